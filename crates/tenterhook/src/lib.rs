@@ -1,0 +1,1 @@
+//! One engine for the hooks of coding agents.
