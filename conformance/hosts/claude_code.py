@@ -1,0 +1,66 @@
+"""Drives the real Claude Code through one turn against a scripted model. Run it under `isolate`."""
+
+import json
+import os
+import subprocess
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from messages_api import Json, Script, serve, text, tool_use
+
+
+@dataclass
+class Outcome:
+    model_requests: list[Json]
+    stdout: str
+    stderr: str
+    returncode: int
+
+
+def calling(*calls: tuple[str, Json]) -> Script:
+    """A model that makes these tool calls, side by side, and then stops."""
+
+    def script(request: Json) -> list[Json]:
+        if not calls or "toolu_1" in json.dumps(request["messages"]):
+            return [text("done")]
+        return [tool_use(f"toolu_{n}", name, arguments) for n, (name, arguments) in enumerate(calls, 1)]
+
+    return script
+
+
+def converse(
+    project: Path,
+    home: Path,
+    script: Script,
+    executable: str,
+    flags: Sequence[str] = (),
+    env: dict[str, str] | None = None,
+) -> Outcome:
+    with serve(script) as (url, requests):
+        done = subprocess.run(
+            [executable, "-p", "go", "--output-format", "stream-json", "--verbose", "--include-hook-events", *flags],
+            cwd=project,
+            env={
+                "PATH": os.environ["PATH"],
+                "HOME": str(home),
+                "TMPDIR": str(home),
+                "CLAUDE_CODE_TMPDIR": str(home),
+                "ANTHROPIC_BASE_URL": url,
+                "ANTHROPIC_API_KEY": "made-up",
+                "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+                "DISABLE_AUTOUPDATER": "1",
+                **(env or {}),
+            },
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            timeout=120,
+        )
+    return Outcome(requests, done.stdout, done.stderr, done.returncode)
+
+
+def run(project: Path, home: Path, command: str, executable: str) -> Outcome:
+    """One shell call that needs no permission prompt."""
+    return converse(project, home, calling(("Bash", {"command": command})), executable, ["--allowedTools", "Bash"])
