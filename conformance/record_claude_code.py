@@ -108,6 +108,9 @@ def record(case: Json, executable: str, version: str) -> Json:
         used = seen.executed["tool_input"]
         expect["updated_input"] = used if used != seen.events[case["on"]]["tool_input"] else None
     expect = {key: value for key, value in expect.items() if key not in case.get("ignore", [])}
+    if case["on"] == "UserPromptSubmit" and not seen.events:
+        # Settings that switch hooks off silence the probe too, so the payload comes from a project without them.
+        seen = observe({**case, "files": {}, "plugins": []}, executable, preapproved=False)
     event = {name: FIXED.get(name, value) for name, value in seen.events[case["on"]].items()}
     return {**case, "host": version, "event": event, "expect": expect}
 
