@@ -8,20 +8,11 @@ Usage: codex.py PROJECT HOME COMMAND EXECUTABLE
 """
 
 import json
-import os
-import signal
-import subprocess
-import sys
-import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import asdict, dataclass
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
-Json = dict[str, Any]
-PROMPT = "Run the scripted step."
+from unattended import PROMPT, Json, Outcome, launch, main, mock_model
+
 UNATTENDED = (
     "--trust",  # Project hooks load only in a trusted project; saved in HOME.
     "--dangerously-bypass-hook-trust",  # Each hook otherwise needs a review in /hooks.
@@ -51,14 +42,6 @@ wire_api = "responses"
 """
 
 
-@dataclass(frozen=True)
-class Outcome:
-    model_requests: list[Json]
-    stdout: str
-    stderr: str
-    returncode: int
-
-
 def shell_call(command: str) -> Json:
     arguments = json.dumps({"cmd": command})
     return {"type": "function_call", "name": "exec_command", "arguments": arguments}
@@ -83,31 +66,6 @@ def prepare(home: Path, url: str) -> dict[str, str]:
     return {"MOCK_API_KEY": "made-up"}
 
 
-@contextmanager
-def mock_model(calls: Sequence[Json]) -> Iterator[tuple[str, list[Json]]]:
-    """Answer each request with the next tool call, then with a final message."""
-    requests: list[Json] = []
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self) -> None:
-            turn = len(requests)
-            requests.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
-            self.send_response(200)
-            self.send_header("Content-Type", "text/event-stream")
-            self.end_headers()
-            self.wfile.write(model_reply(turn, calls[turn] if turn < len(calls) else None).encode())
-
-        def log_message(self, format: str, *args: Any) -> None:
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
-        try:
-            yield f"http://127.0.0.1:{server.server_port}", requests
-        finally:
-            server.shutdown()
-
-
 def run_calls(
     project: Path,
     home: Path,
@@ -117,25 +75,9 @@ def run_calls(
     timeout: float = 120,
 ) -> Outcome:
     """Have the model make `calls`, one per request, and then finish."""
-    project, home = project.resolve(), home.resolve()
-    with mock_model(calls) as (url, requests):
-        env = {"PATH": os.environ["PATH"], "HOME": str(home), **prepare(home, url)}
-        with subprocess.Popen(
-            [executable, "exec", "--profile=mock", "--skip-git-repo-check", *flags, PROMPT],
-            cwd=project,
-            env=env,
-            text=True,
-            start_new_session=True,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-        ) as host:
-            try:
-                stdout, stderr = host.communicate(timeout=timeout)
-            except (subprocess.TimeoutExpired, KeyboardInterrupt):
-                os.killpg(host.pid, signal.SIGKILL)  # The launcher runs the host as a child.
-                raise
-    return Outcome(requests, stdout, stderr, host.returncode)
+    with mock_model(calls, model_reply) as (url, requests):
+        command = [executable, "exec", "--profile=mock", "--skip-git-repo-check", *flags, PROMPT]
+        return Outcome(requests, *launch(command, project, home, prepare(home, url), timeout))
 
 
 def run(project: Path, home: Path, command: str, executable: str) -> Outcome:
@@ -144,6 +86,4 @@ def run(project: Path, home: Path, command: str, executable: str) -> Outcome:
 
 
 if __name__ == "__main__":
-    outcome = run(Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3], sys.argv[4])
-    print(json.dumps(asdict(outcome), indent=2))
-    sys.exit(outcome.returncode)
+    main(run)

@@ -8,33 +8,16 @@ Usage: copilot.py PROJECT HOME COMMAND EXECUTABLE
 """
 
 import json
-import os
-import signal
-import subprocess
-import sys
-import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import asdict, dataclass
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
-Json = dict[str, Any]
-PROMPT = "Run the scripted step."
+from unattended import PROMPT, Json, Outcome, launch, main, mock_model
+
 MODEL = "gpt-4.1"  # The model name selects the set of file-editing tools.
 UNATTENDED = (
     "--trust-folder",  # Project hooks load only in a trusted folder.
     "--allow-all-tools",
 )
-
-
-@dataclass(frozen=True)
-class Outcome:
-    model_requests: list[Json]
-    stdout: str
-    stderr: str
-    returncode: int
 
 
 def shell_call(command: str) -> Json:
@@ -68,31 +51,6 @@ def provider_environment(url: str) -> dict[str, str]:
     }
 
 
-@contextmanager
-def mock_model(calls: Sequence[Json]) -> Iterator[tuple[str, list[Json]]]:
-    """Answer each request with the next tool call, then with a final message."""
-    requests: list[Json] = []
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self) -> None:
-            turn = len(requests)
-            requests.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
-            self.send_response(200)
-            self.send_header("Content-Type", "text/event-stream")
-            self.end_headers()
-            self.wfile.write(model_reply(turn, calls[turn] if turn < len(calls) else None).encode())
-
-        def log_message(self, format: str, *args: Any) -> None:
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
-        try:
-            yield f"http://127.0.0.1:{server.server_port}", requests
-        finally:
-            server.shutdown()
-
-
 def run_calls(
     project: Path,
     home: Path,
@@ -102,25 +60,9 @@ def run_calls(
     timeout: float = 120,
 ) -> Outcome:
     """Have the model make `calls`, one per request, and then finish."""
-    project, home = project.resolve(), home.resolve()
-    with mock_model(calls) as (url, requests):
-        env = {"PATH": os.environ["PATH"], "HOME": str(home), **provider_environment(url)}
-        with subprocess.Popen(
-            [executable, "--disable-client-telemetry", *flags, "--prompt", PROMPT],
-            cwd=project,
-            env=env,
-            text=True,
-            start_new_session=True,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-        ) as host:
-            try:
-                stdout, stderr = host.communicate(timeout=timeout)
-            except (subprocess.TimeoutExpired, KeyboardInterrupt):
-                os.killpg(host.pid, signal.SIGKILL)  # The launcher runs the host as a child.
-                raise
-    return Outcome(requests, stdout, stderr, host.returncode)
+    with mock_model(calls, model_reply) as (url, requests):
+        command = [executable, "--disable-client-telemetry", *flags, "--prompt", PROMPT]
+        return Outcome(requests, *launch(command, project, home, provider_environment(url), timeout))
 
 
 def run(project: Path, home: Path, command: str, executable: str) -> Outcome:
@@ -129,6 +71,4 @@ def run(project: Path, home: Path, command: str, executable: str) -> Outcome:
 
 
 if __name__ == "__main__":
-    outcome = run(Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3], sys.argv[4])
-    print(json.dumps(asdict(outcome), indent=2))
-    sys.exit(outcome.returncode)
+    main(run)

@@ -8,20 +8,11 @@ Usage: gemini.py PROJECT HOME COMMAND EXECUTABLE
 """
 
 import json
-import os
-import signal
-import subprocess
-import sys
-import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import asdict, dataclass
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
-Json = dict[str, Any]
-PROMPT = "Run the scripted step."
+from unattended import PROMPT, Json, Outcome, launch, main, mock_model
+
 MODEL = "gemini-2.5-flash"  # A fixed model avoids the extra routing request.
 UNATTENDED = ("--approval-mode=yolo",)
 SETTINGS: dict[str, Json] = {
@@ -31,14 +22,6 @@ SETTINGS: dict[str, Json] = {
     "security": {"auth": {"selectedType": "gemini-api-key"}},
     "telemetry": {"enabled": False},
 }
-
-
-@dataclass(frozen=True)
-class Outcome:
-    model_requests: list[Json]
-    stdout: str
-    stderr: str
-    returncode: int
 
 
 def shell_call(command: str) -> Json:
@@ -69,35 +52,6 @@ def prepare(home: Path, url: str) -> dict[str, str]:
     }
 
 
-@contextmanager
-def mock_model(calls: Sequence[Json]) -> Iterator[tuple[str, list[Json]]]:
-    """Answer each request with the next tool call, then with a final message."""
-    requests: list[Json] = []
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self) -> None:
-            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            if ":streamGenerateContent" not in self.path:
-                self.send_error(400)  # A side request must not use up a scripted step.
-                return
-            turn = len(requests)
-            requests.append(body)
-            self.send_response(200)
-            self.send_header("Content-Type", "text/event-stream")
-            self.end_headers()
-            self.wfile.write(model_reply(turn, calls[turn] if turn < len(calls) else None).encode())
-
-        def log_message(self, format: str, *args: Any) -> None:
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
-        try:
-            yield f"http://127.0.0.1:{server.server_port}", requests
-        finally:
-            server.shutdown()
-
-
 def run_calls(
     project: Path,
     home: Path,
@@ -107,25 +61,9 @@ def run_calls(
     timeout: float = 120,
 ) -> Outcome:
     """Have the model make `calls`, one per request, and then finish."""
-    project, home = project.resolve(), home.resolve()
-    with mock_model(calls) as (url, requests):
-        env = {"PATH": os.environ["PATH"], "HOME": str(home), **prepare(home, url)}
-        with subprocess.Popen(
-            [executable, "--model", MODEL, *flags, "--prompt", PROMPT],
-            cwd=project,
-            env=env,
-            text=True,
-            start_new_session=True,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-        ) as host:
-            try:
-                stdout, stderr = host.communicate(timeout=timeout)
-            except (subprocess.TimeoutExpired, KeyboardInterrupt):
-                os.killpg(host.pid, signal.SIGKILL)  # The launcher runs the host as a child.
-                raise
-    return Outcome(requests, stdout, stderr, host.returncode)
+    with mock_model(calls, model_reply, ":streamGenerateContent") as (url, requests):
+        command = [executable, "--model", MODEL, *flags, "--prompt", PROMPT]
+        return Outcome(requests, *launch(command, project, home, prepare(home, url), timeout))
 
 
 def run(project: Path, home: Path, command: str, executable: str) -> Outcome:
@@ -134,6 +72,4 @@ def run(project: Path, home: Path, command: str, executable: str) -> Outcome:
 
 
 if __name__ == "__main__":
-    outcome = run(Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3], sys.argv[4])
-    print(json.dumps(asdict(outcome), indent=2))
-    sys.exit(outcome.returncode)
+    main(run)
