@@ -50,7 +50,7 @@ def differences(case: Json, program: str) -> list[str]:
             seen["ran"] = [line for line in seen["ran"] if line in case["expect"]["ran"]]
         return [
             f"{key}: expected {wanted!r}, got {seen[key]!r}"
-            for key, wanted in case["expect"].items()
+            for key, wanted in (case["expect"] | case.get("departure", {}).get("expect", {})).items()
             if seen[key] != wanted
         ]
     except (KeyError, ValueError, subprocess.TimeoutExpired) as error:

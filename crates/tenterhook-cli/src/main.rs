@@ -1,1 +1,33 @@
-fn main() {}
+//! The `tenterhook` command.
+
+mod commands;
+mod interrupt;
+mod report;
+mod shorthand;
+mod sources;
+mod terminal;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::terminal::{BAD, visible};
+
+fn main() -> ExitCode {
+    let command = match commands::Cli::try_parse() {
+        Ok(cli) => cli.command,
+        Err(error) => {
+            let _ = error.print();
+            // Not clap's usual 2, which here means "blocked".
+            return ExitCode::from(u8::from(error.use_stderr()));
+        }
+    };
+    match command.run() {
+        Ok(status) => status,
+        Err(error) if terminal::is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            anstream::eprintln!("{BAD}error:{BAD:#} {}", visible(&format!("{error:#}")));
+            ExitCode::FAILURE
+        }
+    }
+}

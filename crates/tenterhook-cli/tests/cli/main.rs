@@ -1,0 +1,6 @@
+//! Tests of the `tenterhook` binary. They form one program, so that there is one thing to link.
+
+#![cfg(unix)]
+
+mod conformance;
+mod support;

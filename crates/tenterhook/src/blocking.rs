@@ -1,0 +1,49 @@
+//! The blocking form of everything async here.
+
+use std::sync::OnceLock;
+use std::task::{Context, Poll, Waker};
+
+use tokio::runtime::{Builder, Handle, Runtime};
+
+static RUNTIME: OnceLock<Runtime> = OnceLock::new();
+
+/// Runs one of this crate's futures to its end, for a program that is not async.
+///
+/// All calls share one small runtime, so connections are reused and a session's background hooks go on in between.
+///
+/// # Panics
+/// If the system has no descriptors left for that runtime when it is first needed.
+pub fn block_on<T: Send>(future: impl Future<Output = T> + Send) -> T {
+    let runtime = runtime();
+    let mut future = std::pin::pin!(future);
+    // Most events match no hook, and need no more than this.
+    let entered = runtime.enter();
+    if let Poll::Ready(output) = future.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
+        return output;
+    }
+    drop(entered);
+    if Handle::try_current().is_err() {
+        return runtime.block_on(future);
+    }
+    // Tokio refuses to block a thread that is inside a runtime.
+    std::thread::scope(|scope| scope.spawn(|| runtime.block_on(future)).join())
+        .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
+
+fn runtime() -> &'static Runtime {
+    RUNTIME
+        .get_or_init(|| Builder::new_current_thread().enable_all().build().expect("a runtime needs three descriptors"))
+}
+
+/// Spawns a task. A runtime on its callers' threads stands still between calls, so from now on a thread drives ours.
+pub(crate) fn spawn(task: impl Future<Output = ()> + Send + 'static) -> tokio::task::JoinHandle<()> {
+    static DRIVER: std::sync::Once = std::sync::Once::new();
+    if RUNTIME.get().is_some_and(|runtime| runtime.handle().id() == Handle::current().id()) {
+        DRIVER.call_once(|| {
+            let _ = std::thread::Builder::new()
+                .name("tenterhook".into())
+                .spawn(|| runtime().block_on(std::future::pending::<()>()));
+        });
+    }
+    tokio::spawn(task)
+}

@@ -1,0 +1,74 @@
+//! A tool call, as conditions and rules see it.
+
+use std::path::Path;
+use std::sync::OnceLock;
+
+use serde_json::Value;
+
+use crate::path_pattern::Folders;
+use crate::rule::Findings;
+use crate::shell::{self, Line};
+
+/// What relative paths and patterns start from.
+#[derive(Debug, Clone, Copy)]
+pub struct Places<'a> {
+    pub cwd: &'a Path,
+    pub project: &'a Path,
+    pub home: Option<&'a Path>,
+}
+
+/// One call in Claude Code's terms. What is worked out about it is kept for the next condition or rule.
+#[derive(Debug)]
+pub struct Call<'a> {
+    pub(crate) tool_name: &'a str,
+    input: &'a Value,
+    places: Places<'a>,
+    folders: OnceLock<Folders>,
+    line: OnceLock<Option<Line>>,
+    pub(crate) findings: Findings,
+}
+
+impl<'a> Call<'a> {
+    pub fn new(tool_name: &'a str, input: &'a Value, places: Places<'a>) -> Call<'a> {
+        Call {
+            tool_name,
+            input,
+            places,
+            folders: OnceLock::new(),
+            line: OnceLock::new(),
+            findings: Findings::default(),
+        }
+    }
+
+    pub(crate) fn field(&self, name: &str) -> Option<&'a str> {
+        self.input.get(name)?.as_str()
+    }
+
+    /// The shell line or the patch. Copilot sends a patch as a bare string.
+    pub(crate) fn text(&self) -> &'a str {
+        self.field("command").or(self.input.as_str()).unwrap_or_default()
+    }
+
+    /// The path that a file tool was given, as written.
+    pub(crate) fn path(&self) -> Option<&'a str> {
+        match self.tool_name {
+            "Read" | "Write" | "Edit" | "MultiEdit" => self.field("file_path"),
+            "NotebookEdit" => self.field("notebook_path"),
+            "Grep" | "Glob" => self.field("path"),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn folders(&self) -> &Folders {
+        self.folders.get_or_init(|| Folders::new(self.places))
+    }
+
+    pub(crate) fn line(&self) -> Option<&Line> {
+        let read = || match self.tool_name {
+            "Bash" => self.field("command").map(shell::read),
+            "PowerShell" => self.field("command").map(shell::read_powershell),
+            _ => None,
+        };
+        self.line.get_or_init(read).as_ref()
+    }
+}

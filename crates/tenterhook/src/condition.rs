@@ -1,0 +1,125 @@
+//! A hook's `if`: one of Claude Code's permission rules. It only saves a process, so what cannot be decided holds.
+
+use crate::call::Call;
+use crate::path_pattern::{Anchor, PathPattern, below};
+use crate::shell::{Command, Line, Word};
+use crate::wildcard;
+
+#[derive(Debug)]
+pub struct Condition {
+    tool: String,
+    test: Test,
+}
+
+#[derive(Debug)]
+enum Test {
+    Always,
+    Command(String),
+    Path(PathPattern),
+    Domain(String),
+    /// A pattern for the input's field of this name.
+    Field(&'static str, String),
+}
+
+impl Condition {
+    pub fn parse(text: &str) -> Result<Condition, String> {
+        let text = text.trim();
+        let (tool, pattern) = match text.split_once('(') {
+            Some((tool, rest)) => {
+                (tool, rest.strip_suffix(')').ok_or_else(|| format!("`{text}` does not end in `)`"))?)
+            }
+            None => (text, ""),
+        };
+        if tool.is_empty() || tool.contains(|next: char| next.is_whitespace() || "|,)".contains(next)) {
+            return Err(format!("`{text}` is not one permission rule, such as `Bash(git *)`"));
+        }
+        let pattern = pattern.replace("\\(", "(").replace("\\)", ")");
+        let test = match tool {
+            _ if pattern.is_empty() || pattern == "*" => Test::Always,
+            "Bash" => Test::Command(pattern),
+            "PowerShell" => Test::Command(pattern.to_lowercase().replace('\\', "/")),
+            "Read" | "Write" | "Edit" | "MultiEdit" | "NotebookEdit" => Test::Path(PathPattern::new(&pattern)),
+            "WebFetch" if let Some(domain) = pattern.strip_prefix("domain:") => Test::Domain(domain.to_lowercase()),
+            "Skill" => Test::Field("skill", pattern),
+            _ => Test::Always,
+        };
+        Ok(Condition { tool: tool.to_owned(), test })
+    }
+
+    pub fn tool(&self) -> &str {
+        &self.tool
+    }
+
+    pub fn holds(&self, call: &Call) -> bool {
+        self.names(call.tool_name)
+            && match &self.test {
+                Test::Always => true,
+                Test::Command(pattern) => call.line().is_none_or(|line| line_matches(pattern, line, &self.tool)),
+                Test::Path(pattern) => call.path().is_none_or(|path| path_matches(pattern, path, call)),
+                Test::Domain(domain) => {
+                    call.field("url").and_then(host).is_none_or(|host| wildcard::matches(domain, &host))
+                }
+                Test::Field(name, pattern) => call.field(name).is_none_or(|value| text_matches(pattern, value)),
+            }
+    }
+
+    fn names(&self, tool_name: &str) -> bool {
+        match self.tool.strip_prefix("mcp__") {
+            Some(server) if !server.contains("__") => {
+                wildcard::matches(&format!("{}__*", self.tool), tool_name) || self.tool == tool_name
+            }
+            Some(_) => wildcard::matches(&self.tool, tool_name),
+            None => self.tool == tool_name,
+        }
+    }
+}
+
+fn path_matches(pattern: &PathPattern, written: &str, call: &Call) -> bool {
+    let folders = call.folders();
+    let path = folders.resolve(&folders.cwd, written);
+    (pattern.anchor != Anchor::Anywhere || below(&folders.project, &path).is_some()) && pattern.matches(&path, folders)
+}
+
+/// None where a URL parser would have more to say.
+fn host(url: &str) -> Option<String> {
+    let authority = url.split_once("://")?.1.split(['/', '\\', '?', '#']).next()?;
+    let host = authority.rsplit('@').next()?.split(':').next()?.trim_end_matches('.');
+    let is_plain = host.chars().all(|next| next.is_ascii_alphanumeric() || ".-_".contains(next));
+    (is_plain && !host.is_empty()).then(|| host.to_lowercase())
+}
+
+/// What stands before a final ` *` or `:*`.
+fn prefix(pattern: &str) -> Option<&str> {
+    pattern.strip_suffix(" *").or_else(|| pattern.strip_suffix(":*"))
+}
+
+fn text_matches(pattern: &str, text: &str) -> bool {
+    match prefix(pattern) {
+        Some(prefix) => wildcard::matches(prefix, text) || wildcard::matches(&format!("{prefix} *"), text),
+        None => wildcard::matches(pattern, text),
+    }
+}
+
+fn line_matches(pattern: &str, line: &Line, tool: &str) -> bool {
+    // A pattern such as `git *` asks only for the program, which a computed argument does not change.
+    let program = prefix(pattern).unwrap_or(pattern.strip_suffix('*').unwrap_or("*"));
+    let reads_arguments = program.contains([' ', '*']);
+    let is_unknown =
+        |word: &Word| word.is_computed() && word.after_variable("HOME").is_none_or(|rest| rest.contains('\0'));
+    let matches = |text: String| text_matches(pattern, &if tool == "Bash" { text } else { text.to_lowercase() });
+    line.intricate
+        || !line.doubts.is_empty()
+        || line.commands.iter().any(|command| {
+            reads_arguments && command.words.iter().any(is_unknown) || spellings(command).into_iter().any(matches)
+        })
+}
+
+/// As written, without quotes and all that is not a word, and without the program's folder too.
+fn spellings(command: &Command) -> Vec<String> {
+    let Some(program) = command.words.first() else { return Vec::new() };
+    let arguments: String = command.arguments().iter().flat_map(|word| [" ", &word.text]).collect();
+    let name = program.text.rsplit('/').next().unwrap_or_default();
+    let mut spellings = vec![format!("{}{arguments}", program.text), format!("{name}{arguments}")];
+    spellings.extend((!command.source.is_empty()).then(|| command.source.clone()));
+    spellings
+}

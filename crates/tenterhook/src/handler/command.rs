@@ -1,0 +1,247 @@
+//! The command handler: what to start, where, and with which variables.
+
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use tempfile::TempDir;
+
+use super::shell::{self, Machine};
+use super::{Context, Failure, Notes, Output};
+use crate::config::files;
+use crate::config::grammar::CommandFields;
+use crate::config::hook::{Hook, Plugin};
+use crate::dialect::{Dialect, claude_code, openhands};
+use crate::process::{self, Launch, Process, Progress};
+use crate::verdict::FailureKind;
+use crate::{Environment, Warning, limits};
+
+/// Counts how deep hooks have started agents that fire hooks.
+const DEPTH: &str = "TENTERHOOK_DEPTH";
+const ENV_FILE: &str = "CLAUDE_ENV_FILE";
+const ENV_FILE_NAME: &str = "env.sh";
+
+pub async fn run(command: &CommandFields, context: Context<'_, '_>, notes: &mut Notes) -> Result<Output, Failure> {
+    let Context { job, environment, timeout, .. } = context;
+    let (hook, is_claude_code) = (job.hook, job.hook.dialect() == Dialect::ClaudeCode);
+    let mut launch = prepare(command, context, notes).map_err(Failure::not_started)?;
+    let payload = job.subject.payload(hook.dialect());
+    let cannot_start = |launch: &Launch, error| Failure::not_started(format!("{}: {error}", launch.program.display()));
+    let wants_env_file = is_claude_code && job.subject.spec.env_file && environment.var(ENV_FILE).is_none();
+
+    if hook.in_background() && !context.in_session {
+        launch
+            .vars
+            .extend(wants_env_file.then(|| (ENV_FILE.into(), if cfg!(windows) { "NUL" } else { "/dev/null" }.into())));
+        process::detach(&launch, payload, &environment.temp_dir).map_err(|error| cannot_start(&launch, error))?;
+        return Ok(Output::Background(None));
+    }
+    let env_folder = wants_env_file.then(|| TempDir::new_in(&environment.temp_dir).ok()).flatten();
+    launch.vars.extend(env_folder.iter().map(|folder| (ENV_FILE.into(), folder.path().join(ENV_FILE_NAME).into())));
+    let is_unbounded = is_claude_code && command.r#async && !command.async_rewake;
+    let process = Process::start(&launch, Arc::clone(payload), (!is_unbounded).then_some(timeout));
+    let running =
+        Box::new(Running { process: process.map_err(|error| cannot_start(&launch, error))?, env_folder, timeout });
+    if hook.in_background() {
+        return Ok(Output::Background(Some(running)));
+    }
+    // A guard that must not fail open is waited for, whatever it announces.
+    let may_leave =
+        is_claude_code && !(hook.strict && job.subject.spec.gate) && hook.on_failure != Some(crate::OnFailure::Block);
+    running.supervise(may_leave.then_some(claude_code::reply::goes_to_background), notes).await
+}
+
+/// A command that has been started. Dropping it ends its process tree.
+pub struct Running {
+    process: Process,
+    env_folder: Option<TempDir>,
+    timeout: Duration,
+}
+
+impl Running {
+    pub async fn finish(self: Box<Self>, notes: &mut Notes) -> Result<Output, Failure> {
+        self.supervise(None, notes).await
+    }
+
+    pub fn abandon(self) {
+        self.process.abandon();
+    }
+
+    async fn supervise(
+        mut self: Box<Self>,
+        watch: Option<fn(&str) -> bool>,
+        notes: &mut Notes,
+    ) -> Result<Output, Failure> {
+        match self.process.supervise(watch).await {
+            Ok(Progress::Finished(finished)) => {
+                notes.exports = self
+                    .env_folder
+                    .and_then(|folder| files::read(&folder.path().join(ENV_FILE_NAME)).ok()?)
+                    .filter(|text| !text.is_empty());
+                Ok(Output::Printed(finished))
+            }
+            Ok(Progress::Announced) => Ok(Output::Background(Some(self))),
+            Ok(Progress::TimedOut) => Err(Failure::timeout(self.timeout)),
+            Err(error) => {
+                Err(Failure::new(FailureKind::ExitCode, format!("failed: its exit code is unknown: {error}")))
+            }
+        }
+    }
+}
+
+fn prepare(command: &CommandFields, context: Context, notes: &mut Notes) -> Result<Launch, String> {
+    let Context { job, environment, .. } = context;
+    let depth: u32 = environment.var(DEPTH).and_then(|depth| depth.to_str()?.parse().ok()).unwrap_or(0);
+    if depth >= limits::NESTING {
+        return Err(format!("hooks have started agents that fire hooks {depth} levels deep"));
+    }
+    if command.command.is_empty() {
+        return Err("its command is empty".to_owned());
+    }
+    let mut vars = variables(context);
+    vars.push((DEPTH.into(), (depth + 1).to_string().into()));
+    let host = Host { vars: &vars };
+    let launch = match &command.args {
+        Some(args) => {
+            let fill = |text: &String| substitute(text, job.hook, environment).map(OsString::from);
+            let program = PathBuf::from(fill(&command.command)?);
+            let found =
+                if program.components().count() > 1 { Some(program) } else { host.find(&program.to_string_lossy()) };
+            let program = found.ok_or_else(|| format!("there is no program `{}` on the path", command.command))?;
+            Launch { program, args: args.iter().map(fill).collect::<Result<_, _>>()?, ..Launch::default() }
+        }
+        None if job.hook.source.plugin.is_some() && command.command.contains("${user_config.") => {
+            return Err(
+                "`${user_config.*}` would become shell code; use `args` or `$CLAUDE_PLUGIN_OPTION_*`".to_owned()
+            );
+        }
+        None => {
+            // Only for its errors: the shell itself expands the variables, so that a path stays text.
+            substitute(&command.command, job.hook, environment)?;
+            shell::launch(&command.command, command.shell, job.hook.dialect(), &host)?
+        }
+    };
+    if let Some(plugin) = &job.hook.source.plugin {
+        // A guard that never uses the folder must not fail for want of it.
+        let _ = std::fs::create_dir_all(&plugin.data);
+    }
+    Ok(Launch { dir: directory(context, notes), vars, ..launch })
+}
+
+/// Fills in the placeholders that Claude Code knows, in one pass, so that a value is never read as a placeholder.
+pub fn substitute(text: &str, hook: &Hook, environment: &Environment) -> Result<String, String> {
+    let plugin = hook.source.plugin.as_deref();
+    let value = |name: &str| {
+        let path = |path: &Path| path.to_string_lossy().into_owned();
+        Ok(Some(match (name, name.strip_prefix("user_config."), plugin) {
+            _ if hook.dialect() == Dialect::OpenHands => return Ok(None),
+            ("CLAUDE_PROJECT_DIR", ..) => path(environment.project()),
+            ("CLAUDE_PLUGIN_ROOT", _, Some(plugin)) => path(&plugin.root),
+            ("CLAUDE_PLUGIN_DATA", _, Some(plugin)) => path(&plugin.data),
+            ("CLAUDE_PLUGIN_ROOT" | "CLAUDE_PLUGIN_DATA", ..) => {
+                return Err(format!("it uses ${{{name}}} outside a plugin"));
+            }
+            (_, Some(key), Some(Plugin { options, .. })) => {
+                options.get(key).ok_or_else(|| format!("the plugin's option `{key}` is not set"))?.clone()
+            }
+            _ => return Ok(None),
+        }))
+    };
+    let mut pieces = text.split("${");
+    let mut filled = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let (name, rest) = piece.split_once('}').unwrap_or(("", piece));
+        match value(name)? {
+            Some(value) => filled.extend([&value, rest]),
+            None => filled.extend(["${", piece]),
+        }
+    }
+    Ok(filled)
+}
+
+fn directory(context: Context, notes: &mut Notes) -> PathBuf {
+    let Context { job, environment, .. } = context;
+    let wanted = match job.hook.dialect() {
+        Dialect::ClaudeCode => job.subject.event.text("cwd").map_or(environment.working_dir(), Path::new),
+        Dialect::OpenHands => environment.project(),
+    };
+    if wanted.is_dir() {
+        return wanted.to_owned();
+    }
+    let others = [Some(environment.project()), environment.home()];
+    let instead = others.into_iter().flatten().find(|folder| folder.is_dir()).unwrap_or(&environment.temp_dir);
+    let message = format!("{} is gone, so hooks run in {}", wanted.display(), instead.display());
+    notes.warnings.push(Warning::new("missing-directory", message));
+    instead.to_owned()
+}
+
+fn variables(context: Context) -> Vec<(OsString, OsString)> {
+    let Context { job, environment, settings, .. } = context;
+    let mut own: Vec<(OsString, OsString)> = Vec::new();
+    let mut set = |name: &str, value: &dyn AsRef<OsStr>| {
+        own.retain(|(earlier, _)| earlier != name);
+        own.push((name.into(), value.into()));
+    };
+    let (event, project) = (job.subject.event, environment.project());
+    let withholds = match job.hook.dialect() {
+        Dialect::ClaudeCode => {
+            settings.env.iter().for_each(|(name, value)| set(name, value));
+            set("CLAUDE_PROJECT_DIR", &project);
+            if let Some(plugin) = &job.hook.source.plugin {
+                set("CLAUDE_PLUGIN_ROOT", &plugin.root);
+                set("CLAUDE_PLUGIN_DATA", &plugin.data);
+                for (key, value) in &plugin.options {
+                    let key = key.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_").to_uppercase();
+                    set(&format!("CLAUDE_PLUGIN_OPTION_{key}"), value);
+                }
+            }
+            claude_code::withholds
+        }
+        Dialect::OpenHands => {
+            set("OPENHANDS_PROJECT_DIR", &project);
+            set("OPENHANDS_SESSION_ID", &event.text("session_id").unwrap_or_default());
+            set("OPENHANDS_EVENT_TYPE", &job.hook.event);
+            set("AI_AGENT", &environment.var("AI_AGENT").unwrap_or(OsStr::new("openhands")));
+            if let Some(tool_name) = openhands::payload::tool_name(event) {
+                set("OPENHANDS_TOOL_NAME", &tool_name);
+            }
+            openhands::withholds
+        }
+    };
+    let inherited = environment.vars().filter(|(name, _)| *name != DEPTH && own.iter().all(|(own, _)| own != name));
+    let all = inherited.chain(own.iter().map(|(name, value)| (name.as_os_str(), value.as_os_str())));
+    all.filter(|(name, _)| !name.to_str().is_some_and(withholds))
+        .map(|(name, value)| (name.into(), value.into()))
+        .collect()
+}
+
+/// Whether shell-form hooks would run without the bash that they were written for.
+pub fn lacks_bash(environment: &Environment) -> bool {
+    let vars = || environment.vars().map(|(name, value)| (name.into(), value.into())).collect::<Vec<_>>();
+    cfg!(windows) && shell::lacks_bash(&Host { vars: &vars() })
+}
+
+/// This machine, as a hook with these variables sees it.
+struct Host<'a> {
+    vars: &'a [(OsString, OsString)],
+}
+
+impl Machine for Host<'_> {
+    fn is_windows(&self) -> bool {
+        cfg!(windows)
+    }
+
+    fn var(&self, name: &str) -> Option<PathBuf> {
+        let is_it = |other: &OsStr| if cfg!(windows) { other.eq_ignore_ascii_case(name) } else { other == name };
+        self.vars.iter().rfind(|(other, _)| is_it(other)).map(|(_, value)| value.into())
+    }
+
+    fn find(&self, name: &str) -> Option<PathBuf> {
+        which::which_in_global(name, Some(self.var("PATH").unwrap_or_else(|| "/usr/bin:/bin".into()))).ok()?.next()
+    }
+
+    fn is_file(&self, path: &Path) -> bool {
+        path.is_file()
+    }
+}

@@ -1,0 +1,90 @@
+//! How hooks are carried out. A handler yields raw output or a failure, and knows nothing of verdicts.
+
+pub mod callback;
+pub mod command;
+pub mod shell;
+
+use std::time::Duration;
+
+use serde_json::Value;
+
+use crate::config::hook::Handler;
+use crate::config::settings::Settings;
+use crate::process::Finished;
+use crate::rule::Hit;
+use crate::select::Job;
+use crate::verdict::FailureKind;
+use crate::{Environment, Warning};
+
+pub enum Output {
+    /// From a command; or an MCP tool's text, which is read as stdout.
+    Printed(Finished),
+    /// An HTTP body: nothing, or a reply.
+    Body(String),
+    /// A model's last message.
+    Answer(String),
+    /// What a callback returned.
+    Returned(Value),
+    Rule(Option<Hit>),
+    /// The hook goes on without a say in this verdict. Unless it was detached, its output is yet to be had.
+    Background(Option<Box<command::Running>>),
+}
+
+#[derive(Debug)]
+pub struct Failure {
+    pub kind: FailureKind,
+    /// Completes "the hook ...", as in "timed out after 5 s". The model may see it.
+    pub what: String,
+    /// Text that is kept from the model.
+    pub private: Option<String>,
+}
+
+impl Failure {
+    pub fn new(kind: FailureKind, what: impl Into<String>) -> Self {
+        Self { kind, what: what.into(), private: None }
+    }
+
+    pub fn not_started(cause: impl std::fmt::Display) -> Self {
+        Self::new(FailureKind::NotStarted, format!("failed to start: {cause}"))
+    }
+
+    pub fn timeout(after: Duration) -> Self {
+        Self::new(FailureKind::Timeout, format!("timed out after {} s", (after.as_secs_f64() * 100.0).round() / 100.0))
+    }
+}
+
+/// What a handler may use.
+#[derive(Clone, Copy)]
+pub struct Context<'a, 'e> {
+    pub job: Job<'a, 'e>,
+    pub environment: &'a Environment,
+    pub settings: &'a Settings,
+    pub services: &'a Services,
+    pub timeout: Duration,
+    /// Somebody will collect the output of background hooks.
+    pub in_session: bool,
+}
+
+/// What handlers keep between events. Nothing in it is built before a hook needs it.
+#[derive(Default)]
+pub struct Services {}
+
+/// What a handler found out beside its output.
+#[derive(Default)]
+pub struct Notes {
+    pub warnings: Vec<Warning>,
+    /// What the hook left in `CLAUDE_ENV_FILE`.
+    pub exports: Option<String>,
+}
+
+pub async fn run(context: Context<'_, '_>, notes: &mut Notes) -> Result<Output, Failure> {
+    let subject = context.job.subject;
+    let work = match &context.job.hook.handler {
+        Handler::Rule(handler) => return Ok(Output::Rule(handler.rule.try_on(subject.call()))),
+        // A command keeps its own deadline, since it has a process tree to end.
+        Handler::Command(command) => return command::run(command, context, notes).await,
+        Handler::Callback(function) => callback::run(function, subject.event),
+        other => return Err(Failure::not_started(format!("this build has no {} handler", other.kind()))),
+    };
+    tokio::time::timeout(context.timeout, work).await.unwrap_or_else(|_| Err(Failure::timeout(context.timeout)))
+}

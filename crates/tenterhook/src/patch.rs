@@ -1,0 +1,145 @@
+//! The `*** Begin Patch` format of Codex and Copilot.
+//!
+//! The reader takes more than the agents do. A patch that they refuse changes nothing, but one that only they
+//! understood would get past every hook.
+
+use serde_json::{Value, json};
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum FileChange {
+    Add {
+        path: String,
+        content: String,
+    },
+    Delete {
+        path: String,
+    },
+    /// `old` and `new` hold the lines of all the file's chunks, context included.
+    Update {
+        path: String,
+        moved_to: Option<String>,
+        old: String,
+        new: String,
+    },
+}
+
+impl FileChange {
+    /// The Claude Code calls that amount to this change, with paths as written.
+    pub fn as_calls(&self) -> Vec<(&'static str, Value)> {
+        let write = |path: &str, content: &str| ("Write", json!({"file_path": path, "content": content}));
+        match self {
+            FileChange::Add { path, content } => vec![write(path, content)],
+            FileChange::Delete { path } => vec![write(path, "")],
+            FileChange::Update { path, moved_to, old, new } => {
+                let edit = ("Edit", json!({"file_path": path, "old_string": old, "new_string": new}));
+                [edit].into_iter().chain(moved_to.iter().map(|target| write(target, new))).collect()
+            }
+        }
+    }
+
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        let (path, moved_to) = match self {
+            FileChange::Add { path, .. } | FileChange::Delete { path } => (path, None),
+            FileChange::Update { path, moved_to, .. } => (path, moved_to.as_deref()),
+        };
+        [path.as_str()].into_iter().chain(moved_to)
+    }
+
+    fn started_by(line: &str) -> Option<FileChange> {
+        let (action, path) = line.trim().strip_prefix("*** ")?.split_once(" File:")?;
+        let path = path.trim().to_owned();
+        match action {
+            "Add" => Some(FileChange::Add { path, content: String::new() }),
+            "Delete" => Some(FileChange::Delete { path }),
+            "Update" => Some(FileChange::Update { path, moved_to: None, old: String::new(), new: String::new() }),
+            _ => None,
+        }
+    }
+
+    fn take(&mut self, line: &str) {
+        let append = |text: &mut String, line: &str| text.extend([line, "\n"]);
+        match self {
+            FileChange::Add { content, .. } => {
+                line.strip_prefix('+').into_iter().for_each(|line| append(content, line))
+            }
+            FileChange::Delete { .. } => {}
+            FileChange::Update { moved_to, old, new, .. } => match line.split_at_checked(1).unwrap_or(("", line)) {
+                ("+", added) => append(new, added),
+                ("-", removed) => append(old, removed),
+                (" ", context) | ("", context @ "") => {
+                    append(old, context);
+                    append(new, context);
+                }
+                _ if let Some(target) = line.trim().strip_prefix("*** Move to:") => {
+                    moved_to.get_or_insert_with(|| target.trim().to_owned());
+                }
+                _ => {}
+            },
+        }
+    }
+}
+
+pub fn read(text: &str) -> Result<Vec<FileChange>, String> {
+    let mut lines = text.trim_start_matches('\u{feff}').lines();
+    // Some models wrap the patch in the markers of a here-document, which Codex forgives.
+    if !lines.any(|line| line.trim() == "*** Begin Patch") {
+        return Err("the patch has no `*** Begin Patch` line".to_owned());
+    }
+    let mut changes: Vec<FileChange> = Vec::new();
+    for line in lines {
+        // Markers may be indented, except in an update, where that makes a line of context.
+        let is_context = line.starts_with(' ') && matches!(changes.last(), Some(FileChange::Update { .. }));
+        if !is_context && let Some(change) = FileChange::started_by(line) {
+            changes.push(change);
+        } else if let Some(change) = changes.last_mut() {
+            change.take(line);
+        }
+    }
+    if changes.is_empty() {
+        return Err("the patch names no file".to_owned());
+    }
+    Ok(changes)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn calls(text: &str) -> Value {
+        json!(read(text).unwrap().iter().flat_map(FileChange::as_calls).collect::<Vec<_>>())
+    }
+
+    #[test]
+    fn each_change_becomes_calls() {
+        let patch = "*** Begin Patch\n*** Add File: a b\n+1\n+*** Delete File: no\n*** Delete File: c\n\
+            *** Update File: d\n*** Move to: e\n@@ fn main\n x\n-y\n+z\n\n@@\n *** Add File: no\n*** End of File\n\
+            *** End Patch\n";
+        let (old, new) = ("x\ny\n\n*** Add File: no\n", "x\nz\n\n*** Add File: no\n");
+        let expected = json!([
+            ["Write", {"file_path": "a b", "content": "1\n*** Delete File: no\n"}],
+            ["Write", {"file_path": "c", "content": ""}],
+            ["Edit", {"file_path": "d", "old_string": old, "new_string": new}],
+            ["Write", {"file_path": "e", "content": new}],
+        ]);
+        assert_eq!(calls(patch), expected);
+    }
+
+    #[test]
+    fn what_codex_forgives_is_read() {
+        for patch in [
+            "\n  *** Begin Patch \n  *** Add File: a \n+1\n *** End Patch \n\n",
+            "*** Begin Patch\r\n*** Add File: a\r\n+1\r\n*** End Patch\r\n",
+            "<<'EOF'\n*** Begin Patch\n*** Add File: a\n+1\n*** End Patch\nEOF\n",
+            "*** Begin Patch\n*** Environment ID: remote\n*** Add File: a\n+1\n*** End Patch",
+            "*** Begin Patch\n*** Add File: a\n+1",
+        ] {
+            assert_eq!(calls(patch), json!([["Write", {"file_path": "a", "content": "1\n"}]]), "{patch:?}");
+        }
+    }
+
+    #[test]
+    fn other_text_is_refused() {
+        assert!(read("--- a\n+++ b\n").unwrap_err().contains("Begin Patch"));
+        assert!(read("*** Begin Patch\n*** End Patch").unwrap_err().contains("no file"));
+    }
+}

@@ -1,0 +1,190 @@
+//! Process trees on Unix: each hook leads a session of its own.
+
+#![expect(unsafe_code, reason = "std can start a session only by forking, and cannot signal one")]
+
+mod spawn;
+
+use std::fs::File;
+use std::io::{self, PipeReader};
+use std::os::fd::{AsFd, OwnedFd};
+use std::time::Duration;
+
+use libc::pid_t;
+use tokio::io::Interest;
+use tokio::io::unix::AsyncFd;
+use tokio::net::unix::pipe::{Receiver, Sender};
+
+use super::{Exit, Launch, Pipes};
+
+pub(super) fn spawn(launch: &Launch) -> io::Result<(Tree, Pipes)> {
+    let ((its_stdin, stdin), (stdout, its_stdout), (stderr, its_stderr)) = (io::pipe()?, io::pipe()?, io::pipe()?);
+    let pipes = Pipes {
+        stdin: Box::pin(Sender::from_owned_fd_unchecked(non_blocking(stdin.into())?)?),
+        stdout: Box::pin(Receiver::from_owned_fd_unchecked(non_blocking(stdout.into())?)?),
+        stderr: Box::pin(Receiver::from_owned_fd_unchecked(non_blocking(stderr.into())?)?),
+    };
+    let pid = spawn::session_leader(launch, [its_stdin.as_fd(), its_stdout.as_fd(), its_stderr.as_fd()])?;
+    drop((its_stdout, its_stderr));
+    Ok((Tree { pid, exited: exit_signal(pid), is_reaped: false, is_released: false, _stdin: its_stdin }, pipes))
+}
+
+pub(super) fn detach(launch: &Launch, input: File) -> io::Result<()> {
+    let nowhere = File::options().write(true).open("/dev/null")?;
+    reap_in_background(spawn::session_leader(launch, [input.as_fd(), nowhere.as_fd(), nowhere.as_fd()])?);
+    Ok(())
+}
+
+pub(super) struct Tree {
+    /// Also the id of its process group and session. It is reaped only on drop, so that the id cannot be reused.
+    pid: pid_t,
+    exited: Option<AsyncFd<OwnedFd>>,
+    is_reaped: bool,
+    is_released: bool,
+    /// While the pipe has a reader, no write to it raises SIGPIPE, whatever the hook does with its end.
+    _stdin: PipeReader,
+}
+
+impl Tree {
+    /// Waits for the hook's own process.
+    pub async fn wait(&mut self) -> io::Result<Exit> {
+        let mut pause = Duration::from_millis(1);
+        loop {
+            match &self.exited {
+                Some(exited) => exited.readable().await?.retain_ready(),
+                None => {
+                    tokio::time::sleep(pause).await;
+                    pause = (pause * 5 / 4).min(Duration::from_millis(20));
+                }
+            }
+            if let Some(exit) = peek(self.pid).inspect_err(|_| self.is_reaped = true)? {
+                return Ok(exit);
+            }
+            self.exited = None;
+        }
+    }
+
+    /// Asks the tree to end, and after `grace` makes it.
+    pub async fn terminate(&mut self, grace: Duration) {
+        // Once their parents are gone, those that left the session can no longer be told from strangers.
+        let strays = Strays(members(self.pid, &[]));
+        signal(self.pid, &strays.0, libc::SIGTERM);
+        let _ = tokio::time::timeout(grace, self.wait()).await;
+    }
+
+    /// Leaves whatever the hook has started alone from now on.
+    pub fn release(&mut self) {
+        self.is_released = true;
+    }
+}
+
+impl Drop for Tree {
+    fn drop(&mut self) {
+        if self.is_reaped {
+            return;
+        }
+        if !self.is_released {
+            // A stopped group can start nothing new while it is being listed.
+            signal(self.pid, &[], libc::SIGSTOP);
+            signal(self.pid, &members(self.pid, &[]), libc::SIGKILL);
+        }
+        // A killed process is gone within moments, unless it is stuck in the kernel or is not ours to kill.
+        for _ in 0..if self.is_released { 1 } else { 50 } {
+            if reap(self.pid, libc::WNOHANG) {
+                return;
+            }
+            std::thread::sleep(Duration::from_micros(200));
+        }
+        reap_in_background(self.pid);
+    }
+}
+
+/// Processes to kill, with their descendants, however `terminate` ends.
+struct Strays(Vec<pid_t>);
+
+impl Drop for Strays {
+    fn drop(&mut self) {
+        if let Some(first) = self.0.first() {
+            members(*first, &self.0).into_iter().for_each(|pid| kill(pid, libc::SIGKILL));
+        }
+    }
+}
+
+/// The leader first, then the `known` processes that are left, and all that are in its session or descend from these.
+/// Without `/proc` the list is empty, and only the process group is reached.
+fn members(leader: pid_t, known: &[pid_t]) -> Vec<pid_t> {
+    let describe = |entry: std::fs::DirEntry| -> Option<[pid_t; 3]> {
+        let pid = entry.file_name().to_str()?.parse().ok()?;
+        let stat = std::fs::read(entry.path().join("stat")).ok()?;
+        let stat = String::from_utf8_lossy(&stat);
+        let mut fields = stat.rsplit_once(')')?.1.split_whitespace();
+        Some([pid, fields.nth(1)?.parse().ok()?, fields.nth(1)?.parse().ok()?])
+    };
+    let mut others: Vec<_> = std::fs::read_dir("/proc").into_iter().flatten().flatten().filter_map(describe).collect();
+    let mut found = std::collections::BTreeSet::new();
+    loop {
+        let before = found.len();
+        others.retain(|[pid, parent, session]| {
+            !((*session == leader || known.contains(pid) || found.contains(parent)) && found.insert(*pid))
+        });
+        if found.len() == before {
+            let mut members: Vec<pid_t> = found.into_iter().collect();
+            members.sort_by_key(|pid| *pid != leader);
+            return members;
+        }
+    }
+}
+
+fn signal(leader: pid_t, members: &[pid_t], signal: i32) {
+    kill(-leader, signal);
+    members.iter().for_each(|pid| kill(*pid, signal));
+}
+
+fn kill(target: pid_t, signal: i32) {
+    // SAFETY: takes no pointers. A target that is gone gives an error, which is as good as success.
+    unsafe { libc::kill(target, signal) };
+}
+
+/// How the process ended, if it has, without reaping it.
+fn peek(pid: pid_t) -> io::Result<Option<Exit>> {
+    // SAFETY: all zeros is a valid `siginfo_t`, and `waitid` either fills in the fields that are read or leaves them so.
+    unsafe {
+        let mut info: libc::siginfo_t = std::mem::zeroed();
+        if libc::waitid(libc::P_PID, pid as libc::id_t, &mut info, libc::WEXITED | libc::WNOHANG | libc::WNOWAIT) != 0 {
+            return Err(io::Error::last_os_error());
+        }
+        let exit = if info.si_code == libc::CLD_EXITED { Exit::Code } else { Exit::Signal };
+        Ok((info.si_pid() != 0).then(|| exit(info.si_status())))
+    }
+}
+
+fn reap(pid: pid_t, options: i32) -> bool {
+    // SAFETY: a null status pointer is allowed.
+    unsafe { libc::waitpid(pid, std::ptr::null_mut(), options) != 0 }
+}
+
+fn reap_in_background(pid: pid_t) {
+    // If no thread can be had, a zombie is the lesser harm.
+    let _ = std::thread::Builder::new().stack_size(64 * 1024).spawn(move || reap(pid, 0));
+}
+
+fn non_blocking(descriptor: OwnedFd) -> io::Result<OwnedFd> {
+    // SAFETY: the descriptor is open, and a fresh pipe has no other status flags to keep.
+    match unsafe { libc::fcntl(std::os::fd::AsRawFd::as_raw_fd(&descriptor), libc::F_SETFL, libc::O_NONBLOCK) } {
+        -1 => Err(io::Error::last_os_error()),
+        _ => Ok(descriptor),
+    }
+}
+
+/// A descriptor that becomes readable when the process exits. Where there is none, `wait` polls.
+fn exit_signal(pid: pid_t) -> Option<AsyncFd<OwnedFd>> {
+    #[cfg(target_os = "linux")]
+    // SAFETY: `pidfd_open` takes no pointers, and a result that is not negative is a new descriptor.
+    let descriptor = unsafe {
+        let raw = libc::syscall(libc::SYS_pidfd_open, pid, 0);
+        (raw >= 0).then(|| std::os::fd::FromRawFd::from_raw_fd(raw as i32))
+    };
+    #[cfg(not(target_os = "linux"))]
+    let descriptor = Some(pid).and(None);
+    // SAFETY: an `OwnedFd` stays open, and the same, for as long as it lives.
+    unsafe { AsyncFd::register_with_interest(descriptor?, Interest::READABLE).ok() }
+}

@@ -1,0 +1,91 @@
+//! Pairs a result with its call, for agents that send no `tool_use_id`.
+
+use std::collections::VecDeque;
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Event, Verdict};
+
+/// Calls that never get a result, such as those that the user refuses, are forgotten past this many.
+const MOST_PENDING: usize = 1024;
+
+/// Where an event's `tool_use_id` came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// From the agent; or the event is about no call.
+    Given,
+    MadeUp,
+    /// Made up for one of several equal calls, and this event may belong to another of them.
+    Guessed,
+}
+
+/// The calls that were given an id and await their result.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Pending(VecDeque<Call>);
+
+#[derive(Debug, Serialize, Deserialize)]
+struct Call {
+    id: String,
+    /// Of the tool and its input, as asked for and as rewritten.
+    fingerprints: [u64; 2],
+    has_twin: bool,
+}
+
+pub fn new_id() -> String {
+    format!("th_{}", uuid::Uuid::new_v4().simple())
+}
+
+/// Whether the event is the start or the end of a call, and lacks its id.
+pub fn lacks_id(event: &Event) -> bool {
+    matches!(event.name(), "PreToolUse" | "PostToolUse" | "PostToolUseFailure" | "PermissionDenied")
+        && event.tool_use_id().is_none()
+}
+
+impl Pending {
+    /// Notes a call whose id was made up, unless the verdict keeps it from running.
+    pub fn expect(&mut self, call: &Event, verdict: &Verdict) {
+        let Some(id) = call.tool_use_id().filter(|_| call.name() == "PreToolUse" && !verdict.is_blocked()) else {
+            return;
+        };
+        let asked_for = fingerprint(call);
+        let rewritten = verdict.updated_input.as_ref().map_or(asked_for, |input| fingerprint(&call.rewritten(input)));
+        if self.0.len() == MOST_PENDING {
+            self.0.pop_front();
+        }
+        self.0.push_back(Call { id: id.to_owned(), fingerprints: [asked_for, rewritten], has_twin: false });
+    }
+
+    /// The id for an event that lacks one: a new one for a call, and its call's for a result. Equal calls are taken
+    /// in the order in which they came, so each id is used once.
+    pub fn identify(&mut self, event: &Event) -> (String, Origin) {
+        if event.name() == "PreToolUse" {
+            return (new_id(), Origin::MadeUp);
+        }
+        let wanted = fingerprint(event);
+        let as_run =
+            |form: usize| (0..self.0.len()).filter(|at| self.0[*at].fingerprints[form] == wanted).collect::<Vec<_>>();
+        let equal = Some(as_run(1)).filter(|found| !found.is_empty()).unwrap_or_else(|| as_run(0));
+        equal.iter().for_each(|at| self.0[*at].has_twin |= equal.len() > 1);
+        match equal.first().and_then(|first| self.0.remove(*first)) {
+            Some(call) => (call.id, if call.has_twin { Origin::Guessed } else { Origin::MadeUp }),
+            None => (new_id(), Origin::MadeUp),
+        }
+    }
+
+    /// Forgets every call: the turn is over, and what has no result by now gets none.
+    pub fn clear(&mut self) {
+        self.0.clear();
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
+
+fn fingerprint(event: &Event) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    // serde_json hashes an object whatever the order of its keys.
+    (event.tool_name(), event.text("agent_id"), event.tool_input()).hash(&mut hasher);
+    hasher.finish()
+}

@@ -1,0 +1,233 @@
+//! The one shell reader: which commands a line would run, and what about it cannot be told.
+//!
+//! `list` and `quoting` read simple commands and their words, as tree-sitter misreads those in silence. `outline`
+//! asks tree-sitter for the grammar of compound commands, so a line without one never starts it. `word` and `braces`
+//! expand words, and `wrapper` looks behind programs that start other programs.
+
+mod braces;
+mod here_document;
+mod list;
+mod options;
+mod outline;
+mod quoting;
+#[cfg(test)]
+mod tests;
+mod word;
+mod wrapper;
+
+use std::fmt;
+
+pub use braces::alternatives;
+pub use options::{Options, is_among};
+pub use word::{ANY_CHARACTER, ANY_NAME, UNKNOWN, Word, is_wild};
+
+/// A longer line is not read.
+const MAX_BYTES: usize = 1 << 20;
+/// How deep substitutions, scripts and wrappers may nest. This bounds the reader's recursion.
+const MAX_DEPTH: usize = 24;
+
+#[derive(Debug, Default)]
+pub struct Line {
+    /// A wrapper and the command behind it both appear.
+    pub commands: Vec<Command>,
+    /// Each at most once. With any, `commands` may be incomplete.
+    pub doubts: Vec<Doubt>,
+    pub folder_changes: Vec<FolderChange>,
+    /// What variables may come to hold: assigned values, the lists of loops, defaults.
+    pub values: Vec<Word>,
+    /// The names of the functions that the line defines.
+    pub functions: Vec<String>,
+    /// The line has syntax that Claude Code does not look into, such as a brace group or `${x:-y}`.
+    pub intricate: bool,
+}
+
+#[derive(Debug, Default, Clone)]
+pub struct Command {
+    /// The program and its arguments. Empty for bare assignments, and for the redirections of a compound command.
+    pub words: Vec<Word>,
+    pub redirections: Vec<Redirection>,
+    /// The command as written. Empty behind a wrapper.
+    pub source: String,
+    /// The last of the line's `folder_changes` that is in force.
+    pub folder: Option<usize>,
+    /// Its output goes into a pipe or a substitution.
+    pub captured: bool,
+    /// Its arguments are another command, which the line lists too.
+    pub wraps: bool,
+}
+
+#[derive(Debug, Clone)]
+pub struct Redirection {
+    pub direction: Direction,
+    pub target: Word,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Direction {
+    Read,
+    Write,
+    /// A here-document or here-string: the target is the text itself.
+    Text,
+}
+
+/// A `cd` or its like.
+#[derive(Debug)]
+pub struct FolderChange {
+    /// The earlier change that this one starts from.
+    pub from: Option<usize>,
+    pub to: Word,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Doubt {
+    TooLarge,
+    Syntax,
+    ComputedProgram,
+    ComputedScript,
+    PipedScript,
+}
+
+impl fmt::Display for Doubt {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Doubt::TooLarge => "the line is too large or too deeply nested to read",
+            Doubt::Syntax => "the line does not parse",
+            Doubt::ComputedProgram => "a program's name is computed",
+            Doubt::ComputedScript => "the line runs computed text",
+            Doubt::PipedScript => "a shell reads its commands from a pipe",
+        })
+    }
+}
+
+impl Command {
+    /// See [`program_name`]. Empty when there is no program.
+    pub fn program(&self) -> String {
+        self.words.first().map(|word| program_name(&word.text)).unwrap_or_default()
+    }
+
+    pub fn arguments(&self) -> &[Word] {
+        self.words.get(1..).unwrap_or_default()
+    }
+
+    /// The here-documents and here-strings that it is fed.
+    pub fn texts(&self) -> impl Iterator<Item = &Word> {
+        self.redirections.iter().filter(|each| each.direction == Direction::Text).map(|each| &each.target)
+    }
+}
+
+/// Without its folder and `.exe`, and in lower case, as macOS and Windows find a program in any case.
+pub fn program_name(path: &str) -> String {
+    let name = path.rsplit(['/', '\\']).next().unwrap_or(path).to_lowercase();
+    name.strip_suffix(".exe").map(str::to_owned).unwrap_or(name)
+}
+
+pub fn read(line: &str) -> Line {
+    let mut reader = Reader { budget: 8 * line.len() + (1 << 16), ..Reader::default() };
+    if line.len() > MAX_BYTES {
+        reader.doubt(Doubt::TooLarge);
+    } else {
+        reader.script(line);
+    }
+    reader.line
+}
+
+/// PowerShell's plain commands, lists and pipes read like a POSIX shell's. Anything more is in doubt.
+pub fn read_powershell(line: &str) -> Line {
+    let mut read = read(&line.replace("\r\n", "\n").replace('\\', "/").replace('`', "\\"));
+    if line.contains(['{', '(', '@', '=', ',']) && read.doubts.is_empty() {
+        read.doubts.push(Doubt::Syntax);
+    }
+    read
+}
+
+/// What a line shares with the scripts nested in it.
+#[derive(Default)]
+struct Reader {
+    line: Line,
+    /// Bytes left for all that reads or copies text again, which keeps the time linear.
+    budget: usize,
+    depth: usize,
+    folder: Option<usize>,
+    captured: bool,
+}
+
+impl Reader {
+    fn doubt(&mut self, doubt: Doubt) {
+        if !self.line.doubts.contains(&doubt) {
+            self.line.doubts.push(doubt);
+        }
+    }
+
+    fn afford(&mut self, bytes: usize) -> bool {
+        let affordable = bytes < self.budget && self.depth < MAX_DEPTH;
+        if affordable {
+            self.budget -= bytes;
+        } else {
+            self.doubt(Doubt::TooLarge);
+        }
+        affordable
+    }
+
+    fn script(&mut self, text: &str) {
+        if self.afford(text.len()) {
+            Scanner::new(self, text).nested(|scanner| scanner.list(false));
+        }
+    }
+}
+
+/// A position in one script.
+struct Scanner<'a> {
+    reader: &'a mut Reader,
+    text: &'a str,
+    at: usize,
+    outline: Option<outline::Outline>,
+}
+
+impl<'a> Scanner<'a> {
+    fn new(reader: &'a mut Reader, text: &'a str) -> Self {
+        Scanner { reader, text, at: 0, outline: None }
+    }
+
+    fn rest(&self) -> &'a str {
+        self.text.get(self.at..).unwrap_or_default()
+    }
+
+    fn since(&self, start: usize) -> &'a str {
+        self.text.get(start..self.at).unwrap_or_default()
+    }
+
+    fn peek(&self) -> Option<char> {
+        self.rest().chars().next()
+    }
+
+    fn take(&mut self) -> Option<char> {
+        self.peek().inspect(|next| self.at += next.len_utf8())
+    }
+
+    fn eat(&mut self, prefix: &str) -> bool {
+        let found = self.rest().starts_with(prefix);
+        if found {
+            self.at += prefix.len();
+        }
+        found
+    }
+
+    fn take_while(&mut self, wanted: impl Fn(char) -> bool) -> &'a str {
+        let start = self.at;
+        self.at += self.rest().find(|next| !wanted(next)).unwrap_or(self.rest().len());
+        self.since(start)
+    }
+
+    /// Every recursion goes through here. Too deep, the rest of the script is given up.
+    fn nested(&mut self, read: impl FnOnce(&mut Self)) {
+        if !self.reader.afford(0) {
+            self.at = self.text.len();
+            return;
+        }
+        let folder = self.reader.folder;
+        self.reader.depth += 1;
+        read(self);
+        self.reader.depth -= 1;
+        self.reader.folder = folder;
+    }
+}

@@ -1,0 +1,83 @@
+//! The grammar of compound commands, from tree-sitter: where a script has words that are not commands.
+
+use std::collections::HashMap;
+use std::ops::ControlFlow;
+
+use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
+
+#[derive(Default)]
+pub(super) struct Outline {
+    /// By where they start.
+    pub headers: HashMap<usize, Header>,
+    pub parses: bool,
+}
+
+/// The head of a loop, a `case` or a function, a `case` pattern, or `[[ ... ]]`.
+#[derive(Clone, Copy)]
+pub(super) struct Header {
+    pub end: usize,
+    pub kind: Kind,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Kind {
+    Loop,
+    Case,
+    Function,
+    Test,
+}
+
+impl Outline {
+    pub(super) fn of(script: &str) -> Outline {
+        let Some(tree) = parse(script) else { return Outline::default() };
+        let mut outline = Outline { headers: HashMap::new(), parses: !tree.root_node().has_error() };
+        let mut cursor = tree.walk();
+        loop {
+            outline.headers.extend(header(cursor.node()).map(|header| (cursor.node().start_byte(), header)));
+            if cursor.goto_first_child() {
+                continue;
+            }
+            while !cursor.goto_next_sibling() {
+                if !cursor.goto_parent() {
+                    return outline;
+                }
+            }
+        }
+    }
+}
+
+fn parse(script: &str) -> Option<Tree> {
+    // No syntax lies beyond ASCII, and the grammar's scanner hands characters to C functions that take no others.
+    let ascii: Vec<u8> = script.bytes().map(|byte| if byte.is_ascii() { byte } else { b'x' }).collect();
+    let mut parser = Parser::new();
+    parser.set_language(&tree_sitter_bash::LANGUAGE.into()).ok()?;
+    // Recovering from errors is the slow part, and an error is a doubt however well it is recovered from.
+    let mut stop_at_error = |state: &ParseState| match state.has_error() {
+        true => ControlFlow::Break(()),
+        false => ControlFlow::Continue(()),
+    };
+    // The scanner can go over the same text again and again. Served in small parts, the text can be cut off.
+    let mut parts_left = ascii.len() + 1024;
+    let mut read = |start: usize, _| {
+        parts_left = parts_left.saturating_sub(1);
+        let end = if parts_left == 0 { start } else { ascii.len().min(start + 64) };
+        ascii.get(start..end).unwrap_or_default()
+    };
+    let tree =
+        parser.parse_with_options(&mut read, None, Some(ParseOptions::new().progress_callback(&mut stop_at_error)));
+    tree.filter(|_| parts_left > 0)
+}
+
+fn header(node: Node) -> Option<Header> {
+    let body = || node.child_by_field_name("body").map(|body| body.start_byte());
+    let token = |kind| node.children(&mut node.walk()).find(|child| child.kind() == kind).map(|child| child.end_byte());
+    let (end, kind) = match node.kind() {
+        "for_statement" | "c_style_for_statement" => (body()?, Kind::Loop),
+        "function_definition" => (body()?, Kind::Function),
+        "case_statement" => (token("in")?, Kind::Case),
+        "case_item" => (token(")")?, Kind::Case),
+        "test_command" => (token("]]")?, Kind::Test),
+        _ => return None,
+    };
+    (end > node.start_byte()).then_some(Header { end, kind })
+}
