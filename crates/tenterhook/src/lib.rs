@@ -38,6 +38,7 @@
 //!
 //! </div>
 
+mod audit;
 mod blocking;
 mod call;
 mod condition;
@@ -61,6 +62,7 @@ mod shell;
 mod verdict;
 mod wildcard;
 
+pub use audit::AuditLog;
 pub use blocking::block_on;
 pub use config::grammar::OnFailure;
 pub use engine::progress::Progress;
@@ -82,5 +84,5 @@ pub mod internal {
         )*};
     }
 
-    share!(call, condition, config, dialect, event, handler, json, limits, patch, rule, select, session, shell);
+    share!(audit, call, condition, config, dialect, event, handler, json, limits, patch, rule, select, session, shell);
 }

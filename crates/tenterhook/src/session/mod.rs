@@ -14,12 +14,13 @@ use self::background::{Background, lock};
 pub use self::events::ToolCall;
 use self::pairing::{Origin, Pending};
 use self::stops::Stops;
+use crate::audit::Entry;
 use crate::config::HookSet;
 use crate::config::hook::SourceKind;
 use crate::config::loader::Loader;
 use crate::engine::{Leftover, Scope};
 use crate::json::Object;
-use crate::{Engine, Event, Verdict, Warning};
+use crate::{AuditLog, Engine, Event, Verdict, Warning};
 
 /// One conversation. It holds what spans events, so that an agent's loop need not.
 ///
@@ -33,6 +34,8 @@ struct Inner {
     id: String,
     state: Mutex<State>,
     background: Background,
+    /// With the name of the host. It outlasts `state`, since the end of a session is logged too.
+    log: Mutex<Option<Arc<(AuditLog, String)>>>,
 }
 
 #[derive(Default)]
@@ -62,8 +65,8 @@ impl Engine {
 
     /// Starts a conversation whose hooks see `id` as `session_id`.
     pub fn session_with_id(&self, id: &str) -> Session {
-        let (state, background) = Default::default();
-        Session(Arc::new(Inner { engine: self.clone(), id: id.to_owned(), state, background }))
+        let (state, background, log) = Default::default();
+        Session(Arc::new(Inner { engine: self.clone(), id: id.to_owned(), state, background, log }))
     }
 }
 
@@ -78,6 +81,13 @@ impl Session {
         lock(&self.0.state).fields.insert(key.to_owned(), value.into());
     }
 
+    /// Writes every later event and its verdict to `log`, under the name of your agent.
+    ///
+    /// A log that cannot be written adds a warning to the verdict, and changes nothing else.
+    pub fn log_to(&self, log: AuditLog, host: &str) {
+        *lock(&self.0.log) = Some(Arc::new((log, host.to_owned())));
+    }
+
     /// Runs any event. The typed methods all come here.
     ///
     /// A call without a `tool_use_id` is given one, and its result gets the same by its tool and input. Equal calls
@@ -88,12 +98,13 @@ impl Session {
 
     async fn run_as(&self, event: Event, origin: Origin) -> Verdict {
         let awaits_pairing = pairing::lacks_id(&event);
-        let (event, _origin, more) = self.complete(event, origin);
+        let (event, origin, more) = self.complete(event, origin);
         let adopt = |leftover: Leftover| self.0.background.adopt(leftover);
         // What starts in the background now would be ended at once, so it is detached instead.
         let scope = Scope { more: &more, adopt: (event.name() != "SessionEnd").then_some(&adopt) };
         let mut verdict = self.0.engine.run_in(&event, scope).await;
         self.remember(&event, awaits_pairing, &mut verdict);
+        self.log(&event, origin, &mut verdict);
         if event.name() == "SessionEnd" {
             self.0.background.close().await;
         }
@@ -152,6 +163,13 @@ impl Session {
         if starts_a_turn && !verdict.is_blocked() && !verdict.halt && event.text("agent_id").is_none() {
             self.0.background.deliver(verdict);
         }
+    }
+
+    fn log(&self, event: &Event, origin: Origin, verdict: &mut Verdict) {
+        let Some(target) = lock(&self.0.log).clone() else { return };
+        let (log, host) = &*target;
+        let written = log.record(Entry { host, event, verdict, origin, result_is_unclear: false });
+        verdict.warnings.extend(written.err());
     }
 
     /// Adds the hooks in a skill's frontmatter, until [`Session::remove_skill`]. Returns the file's flaws.

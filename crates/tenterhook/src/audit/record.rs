@@ -1,0 +1,129 @@
+//! One event and its verdict, as one line.
+
+use jiff::Timestamp;
+use serde_json::{Value, json};
+
+use super::mask::Secrets;
+use super::scrub::Scrubber;
+use crate::json::{self, Object};
+use crate::session::pairing::Origin;
+use crate::{Event, HookReport, Verdict};
+
+/// The version of the stored format. New keys leave it as it is; a key that changes its meaning raises it.
+pub const VERSION: u32 = 1;
+
+/// The event's fields that say whose it is. They are never masked, since lines pair by them.
+const IDENTITY: [&str; 5] = ["session_id", "agent_id", "tool_use_id", "parent_tool_use_id", "tool_name"];
+const LONGEST_ID: usize = 512;
+const LONGEST_SUBJECT: usize = 200;
+const MOST_WARNINGS: usize = 32;
+/// Where an input or an event says best what it is about.
+const SUBJECTS: [&str; 8] = ["command", "file_path", "notebook_path", "url", "pattern", "query", "path", "prompt"];
+
+/// What is logged of one event.
+#[derive(Clone, Copy)]
+pub struct Entry<'a> {
+    pub host: &'a str,
+    /// Canonical, and with its `tool_use_id` if it has one.
+    pub event: &'a Event,
+    pub verdict: &'a Verdict,
+    pub origin: Origin,
+    /// The host sends `PostToolUse` for a failed call too.
+    pub result_is_unclear: bool,
+}
+
+pub(super) fn line(entry: &Entry, now: Timestamp, secrets: &Secrets) -> Vec<u8> {
+    let Entry { event, verdict, .. } = *entry;
+    let scrubber = || Scrubber::new(secrets);
+    let identity = |text: &str| Value::from(&text[..text.floor_char_boundary(LONGEST_ID)]);
+    let mut fields = Object::with_capacity(24);
+    let mut put = |key: &str, value: Value| {
+        if !value.is_null() {
+            fields.insert(key.to_owned(), value);
+        }
+    };
+    put("v", VERSION.into());
+    put("time", format!("{now:.6}").into());
+    put("host", identity(entry.host));
+    put("event", identity(event.name()));
+    IDENTITY.iter().for_each(|key| put(key, event.text(key).map(identity).into()));
+    put("id_origin", origin(entry).into());
+    put("ending", ending(entry).into());
+    put("duration_ms", event.get("duration_ms").filter(|it| it.is_number()).cloned().into());
+
+    let mut inputs = scrubber();
+    let input = inputs.value(event.tool_input());
+    let rewritten = verdict.updated_input.as_ref().map(|input| scrubber().value(event.rewritten(input).tool_input()));
+    put("subject", subject(rewritten.as_ref().unwrap_or(&input)).into());
+    put("decision", json!(verdict.decision));
+    put("reason", verdict.reason.as_ref().map(|reason| scrubber().text(reason)).into());
+    put("halt", verdict.halt.then_some(true).into());
+    let mut reasons = scrubber();
+    put("hooks", list(verdict.hooks.iter().map(|report| hook(report, secrets, &mut reasons))));
+    let mut messages = scrubber();
+    let warnings = verdict.warnings.iter().take(MOST_WARNINGS);
+    put("warnings", list(warnings.map(|it| json!({"code": it.code, "message": messages.text(&it.message)}))));
+
+    put("tool_input", input);
+    put("input_altered", inputs.has_altered.then_some(true).into());
+    put("updated_input", rewritten.into());
+    put("updated_output", verdict.updated_output.as_ref().map(|output| scrubber().value(output)).into());
+    let is_elsewhere =
+        |key: &str| IDENTITY.contains(&key) || matches!(key, "hook_event_name" | "tool_input" | "duration_ms");
+    let others = event.fields().iter().filter(|(key, _)| !is_elsewhere(key));
+    put("data", scrubber().object(others).into());
+
+    let mut line = Vec::with_capacity(2048);
+    serde_json::to_writer(&mut line, &fields).expect("any JSON value can be written to memory");
+    line.push(b'\n');
+    line
+}
+
+fn list(items: impl Iterator<Item = Value>) -> Value {
+    Some(items.collect::<Vec<_>>()).filter(|items| !items.is_empty()).into()
+}
+
+fn origin(entry: &Entry) -> Option<&'static str> {
+    match entry.origin {
+        Origin::Given => None,
+        Origin::MadeUp => Some("made_up"),
+        Origin::Guessed => Some("guessed"),
+    }
+}
+
+/// How the event ends its call, if it does.
+fn ending(entry: &Entry) -> Option<&'static str> {
+    match entry.event.name() {
+        "PreToolUse" | "PermissionRequest" | "PreSkillShellCommand" if entry.verdict.is_blocked() => Some("blocked"),
+        "PermissionDenied" => Some("blocked"),
+        "PostToolUse" if entry.result_is_unclear => Some("finished"),
+        "PostToolUse" => Some("succeeded"),
+        "PostToolUseFailure" => Some("failed"),
+        _ => None,
+    }
+}
+
+/// The start of what an input is about, such as its command or its file.
+fn subject(input: &Value) -> Option<String> {
+    let named = SUBJECTS.iter().find_map(|key| input[key].as_str()).or(input.as_str());
+    let mut subject = named.map(str::to_owned).or_else(|| (!input.is_null()).then(|| input.to_string()))?;
+    if subject.len() > LONGEST_SUBJECT {
+        subject.replace_range(subject.floor_char_boundary(LONGEST_SUBJECT).., "…");
+    }
+    Some(subject)
+}
+
+fn hook(report: &HookReport, secrets: &Secrets, reasons: &mut Scrubber) -> Value {
+    let mut fields = json::object(json!({
+        "name": Scrubber::new(secrets).text(&report.name),
+        "source": report.source,
+        "outcome": report.outcome,
+        "failure": report.failure,
+        "decision": report.decision,
+        "reason": report.reason.as_ref().map(|reason| reasons.text(reason)),
+        "exit_code": report.exit_code,
+        "duration_ms": report.duration_ms,
+    }));
+    fields.retain(|_, value| !value.is_null());
+    fields.into()
+}
