@@ -123,3 +123,44 @@ fn spellings(command: &Command) -> Vec<String> {
     spellings.extend((!command.source.is_empty()).then(|| command.source.clone()));
     spellings
 }
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+
+    use serde_json::json;
+
+    use super::*;
+    use crate::call::Places;
+
+    #[test]
+    fn holds_as_in_claude_code() {
+        let places = Places { cwd: Path::new("/p"), project: Path::new("/p"), home: Some(Path::new("/h")) };
+        for (text, tool, value, expected) in [
+            ("Bash(touch a)", "Bash", "ls && A=1 nice \"touch\" a > b", true),
+            ("Bash(A=1 *)", "Bash", "A=1 touch a", true),
+            ("Bash(touch:*)", "Bash", "touch", true),
+            ("Bash(touch *)", "Bash", "touchy $X", false),
+            ("Bash(touch a)", "Bash", "echo $X", true),
+            ("Bash(touch a)", "Bash", "echo $HOME", false),
+            ("Bash(touch *)", "Bash", "{ ls; }", true),
+            ("Edit(*.ts)", "Write", "/p/a.ts", false),
+            ("Read(*.TS)", "Read", "/p/src/a.ts", true),
+            ("Read(*.{ts,js})", "Read", "/p/a.ts", false),
+            ("Read(src/*)", "Read", "/p/src/deep/a", true),
+            ("Read(src/**)", "Read", "/p/lib/src/a", false),
+            ("Read(~/a)", "Read", "/h/a", true),
+            ("WebFetch(domain:a.test)", "WebFetch", "https://A.test:1/x", true),
+            ("WebFetch(domain:a.test)", "WebFetch", "https://a.test@b.test", false),
+            ("mcp__a", "mcp__a__b", "", true),
+            ("mcp__a", "mcp__ab__c", "", false),
+        ] {
+            let input = json!({"command": value, "file_path": value, "url": value});
+            assert_eq!(
+                Condition::parse(text).unwrap().holds(&Call::new(tool, &input, places)),
+                expected,
+                "{text} {value}"
+            );
+        }
+    }
+}
