@@ -40,6 +40,7 @@ impl Condition {
             "PowerShell" => Test::Command(pattern.to_lowercase().replace('\\', "/")),
             "Read" | "Write" | "Edit" | "MultiEdit" | "NotebookEdit" => Test::Path(PathPattern::new(&pattern)),
             "WebFetch" if let Some(domain) = pattern.strip_prefix("domain:") => Test::Domain(domain.to_lowercase()),
+            "Grep" | "Glob" => Test::Field("pattern", pattern),
             "Skill" => Test::Field("skill", pattern),
             _ => Test::Always,
         };
@@ -77,7 +78,10 @@ impl Condition {
 fn path_matches(pattern: &PathPattern, written: &str, call: &Call) -> bool {
     let folders = call.folders();
     let path = folders.resolve(&folders.cwd, written);
-    (pattern.anchor != Anchor::Anywhere || below(&folders.project, &path).is_some()) && pattern.matches(&path, folders)
+    let in_reach = pattern.anchor != Anchor::Anywhere || below(&folders.project, &path).is_some();
+    // Claude Code also tries the pattern as plain text on the whole path, which is all that reaches outside the project.
+    in_reach && !matches!(pattern.written.as_str(), "/" | ".") && pattern.matches(&path, folders)
+        || wildcard::matches(&pattern.written, written)
 }
 
 /// None where a URL parser would have more to say.
@@ -94,6 +98,8 @@ fn prefix(pattern: &str) -> Option<&str> {
 }
 
 fn text_matches(pattern: &str, text: &str) -> bool {
+    // An escaped star stands for itself, so both sides get another character for it.
+    let (pattern, text) = (&pattern.replace("\\*", "\0"), &text.replace('*', "\0"));
     match prefix(pattern) {
         Some(prefix) => wildcard::matches(prefix, text) || wildcard::matches(&format!("{prefix} *"), text),
         None => wildcard::matches(pattern, text),
@@ -144,6 +150,12 @@ mod tests {
             ("Bash(touch a)", "Bash", "echo $X", true),
             ("Bash(touch a)", "Bash", "echo $HOME", false),
             ("Bash(touch *)", "Bash", "{ ls; }", true),
+            ("Bash(*>*)", "Bash", "touch a > b", false),
+            ("Bash(echo \\*)", "Bash", "echo '*'", true),
+            ("Bash(echo \\*)", "Bash", "echo a", false),
+            ("Read(*.env)", "Read", "/h/.env", true),
+            ("Read(.env)", "Read", "/h/.env", false),
+            ("Read(/h/.env)", "Read", "/h/.env", true),
             ("Edit(*.ts)", "Write", "/p/a.ts", false),
             ("Read(*.TS)", "Read", "/p/src/a.ts", true),
             ("Read(*.{ts,js})", "Read", "/p/a.ts", false),

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use super::operands;
 use crate::call::Call;
-use crate::shell::{Word, is_among};
+use crate::shell::{self, Word, is_among};
 
 /// What a computed word may turn out to hold, as far as the line itself tells. These are shapes.
 pub(super) fn values<'a>(call: &'a Call) -> &'a [String] {
@@ -34,12 +34,30 @@ pub(super) fn values<'a>(call: &'a Call) -> &'a [String] {
 pub(super) fn mentions<'a>(call: &'a Call) -> &'a [String] {
     call.findings.mentions.get_or_init(|| {
         let text = call.text().replace("\\\n", "");
-        let unquoted = text.replace(['\'', '"', '\\'], "");
+        let unquoted = unescaped(&text.replace(['\'', '"'], ""));
+        let is_small = |word: &&str| word.len() <= 64 && matches!(word.matches('{').count(), 1..=3);
+        let expanded: Vec<String> =
+            unquoted.split_whitespace().filter(is_small).flat_map(shell::alternatives).collect();
         let commands = call.line().into_iter().flat_map(|line| &line.commands);
         let words = commands.flat_map(|command| command.words.iter().chain(command.texts())).map(Word::shape);
-        let values = values(call).iter().map(String::as_str);
+        let values = values(call).iter().chain(&expanded).map(String::as_str);
         tokens([text.as_str(), &unquoted].into_iter().chain(words).chain(values))
     })
+}
+
+/// Without backslashes, however many layers of quoting have added, and with `\x2d` and `\055` decoded.
+fn unescaped(text: &str) -> String {
+    let mut parts = text.split('\\');
+    let mut plain = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        let code = part.split_at_checked(3).and_then(|(code, rest)| {
+            let (digits, radix) = code.strip_prefix('x').map_or((code, 8), |digits| (digits, 16));
+            Some((char::from(u8::from_str_radix(digits, radix).ok()?), rest))
+        });
+        plain.extend(code.map(|(character, _)| character));
+        plain.push_str(code.map_or(part, |(_, rest)| rest));
+    }
+    plain
 }
 
 fn tokens<'a>(texts: impl Iterator<Item = &'a str>) -> Vec<String> {

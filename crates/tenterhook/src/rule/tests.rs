@@ -50,6 +50,8 @@ fn commands() {
         ask G=git; $G push -f
         ask gi? push -f
         ask echo 'git push -f' | sh
+        ask echo 'git push -{f,q}' | sh
+        ask echo "git push $'\055f'" | sh
         ask echo -f | xargs git push
         ask p() { git push "$@"; }; p -f
         ask x 'y; git push -f

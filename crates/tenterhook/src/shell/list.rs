@@ -100,9 +100,13 @@ impl Scanner<'_> {
             self.skip_blanks();
             let word_start = self.at;
             // `time` is a keyword too, and may stand before any other.
-            let is_first = word_start == start || matches!(self.text.get(start..end), Some("time" | "time -p"));
+            let is_timed =
+                command.redirections.is_empty() && matches!(self.text.get(start..end), Some("time" | "time -p"));
+            let is_first = word_start == start || is_timed;
             if self.redirection(&mut command, list) {
-                end = self.at;
+                if self.since(word_start).starts_with("<<<") {
+                    end = self.at;
+                }
                 continue;
             }
             if !self.at_word() {

@@ -46,7 +46,7 @@ pub struct Command {
     /// The program and its arguments. Empty for bare assignments, and for the redirections of a compound command.
     pub words: Vec<Word>,
     pub redirections: Vec<Redirection>,
-    /// The command as written. Empty behind a wrapper.
+    /// The command as written, without the files that it redirects at its end. Empty behind a wrapper.
     pub source: String,
     /// The last of the line's `folder_changes` that is in force.
     pub folder: Option<usize>,

@@ -5,6 +5,9 @@ use std::ops::ControlFlow;
 
 use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
 
+/// The grammar is ambiguous about pipelines, and its time grows with the square of their length.
+const MAX_PIPES: usize = 512;
+
 #[derive(Default)]
 pub(super) struct Outline {
     /// By where they start.
@@ -47,6 +50,9 @@ impl Outline {
 }
 
 fn parse(script: &str) -> Option<Tree> {
+    if script.matches('|').count() > MAX_PIPES {
+        return None;
+    }
     // No syntax lies beyond ASCII, and the grammar's scanner hands characters to C functions that take no others.
     let ascii: Vec<u8> = script.bytes().map(|byte| if byte.is_ascii() { byte } else { b'x' }).collect();
     let mut parser = Parser::new();
