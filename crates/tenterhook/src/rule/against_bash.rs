@@ -111,6 +111,9 @@ fn a_command_that_runs_is_never_missed_in_silence() {
         let ran = fs::read_to_string(&log).unwrap().lines().any(|given| given.contains("go") && given.contains('f'));
         let answer = answer(&rule, "Bash", json!({"command": line}));
         *tally.entry((if ran { "ran" } else { "did not run" }, answer)).or_insert(0) += 1;
+        if !ran && answer == "hit" {
+            println!("a hit, though bash did not run it: {line:?}");
+        }
         if ran && answer == "pass" {
             missed.push(line);
         }

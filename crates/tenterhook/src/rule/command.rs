@@ -54,13 +54,20 @@ impl CommandPattern {
             let doubt = line.doubts.first()?;
             let mentions = clues::mentions(call);
             let holds_words = self.terms.iter().all(|term| mentions.iter().any(|word| term.accepts(word)))
-                && mentions.iter().any(|word| self.names(&program_name(word)));
+                && mentions.iter().any(|word| self.may_name(&program_name(word)));
             holds_words.then(|| Hit::Doubtful(format!("{doubt}, and it holds the words of `{}`", self.written)))
         })
     }
 
     fn names(&self, program: &str) -> bool {
         self.programs.iter().any(|pattern| wildcard::matches(pattern, program))
+    }
+
+    /// For a word of unread text, where a glob still stands as written.
+    fn may_name(&self, word: &str) -> bool {
+        let is_glob = word.contains(['*', '?', '[']) && word.contains(char::is_alphanumeric);
+        self.names(word)
+            || is_glob && self.programs.iter().any(|name| wildcard::could_become(Word::glob(word).shape(), name))
     }
 
     /// `in_values` keeps, for each term, whether the line could put it into a variable.

@@ -52,6 +52,7 @@ fn commands() {
         ask echo 'git push -f' | sh
         ask echo 'git push -{f,q}' | sh
         ask echo "git push $'\055f'" | sh
+        ask echo 'gi? push -f' | sh
         ask echo -f | xargs git push
         ask p() { git push "$@"; }; p -f
         ask x 'y; git push -f
