@@ -23,7 +23,6 @@ enum Test {
 
 impl Condition {
     pub fn parse(text: &str) -> Result<Condition, String> {
-        let text = text.trim();
         let (tool, pattern) = match text.split_once('(') {
             Some((tool, rest)) => {
                 (tool, rest.strip_suffix(')').ok_or_else(|| format!("`{text}` does not end in `)`"))?)
@@ -33,7 +32,7 @@ impl Condition {
         if tool.is_empty() || tool.contains(|next: char| next.is_whitespace() || "|,)".contains(next)) {
             return Err(format!("`{text}` is not one permission rule, such as `Bash(git *)`"));
         }
-        let pattern = pattern.replace("\\(", "(").replace("\\)", ")");
+        let pattern = pattern.trim().replace("\\(", "(").replace("\\)", ")");
         let test = match tool {
             _ if pattern.is_empty() || pattern == "*" => Test::Always,
             "Bash" => Test::Command(pattern),
@@ -81,7 +80,7 @@ fn path_matches(pattern: &PathPattern, written: &str, call: &Call) -> bool {
     let in_reach = pattern.anchor != Anchor::Anywhere || below(&folders.project, &path).is_some();
     // Claude Code also tries the pattern as plain text on the whole path, which is all that reaches outside the project.
     in_reach && !matches!(pattern.written.as_str(), "/" | ".") && pattern.matches(&path, folders)
-        || wildcard::matches(&pattern.written, written)
+        || pattern.written != "/**" && wildcard::matches(&pattern.written, written)
 }
 
 /// None where a URL parser would have more to say.
@@ -98,11 +97,14 @@ fn prefix(pattern: &str) -> Option<&str> {
 }
 
 fn text_matches(pattern: &str, text: &str) -> bool {
+    let squeezed = |text: &str| text.split([' ', '\t']).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
     // An escaped star stands for itself, so both sides get another character for it.
-    let (pattern, text) = (&pattern.replace("\\*", "\0"), &text.replace('*', "\0"));
-    match prefix(pattern) {
-        Some(prefix) => wildcard::matches(prefix, text) || wildcard::matches(&format!("{prefix} *"), text),
-        None => wildcard::matches(pattern, text),
+    let (pattern, text) = (&squeezed(pattern).replace("\\*", "\0"), &squeezed(text).replace('*', "\0"));
+    let starts_with =
+        |prefix: &str| text.strip_prefix(prefix).is_some_and(|rest| rest.is_empty() || rest.starts_with(' '));
+    match pattern.strip_suffix(":*") {
+        Some(prefix) => starts_with(&prefix.replace('*', "\0")),
+        None => pattern.strip_suffix(" *") == Some(text) || wildcard::matches(pattern, text),
     }
 }
 
@@ -126,7 +128,17 @@ fn spellings(command: &Command) -> Vec<String> {
     let arguments: String = command.arguments().iter().flat_map(|word| [" ", &word.text]).collect();
     let name = program.text.rsplit('/').next().unwrap_or_default();
     let mut spellings = vec![format!("{}{arguments}", program.text), format!("{name}{arguments}")];
-    spellings.extend((!command.source.is_empty()).then(|| command.source.clone()));
+    if !command.source.is_empty() {
+        spellings.push(command.source.clone());
+    }
+    if let Some((_, as_written)) =
+        command.source.split_once(' ').filter(|(first, _)| first.starts_with(['"', '\'', '\\']))
+    {
+        spellings.push(format!("{} {as_written}", program.text));
+    }
+    if let Some(test) = arguments.strip_suffix(" ]").filter(|_| name == "[") {
+        spellings.push(format!("[{test}"));
+    }
     spellings
 }
 
@@ -156,6 +168,10 @@ mod tests {
             ("Read(*.env)", "Read", "/h/.env", true),
             ("Read(.env)", "Read", "/h/.env", false),
             ("Read(/h/.env)", "Read", "/h/.env", true),
+            ("Bash( touch  a )", "Bash", "touch a", true),
+            ("Bash(t*h:*)", "Bash", "touch a", false),
+            ("Bash(t* a *)", "Bash", "touch a", false),
+            ("Bash(touch \"a\")", "Bash", "\"touch\" \"a\"", true),
             ("Edit(*.ts)", "Write", "/p/a.ts", false),
             ("Read(*.TS)", "Read", "/p/src/a.ts", true),
             ("Read(*.{ts,js})", "Read", "/p/a.ts", false),
