@@ -35,8 +35,14 @@ fn runtime() -> &'static Runtime {
         .get_or_init(|| Builder::new_current_thread().enable_all().build().expect("a runtime needs three descriptors"))
 }
 
-/// Spawns a task. A runtime on its callers' threads stands still between calls, so from now on a thread drives ours.
+/// Spawns a task that goes on between calls.
 pub(crate) fn spawn(task: impl Future<Output = ()> + Send + 'static) -> tokio::task::JoinHandle<()> {
+    keep_running();
+    tokio::spawn(task)
+}
+
+/// A runtime on its callers' threads stands still between calls, so from now on a thread drives ours.
+pub(crate) fn keep_running() {
     static DRIVER: std::sync::Once = std::sync::Once::new();
     if RUNTIME.get().is_some_and(|runtime| runtime.handle().id() == Handle::current().id()) {
         DRIVER.call_once(|| {
@@ -45,5 +51,4 @@ pub(crate) fn spawn(task: impl Future<Output = ()> + Send + 'static) -> tokio::t
                 .spawn(|| runtime().block_on(std::future::pending::<()>()));
         });
     }
-    tokio::spawn(task)
 }

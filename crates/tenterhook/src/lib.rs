@@ -52,6 +52,7 @@ mod handler;
 mod json;
 mod judge;
 mod limits;
+pub mod model;
 mod patch;
 mod path_pattern;
 mod process;
@@ -69,7 +70,7 @@ pub use engine::progress::Progress;
 pub use engine::{Builder, Engine};
 pub use environment::Environment;
 pub use event::{Event, EventError};
-pub use handler::callback::{BoxError, Callbacks, Cancellation};
+pub use handler::callback::{BoxError, BoxFuture, Callbacks, Cancellation};
 pub use session::{Session, ToolCall};
 pub use verdict::{Decision, FailureKind, HookReport, Outcome, Verdict, Warning};
 

@@ -18,3 +18,7 @@ pub const INCLUDES: usize = 8;
 pub const SIDE_BY_SIDE: usize = 64;
 /// How often in a row hooks may keep an agent from stopping.
 pub const STOP_BLOCKS: u32 = 8;
+/// How many questions an engine puts to a model at once.
+pub const MODEL_CALLS: usize = 12;
+/// About how much an agent hook's tool gives its model at once, in bytes.
+pub const TOOL_RESULT: usize = 64 * 1024;

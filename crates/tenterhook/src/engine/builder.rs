@@ -12,6 +12,7 @@ use crate::config::HookSet;
 use crate::config::hook::SourceKind;
 use crate::config::loader::Loader;
 use crate::handler::Services;
+use crate::model::Model;
 use crate::{Callbacks, Environment};
 
 type Load = Box<dyn FnOnce(&mut Loader) + Send + Sync>;
@@ -66,6 +67,12 @@ impl Builder {
     /// Adds functions of this program as hooks.
     pub fn callbacks(self, group: Callbacks) -> Self {
         self.source(move |loader| loader.callbacks(group))
+    }
+
+    /// Has prompt and agent hooks ask this model, in place of the built-in client.
+    pub fn model(mut self, model: impl Model + 'static) -> Self {
+        self.services.models.supplied = Some(Box::new(model));
+        self
     }
 
     /// Holds every hook to strict mode, in which a guard never fails open: a failure, a denial that the agent would

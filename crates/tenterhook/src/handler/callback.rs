@@ -2,11 +2,11 @@
 
 use std::error::Error;
 use std::panic::AssertUnwindSafe;
+use std::pin::Pin;
 use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::FutureExt;
-use futures_util::future::BoxFuture;
 use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 
@@ -16,6 +16,9 @@ use crate::{Event, OnFailure};
 
 /// Any error that a callback, a model or an MCP client may give.
 pub type BoxError = Box<dyn Error + Send + Sync>;
+
+/// What the methods of a model or an MCP client return: `Box::pin(async move { ... })`.
+pub type BoxFuture<'a, T> = Pin<Box<dyn Future<Output = T> + Send + 'a>>;
 
 type Call = dyn Fn(Event, Option<String>, Cancellation) -> BoxFuture<'static, Result<Value, BoxError>> + Send + Sync;
 
@@ -111,8 +114,8 @@ pub async fn run(function: &Function, event: &Event) -> Result<Output, Failure> 
     let call = async { function.0(event.clone(), event.tool_use_id().map(str::to_owned), Cancellation(token)).await };
     let returned = contained(call).await;
     unfinished.disarm();
-    let failure = |text| Failure { private: Some(text), ..Failure::new(FailureKind::ExitCode, "failed with an error") };
-    returned.map(Output::Returned).map_err(|error| failure(error.to_string()))
+    let failure = |error| Failure::new(FailureKind::ExitCode, "failed with an error").with_private(error);
+    returned.map(Output::Returned).map_err(failure)
 }
 
 /// Runs code of the embedding program, whose panic becomes an error.

@@ -2,10 +2,16 @@
 
 pub mod callback;
 pub mod command;
+#[cfg(feature = "http")]
+mod http;
+mod model;
 pub mod shell;
+#[cfg(feature = "http")]
+mod web;
 
 use std::time::Duration;
 
+use futures_util::FutureExt;
 use serde_json::Value;
 
 use crate::config::hook::Handler;
@@ -14,7 +20,7 @@ use crate::process::Finished;
 use crate::rule::Hit;
 use crate::select::Job;
 use crate::verdict::FailureKind;
-use crate::{Environment, Warning};
+use crate::{Environment, Warning, limits};
 
 pub enum Output {
     /// From a command; or an MCP tool's text, which is read as stdout.
@@ -48,6 +54,19 @@ impl Failure {
         Self::new(FailureKind::NotStarted, format!("failed to start: {cause}"))
     }
 
+    pub fn transport(cause: impl std::fmt::Display) -> Self {
+        Self::new(FailureKind::Transport, format!("failed: {cause}"))
+    }
+
+    pub fn too_large() -> Self {
+        let what = format!("failed: its answer is larger than the limit of {} MiB", limits::OUTPUT >> 20);
+        Self::new(FailureKind::InvalidOutput, what)
+    }
+
+    pub fn with_private(self, text: impl ToString) -> Self {
+        Self { private: Some(text.to_string()), ..self }
+    }
+
     pub fn timeout(after: Duration) -> Self {
         Self::new(FailureKind::Timeout, format!("timed out after {} s", (after.as_secs_f64() * 100.0).round() / 100.0))
     }
@@ -65,9 +84,21 @@ pub struct Context<'a, 'e> {
     pub in_session: bool,
 }
 
+impl Context<'_, '_> {
+    /// A variable from the settings' `env`, or else from the environment. An empty one counts as unset.
+    pub fn var(&self, name: &str) -> Option<String> {
+        let inherited = || Some(self.environment.var(name)?.to_string_lossy().into_owned());
+        self.settings.env.get(name).cloned().or_else(inherited).filter(|value| !value.is_empty())
+    }
+}
+
 /// What handlers keep between events. Nothing in it is built before a hook needs it.
 #[derive(Default)]
-pub struct Services {}
+pub struct Services {
+    pub(crate) models: model::Models,
+    #[cfg(feature = "http")]
+    web: web::Clients,
+}
 
 /// What a handler found out beside its output.
 #[derive(Default)]
@@ -83,7 +114,12 @@ pub async fn run(context: Context<'_, '_>, notes: &mut Notes) -> Result<Output, 
         Handler::Rule(handler) => return Ok(Output::Rule(handler.rule.try_on(subject.call()))),
         // A command keeps its own deadline, since it has a process tree to end.
         Handler::Command(command) => return command::run(command, context, notes).await,
-        Handler::Callback(function) => callback::run(function, subject.event),
+        Handler::Callback(function) => callback::run(function, subject.event).boxed(),
+        #[cfg(feature = "http")]
+        Handler::Http(fields) => http::run(fields, context).boxed(),
+        #[cfg(not(feature = "http"))]
+        Handler::Http(_) => return Err(Failure::not_started("this build lacks tenterhook's `http` feature")),
+        Handler::Prompt(question) | Handler::Agent(question) => model::run(question, context).boxed(),
         other => return Err(Failure::not_started(format!("this build has no {} handler", other.kind()))),
     };
     tokio::time::timeout(context.timeout, work).await.unwrap_or_else(|_| Err(Failure::timeout(context.timeout)))
