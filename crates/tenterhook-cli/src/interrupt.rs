@@ -19,6 +19,8 @@ pub fn block_on<T>(work: impl Future<Output = T>) -> std::io::Result<T> {
 #[cfg(unix)]
 fn listen() -> std::io::Result<impl Future<Output = i32>> {
     use tokio::signal::unix::{SignalKind, signal};
+    // Where a parent has left SIGCHLD ignored, the kernel discards every hook's exit code. A handler undoes that.
+    drop(signal(SignalKind::child())?);
     let [hangup, interrupt, terminate] =
         [SignalKind::hangup(), SignalKind::interrupt(), SignalKind::terminate()].map(signal);
     let (mut hangup, mut interrupt, mut terminate) = (hangup?, interrupt?, terminate?);

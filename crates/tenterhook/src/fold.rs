@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::dialect::{Dialect, Reply};
 use crate::event::table::{self, Block, Spec};
 use crate::judge::Judgement;
-use crate::verdict::{Decision, Verdict};
+use crate::verdict::{Decision, EXIT_1, Verdict};
 use crate::{Event, Warning};
 
 /// Adds the judgements to a verdict that holds no hook's yet.
@@ -134,7 +134,7 @@ fn settle(spec: &Spec, reasons: Vec<(Decision, String)>, verdict: &mut Verdict) 
                 "the hook `{}` exited 1, and exit 1 does not block: the call goes ahead; {cure}, or set `\"onFailure\": \"block\"`",
                 hook.name
             );
-            verdict.warnings.push(Warning::new("exit-1-does-not-block", message));
+            verdict.warnings.push(Warning::new(EXIT_1, message));
         }
     }
 }

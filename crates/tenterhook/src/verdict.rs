@@ -6,6 +6,9 @@ use serde_json::Value;
 use crate::Event;
 use crate::json::Object;
 
+/// The code of the warning that a call goes ahead though a hook exited 1.
+pub const EXIT_1: &str = "exit-1-does-not-block";
+
 /// The outcomes of an event's hooks, folded into one answer. An agent obeys it without knowing any event's rules.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -60,6 +63,7 @@ impl Verdict {
         self.updated_input = None;
         self.extras.shift_remove("updatedPermissions");
         self.for_model.push(reason);
+        self.warnings.retain(|warning| warning.code != EXIT_1);
     }
 }
 

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 
 use jsonc_parser::common::Ranged;
 use jsonc_parser::{CollectOptions, ParseOptions, ast};
-use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde::de::{Deserialize, DeserializeOwned, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
 use serde_saphyr::Spanned;
 
@@ -69,7 +69,7 @@ impl Document {
                 SyntaxError { cause, offset: self.text.floor_char_boundary(offset) }
             }),
             Syntax::Jsonc => Ok(self.with_jsonc(|value| Value::from(value))?.unwrap_or_default()),
-            Syntax::Frontmatter => serde_saphyr::from_str(self.frontmatter()).map_err(|error| SyntaxError {
+            Syntax::Frontmatter => self.yaml().map_err(|error| SyntaxError {
                 offset: error.location().map_or(0, |at| self.yaml_offset(at)),
                 cause: error.without_snippet().to_string(),
             }),
@@ -117,11 +117,22 @@ impl Document {
         &self.text[..opening.len() + lines.take_while(|line| line.trim_end() != "---").map(str::len).sum::<usize>()]
     }
 
+    /// Claude Code also takes a top-level line of prose that is no YAML, such as `description: Use when: ...`.
+    fn yaml<T: DeserializeOwned>(&self) -> Result<T, serde_saphyr::Error> {
+        let without_prose = |line: &str| match line.split_once(": ").filter(|_| line.starts_with(char::is_alphabetic)) {
+            Some((key, _)) if key != "hooks" && serde_saphyr::from_str::<IgnoredAny>(line).is_err() => {
+                format!("{key}:\n")
+            }
+            _ => line.to_owned(),
+        };
+        serde_saphyr::from_str(self.frontmatter()).or_else(|_| {
+            serde_saphyr::from_str(&self.frontmatter().split_inclusive('\n').map(without_prose).collect::<String>())
+        })
+    }
+
     fn spans_at(&self, pointer: &str) -> &Spans {
         let mut spans = self.spans.get_or_init(|| match self.syntax {
-            Syntax::Frontmatter => {
-                serde_saphyr::from_str(self.frontmatter()).map(|root| self.yaml_spans(&root)).unwrap_or_default()
-            }
+            Syntax::Frontmatter => self.yaml().map(|root| self.yaml_spans(&root)).unwrap_or_default(),
             _ => self.with_jsonc(|root| json_spans(&root)).ok().flatten().unwrap_or_default(),
         });
         for step in pointer.split('/').skip(1).map(|step| step.replace("~1", "/").replace("~0", "~")) {

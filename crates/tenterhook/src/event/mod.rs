@@ -133,6 +133,9 @@ pub fn read_payload(bytes: &[u8]) -> Result<Object, EventError> {
         Ok(Value::Object(fields)) => Ok(fields),
         Ok(_) => Err(EventError::new(NO_OBJECT)),
         Err(_) if text.trim().is_empty() => Err(EventError::new("the event is empty")),
+        Err(error) if error.to_string().starts_with("recursion limit") => {
+            Err(EventError::new("the event is nested deeper than the limit of 127 levels"))
+        }
         Err(error) => Err(EventError::new(format!("the event is not valid JSON: {error}"))),
     }
 }
