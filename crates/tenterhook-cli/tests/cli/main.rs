@@ -3,4 +3,5 @@
 #![cfg(unix)]
 
 mod conformance;
+mod run;
 mod support;
