@@ -52,6 +52,7 @@ mod handler;
 mod json;
 mod judge;
 mod limits;
+pub mod mcp;
 pub mod model;
 mod patch;
 mod path_pattern;

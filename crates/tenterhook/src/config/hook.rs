@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use super::document::Document;
 use super::grammar::{CommandFields, HttpFields, McpFields, OnFailure};
+use super::mcp::Server;
 use crate::condition::Condition;
 use crate::dialect::Dialect;
 use crate::event::table::Takes;
@@ -23,6 +24,8 @@ pub struct Hook {
     /// The hook's `if`, as written and as read. One that could not be read never holds.
     pub condition: Option<(String, Option<Condition>)>,
     pub handler: Handler,
+    /// For an `mcp_tool` hook in force: its server, or why it has none.
+    pub mcp_server: Option<Result<Box<Server>, String>>,
     pub timeout: Option<Duration>,
     pub on_failure: Option<OnFailure>,
     pub status_message: Option<String>,
@@ -42,6 +45,7 @@ impl Hook {
             matcher,
             condition: None,
             handler,
+            mcp_server: None,
             timeout: None,
             on_failure: None,
             status_message: None,

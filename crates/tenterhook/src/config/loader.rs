@@ -206,6 +206,7 @@ impl<'a> Loader<'a> {
             let (span, message) = (document.span(&format!("/{key}")), format!("`{key}` switches hooks off"));
             self.flaws.push(Flaw::new("hooks-disabled", Cost::Meaning, document, span, message));
         }
+        self.find_mcp_servers();
         self.flaws.iter_mut().for_each(|flaw| flaw.strict |= strict);
         HookSet::new(self.hooks, self.flaws, self.settings)
     }

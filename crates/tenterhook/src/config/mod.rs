@@ -8,6 +8,7 @@ pub mod flaw;
 pub mod grammar;
 pub mod hook;
 pub mod loader;
+pub mod mcp;
 mod openhands;
 pub mod own;
 mod plugin;

@@ -22,6 +22,7 @@ pub struct Settings {
     pub env: BTreeMap<String, String>,
     pub(super) enabled_plugins: BTreeMap<String, bool>,
     pub(super) plugin_configs: Object,
+    pub(super) disabled_mcp_servers: Vec<String>,
     /// The file whose `disableAllHooks` is in force.
     disabled_by: Option<Arc<Source>>,
     managed_only_by: Option<Arc<Source>>,
@@ -50,6 +51,8 @@ impl Settings {
                 list.get_or_insert_default().extend(entries.iter().filter_map(Value::as_str).map(str::to_owned));
             }
         }
+        let refused = root["disabledMcpjsonServers"].as_array().into_iter().flatten();
+        self.disabled_mcp_servers.extend(refused.map(as_variable));
         let entries = |key: &str| root[key].as_object().cloned().unwrap_or_default().into_iter();
         self.env.extend(entries("env").map(|(name, value)| (name, as_variable(&value))));
         self.enabled_plugins.extend(entries("enabledPlugins").map(|(id, enabled)| (id, enabled != false)));

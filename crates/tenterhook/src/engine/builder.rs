@@ -13,7 +13,7 @@ use crate::config::hook::SourceKind;
 use crate::config::loader::Loader;
 use crate::handler::Services;
 use crate::model::Model;
-use crate::{Callbacks, Environment};
+use crate::{Callbacks, Environment, mcp};
 
 type Load = Box<dyn FnOnce(&mut Loader) + Send + Sync>;
 
@@ -72,6 +72,12 @@ impl Builder {
     /// Has prompt and agent hooks ask this model, in place of the built-in client.
     pub fn model(mut self, model: impl Model + 'static) -> Self {
         self.services.models.supplied = Some(Box::new(model));
+        self
+    }
+
+    /// Has `mcp_tool` hooks call through this client. No server of `.mcp.json` is started then.
+    pub fn mcp_client(mut self, client: impl mcp::Client + 'static) -> Self {
+        self.services.mcp.supplied = Some(Box::new(client));
         self
     }
 

@@ -92,22 +92,17 @@ impl Running {
 
 fn prepare(command: &CommandFields, context: Context, notes: &mut Notes) -> Result<Launch, String> {
     let Context { job, environment, .. } = context;
-    let depth: u32 = environment.var(DEPTH).and_then(|depth| depth.to_str()?.parse().ok()).unwrap_or(0);
-    if depth >= limits::NESTING {
-        return Err(format!("hooks have started agents that fire hooks {depth} levels deep"));
-    }
+    let depth = one_level_deeper(environment)?;
     if command.command.is_empty() {
         return Err("its command is empty".to_owned());
     }
     let mut vars = variables(context);
-    vars.push((DEPTH.into(), (depth + 1).to_string().into()));
+    vars.push(depth);
     let host = Host { vars: &vars };
     let launch = match &command.args {
         Some(args) => {
             let fill = |text: &String| substitute(text, job.hook, environment).map(OsString::from);
-            let program = PathBuf::from(fill(&command.command)?);
-            let found =
-                if program.components().count() > 1 { Some(program) } else { host.find(&program.to_string_lossy()) };
+            let found = program(fill(&command.command)?.into(), &vars);
             let program = found.ok_or_else(|| format!("there is no program `{}` on the path", command.command))?;
             Launch { program, args: args.iter().map(fill).collect::<Result<_, _>>()?, ..Launch::default() }
         }
@@ -129,7 +124,21 @@ fn prepare(command: &CommandFields, context: Context, notes: &mut Notes) -> Resu
     Ok(Launch { dir: directory(context, notes), vars, ..launch })
 }
 
-/// Fills in the placeholders that Claude Code knows, in one pass, so that a value is never read as a placeholder.
+/// The variable that tells a new process how deep it is.
+pub fn one_level_deeper(environment: &Environment) -> Result<(OsString, OsString), String> {
+    let depth: u32 = environment.var(DEPTH).and_then(|depth| depth.to_str()?.parse().ok()).unwrap_or(0);
+    if depth >= limits::NESTING {
+        return Err(format!("hooks have started agents that fire hooks {depth} levels deep"));
+    }
+    Ok((DEPTH.into(), (depth + 1).to_string().into()))
+}
+
+/// A path as it is, or a bare name as found on the `PATH` of these variables.
+pub fn program(named: PathBuf, vars: &[(OsString, OsString)]) -> Option<PathBuf> {
+    if named.components().count() > 1 { Some(named) } else { Host { vars }.find(&named.to_string_lossy()) }
+}
+
+/// Fills in the placeholders that Claude Code knows.
 pub fn substitute(text: &str, hook: &Hook, environment: &Environment) -> Result<String, String> {
     let plugin = hook.source.plugin.as_deref();
     let value = |name: &str| {
@@ -148,6 +157,11 @@ pub fn substitute(text: &str, hook: &Hook, environment: &Environment) -> Result<
             _ => return Ok(None),
         }))
     };
+    expand(text, value)
+}
+
+/// Replaces each `${name}` that has a value, in one pass, so that a value is never read as a placeholder.
+pub fn expand<E>(text: &str, value: impl Fn(&str) -> Result<Option<String>, E>) -> Result<String, E> {
     let mut pieces = text.split("${");
     let mut filled = pieces.next().unwrap_or_default().to_owned();
     for piece in pieces {

@@ -2,9 +2,8 @@
 
 use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
 
-use super::{Context, Failure, Output, web};
+use super::{Context, Failure, Output, cut_off, web};
 use crate::config::grammar::HttpFields;
-use crate::process::Finished;
 use crate::{json, limits, wildcard};
 
 pub async fn run(http: &HttpFields, context: Context<'_, '_>) -> Result<Output, Failure> {
@@ -34,14 +33,6 @@ pub async fn run(http: &HttpFields, context: Context<'_, '_>) -> Result<Output, 
     Ok(Output::Body(json::decode(&body).into_owned()))
 }
 
-/// The head of a reply may hold a denial, which still counts.
-fn cut_off(head: String) -> Result<Output, Failure> {
-    if head.trim_start().starts_with('{') {
-        return Ok(Output::Printed(Finished { cut: true, ..Finished::printing(head) }));
-    }
-    Err(Failure::too_large())
-}
-
 fn headers(http: &HttpFields, context: Context) -> Result<HeaderMap, String> {
     let value_of = |name: &str| {
         let lists = |names: &Vec<String>| names.iter().any(|listed| listed == name);
@@ -51,13 +42,18 @@ fn headers(http: &HttpFields, context: Context) -> Result<HeaderMap, String> {
     };
     let mut headers = HeaderMap::from_iter([(CONTENT_TYPE, HeaderValue::from_static("application/json"))]);
     for (name, template) in &http.headers {
-        let text = fill(template, value_of).replace(['\r', '\n', '\0'], "");
-        let mut value = HeaderValue::try_from(text.trim())
-            .map_err(|_| format!("the value of the header `{name}` holds a control character"))?;
-        value.set_sensitive(true);
-        headers.insert(HeaderName::try_from(name).map_err(|_| format!("`{name}` is no name for a header"))?, value);
+        let (name, value) = header(name, &fill(template, value_of))?;
+        headers.insert(name, value);
     }
     Ok(headers)
+}
+
+/// One header, whatever the text holds. The error does not repeat the text, which may be a secret.
+pub fn header(name: &str, text: &str) -> Result<(HeaderName, HeaderValue), String> {
+    let mut value = HeaderValue::try_from(text.replace(['\r', '\n', '\0'], "").trim())
+        .map_err(|_| format!("the value of the header `{name}` holds a control character"))?;
+    value.set_sensitive(true);
+    Ok((HeaderName::try_from(name).map_err(|_| format!("`{name}` is no name for a header"))?, value))
 }
 
 /// Fills in `$NAME` and `${NAME}` in one pass. As in Claude Code, a name is in upper case.

@@ -4,6 +4,7 @@ pub mod callback;
 pub mod command;
 #[cfg(feature = "http")]
 mod http;
+mod mcp;
 mod model;
 pub mod shell;
 #[cfg(feature = "http")]
@@ -72,6 +73,14 @@ impl Failure {
     }
 }
 
+/// An answer past the limit, of which this is the head. A denial in it still counts.
+fn cut_off(head: String) -> Result<Output, Failure> {
+    if head.trim_start().starts_with('{') {
+        return Ok(Output::Printed(Finished { cut: true, ..Finished::printing(head) }));
+    }
+    Err(Failure::too_large())
+}
+
 /// What a handler may use.
 #[derive(Clone, Copy)]
 pub struct Context<'a, 'e> {
@@ -95,6 +104,7 @@ impl Context<'_, '_> {
 /// What handlers keep between events. Nothing in it is built before a hook needs it.
 #[derive(Default)]
 pub struct Services {
+    pub(crate) mcp: mcp::Clients,
     pub(crate) models: model::Models,
     #[cfg(feature = "http")]
     web: web::Clients,
@@ -120,7 +130,7 @@ pub async fn run(context: Context<'_, '_>, notes: &mut Notes) -> Result<Output, 
         #[cfg(not(feature = "http"))]
         Handler::Http(_) => return Err(Failure::not_started("this build lacks tenterhook's `http` feature")),
         Handler::Prompt(question) | Handler::Agent(question) => model::run(question, context).boxed(),
-        other => return Err(Failure::not_started(format!("this build has no {} handler", other.kind()))),
+        Handler::McpTool(fields) => mcp::run(fields, context).boxed(),
     };
     tokio::time::timeout(context.timeout, work).await.unwrap_or_else(|_| Err(Failure::timeout(context.timeout)))
 }

@@ -2,6 +2,8 @@
 //!
 //! Each platform offers `spawn`, `detach`, and a `Tree` with `wait`, `terminate` and `release` that ends on drop.
 
+#[cfg(feature = "mcp")]
+mod daemon;
 #[cfg(unix)]
 mod unix;
 #[cfg(windows)]
@@ -21,6 +23,8 @@ use unix as platform;
 #[cfg(windows)]
 use windows as platform;
 
+#[cfg(feature = "mcp")]
+pub use self::daemon::Daemon;
 use crate::limits;
 
 /// How long a child may hold a hook's pipes after the hook has exited, as the `tee` of `exec > >(tee log)` does.

@@ -61,6 +61,10 @@ impl Tree {
         let _ = tokio::time::timeout(grace, self.wait()).await;
     }
 
+    /// `terminate` for where nothing can be awaited. Dropping the tree does all that can be done.
+    #[cfg(feature = "mcp")]
+    pub fn terminate_blocking(self, _grace: Duration) {}
+
     /// Leaves whatever the hook has started alone from now on.
     pub fn release(&mut self) {
         self.is_released = true;

@@ -95,8 +95,13 @@ impl Background {
         let tasks = std::mem::take(&mut *lock(&self.tasks));
         tasks.iter().for_each(JoinHandle::abort);
         futures_util::future::join_all(tasks).await;
-        lock(&self.mail.texts).is_closed = true;
+        *lock(&self.mail.texts) = Texts { is_closed: true, ..Texts::default() };
         self.mail.arrived.notify_waiters();
+    }
+
+    /// A session may start again after its end, as it does when the user clears it.
+    pub fn open(&self) {
+        lock(&self.mail.texts).is_closed = false;
     }
 }
 

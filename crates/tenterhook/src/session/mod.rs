@@ -151,6 +151,7 @@ impl Session {
             }
             "Stop" if !verdict.is_blocked() => state.pending.clear(),
             "CwdChanged" => state.exports[1].clear(),
+            "SessionStart" => self.0.background.open(),
             "SessionEnd" => *state = State::default(),
             _ => {}
         }

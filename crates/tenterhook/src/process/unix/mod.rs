@@ -71,6 +71,16 @@ impl Tree {
         let _ = tokio::time::timeout(grace, self.wait()).await;
     }
 
+    /// `terminate` for where nothing can be awaited.
+    #[cfg(feature = "mcp")]
+    pub fn terminate_blocking(self, grace: Duration) {
+        let (strays, started) = (Strays(members(self.pid, &[])), std::time::Instant::now());
+        signal(self.pid, &strays.0, libc::SIGTERM);
+        while matches!(peek(self.pid), Ok(None)) && started.elapsed() < grace {
+            std::thread::sleep(Duration::from_millis(1));
+        }
+    }
+
     /// Leaves whatever the hook has started alone from now on.
     pub fn release(&mut self) {
         self.is_released = true;
