@@ -1,5 +1,6 @@
 //! The `tenterhook` command.
 
+mod check;
 mod commands;
 mod interrupt;
 mod report;

@@ -1,5 +1,6 @@
 //! One module for each subcommand.
 
+mod check;
 mod run;
 
 use std::process::ExitCode;
@@ -22,12 +23,15 @@ pub struct Cli {
 pub enum Command {
     /// Run the hooks for one event and show the verdict
     Run(run::Args),
+    /// Find faults in hooks and their scripts without running them
+    Check(check::Args),
 }
 
 impl Command {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         match self {
             Self::Run(args) => run::run(args),
+            Self::Check(args) => check::run(args),
         }
     }
 }

@@ -2,6 +2,7 @@
 
 #![cfg(unix)]
 
+mod check;
 mod conformance;
 mod run;
 mod support;

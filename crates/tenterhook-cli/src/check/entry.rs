@@ -1,0 +1,181 @@
+//! A hook under inspection, with the agent that reads it and the code that it runs.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use regex::Regex;
+use tenterhook::internal::config::document::{Document, Syntax};
+use tenterhook::internal::config::files;
+use tenterhook::internal::config::grammar::{CommandFields, Shell};
+use tenterhook::internal::config::hook::{Handler, Hook};
+use tenterhook::internal::event::table::{self, Spec};
+use tenterhook::internal::handler::command::substitute;
+use tenterhook::internal::shell::{Command, Line, Word, program_name};
+use tenterhook::{Environment, OnFailure};
+
+use super::Host;
+use super::finding::Place;
+use super::foreign;
+use super::launch::{self, Folders, Launch};
+use super::script::{Language, Script};
+use super::sources::{Loaded, Written};
+
+/// A larger script is a bundle, which nobody wrote by hand.
+pub const LARGEST_SCRIPT: u64 = 256 * 1024;
+
+pub struct Entry<'a> {
+    pub hook: &'a Hook,
+    pub written: &'a Written,
+    /// The agent whose conventions it is held to.
+    pub host: Host,
+    pub spec: &'static Spec,
+    pub environment: &'a Environment,
+    pub loaded: &'a Loaded,
+    pub launches: Vec<Launch>,
+    /// The command, then the files that it starts.
+    pub scripts: Vec<Rc<Script>>,
+    /// Its scripts serve other events too, so what they hold may be meant for those.
+    pub is_shared: bool,
+}
+
+type Cache = HashMap<(PathBuf, Option<String>), Option<Rc<Script>>>;
+
+impl<'a> Entry<'a> {
+    pub fn all(loaded: &'a Loaded, environment: &'a Environment) -> Vec<Self> {
+        let mut cache = Cache::new();
+        let mut entries: Vec<Self> =
+            loaded.hooks.iter().map(|it| Self::new(it, loaded, environment, &mut cache)).collect();
+        let mut events: HashMap<PathBuf, Vec<&str>> = HashMap::new();
+        for entry in &entries {
+            // The two stops are one to a script.
+            let event = entry.hook.event.trim_start_matches("Subagent");
+            entry.launches.iter().for_each(|launch| events.entry(launch.path.clone()).or_default().push(event));
+        }
+        for entry in &mut entries {
+            let serves_several = |launch: &Launch| events[&launch.path].windows(2).any(|pair| pair[0] != pair[1]);
+            entry.is_shared = entry.launches.iter().any(serves_several);
+        }
+        entries
+    }
+
+    fn new(written: &'a Written, loaded: &'a Loaded, environment: &'a Environment, cache: &mut Cache) -> Self {
+        let hook = &*written.hook;
+        let mut entry = Self {
+            hook,
+            written,
+            host: written.host,
+            spec: table::spec(&hook.event),
+            environment,
+            loaded,
+            launches: Vec::new(),
+            scripts: Vec::new(),
+            is_shared: false,
+        };
+        let Some(command) = entry.command() else { return entry };
+        let language = match entry.host {
+            _ if command.args.is_some() || command.shell == Some(Shell::PowerShell) => Language::Other,
+            Host::ClaudeCode | Host::OpenHands => Language::Sh,
+            _ => Language::Bash,
+        };
+        let inline = Script::inline(entry.place(written.command_key), &command.line(), language);
+        let folders = Folders { hook, environment };
+        entry.launches = folders.launches(entry.without_shell().as_ref().unwrap_or(&inline.line));
+        entry.scripts.push(Rc::new(inline));
+        for launch in &entry.launches {
+            let key = (launch.path.clone(), launch.interpreter.clone());
+            entry.scripts.extend(cache.entry(key).or_insert_with(|| read(launch, environment).map(Rc::new)).clone());
+        }
+        entry
+    }
+
+    pub fn command(&self) -> Option<&'a CommandFields> {
+        if let Handler::Command(command) = &self.hook.handler { Some(command) } else { None }
+    }
+
+    /// A command with `args`, as a line of one command.
+    pub fn without_shell(&self) -> Option<Line> {
+        let command = self.command()?;
+        let words = [&command.command].into_iter().chain(command.args.as_ref()?);
+        let words = words.map(|word| substitute(word, self.hook, self.environment).map(Word::literal));
+        // No shell is there to expand a tilde.
+        let words = words.map(|word| {
+            word.map(|it| if it.text.starts_with('~') { Word::literal(format!("./{}", it.text)) } else { it })
+        });
+        let command = Command { words: words.collect::<Result<_, _>>().ok()?, ..Command::default() };
+        Some(Line { commands: vec![command], ..Line::default() })
+    }
+
+    /// The value of one of the handler's keys.
+    pub fn place(&self, key: &str) -> Place {
+        foreign::place(&self.hook.source.document, &format!("{}/{key}", self.hook.pointer))
+    }
+
+    pub fn matcher_place(&self) -> Place {
+        let pointer = &self.hook.pointer;
+        let group = pointer.rsplit_once("/hooks/").filter(|(_, index)| index.parse::<usize>().is_ok());
+        foreign::place(&self.hook.source.document, &format!("{}/matcher", group.map_or(&**pointer, |it| it.0)))
+    }
+
+    /// Where the command names a file that it starts.
+    pub fn launch_place(&self, launch: &Launch) -> Place {
+        let after_variable = launch.written.rsplit(['}', ')']).next().unwrap_or_default();
+        let name = launch.written.rsplit('/').next().unwrap_or_default();
+        let inline = &self.scripts[0];
+        let spelling = [&*launch.written, after_variable, name].into_iter().find(|it| inline.code.contains(it));
+        inline.place_of(spelling.unwrap_or(&inline.code))
+    }
+
+    pub fn has(&self, pattern: &Regex) -> bool {
+        self.scripts.iter().any(|script| script.has(pattern))
+    }
+
+    pub fn mentions(&self, text: &str) -> bool {
+        self.scripts.iter().any(|script| script.code.contains(text))
+    }
+
+    /// Every match in every script.
+    pub fn sites(&self, pattern: &'static Regex) -> impl Iterator<Item = (&Script, Range<usize>)> {
+        self.scripts.iter().flat_map(|script| pattern.find_iter(&script.code).map(|found| (&**script, found.range())))
+    }
+
+    /// Whether some of what it runs was not read, so that nothing follows from what is absent.
+    pub fn is_partly_read(&self) -> bool {
+        self.scripts.len() <= self.launches.len() || self.scripts.iter().any(|script| script.delegates())
+    }
+
+    pub fn blocks_on_failure(&self) -> bool {
+        let by_default = self.spec.gate && (self.hook.strict || self.host == Host::Copilot);
+        self.hook.on_failure.map_or(by_default, |it| it == OnFailure::Block)
+    }
+
+    /// What follows when the hook cannot do its work.
+    pub fn on_failing(&self) -> &'static str {
+        match self.spec.gate {
+            true if self.blocks_on_failure() => "every call is blocked",
+            true => "calls go through unchecked",
+            false => "the hook does nothing",
+        }
+    }
+}
+
+fn read(launch: &Launch, environment: &Environment) -> Option<Script> {
+    launch.path.metadata().ok().filter(|file| file.len() <= LARGEST_SCRIPT)?;
+    let text = files::read(&launch.path).ok()?.filter(|text| !text.contains('\0'))?;
+    let language = language(launch.interpreter.as_deref(), &launch.path, &text);
+    let document = Document::new(launch.path.clone(), environment.label(&launch.path), text, Syntax::Json);
+    Some(Script::file(Arc::new(document), language))
+}
+
+fn language(interpreter: Option<&str>, path: &Path, text: &str) -> Language {
+    let by_ending = match path.extension().and_then(|ending| ending.to_str()) {
+        Some("sh" | "bash") => Language::Bash,
+        Some("py") => Language::Python,
+        Some("js" | "mjs" | "cjs" | "ts" | "mts") => Language::JavaScript,
+        _ => Language::Other,
+    };
+    let program = interpreter.or(launch::shebang(text)).map(|program| Language::of_program(&program_name(program)));
+    program.filter(|language| *language != Language::Other).unwrap_or(by_ending)
+}

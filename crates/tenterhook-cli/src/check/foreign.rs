@@ -1,0 +1,264 @@
+//! Reads the hook files of Codex, Gemini CLI and Copilot CLI, which the engine does not run.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde_json::Value;
+use tenterhook::internal::config::document::{Document, Syntax, child};
+use tenterhook::internal::config::files;
+use tenterhook::internal::config::flaw::{closest, did_you_mean};
+use tenterhook::internal::config::grammar::CommandFields;
+use tenterhook::internal::config::hook::{Handler, Hook, Source, SourceKind};
+use tenterhook::internal::dialect::Dialect;
+use tenterhook::internal::event::table;
+use tenterhook::internal::select::matcher::Matcher;
+use tenterhook::{Environment, OnFailure};
+
+use super::Host;
+use super::codes::{self, Code, Severity};
+use super::finding::{Finding, Place};
+use super::sources::{Loaded, Written, children};
+
+/// The hook files of these agents that apply in the project.
+pub fn files(environment: &Environment) -> Vec<PathBuf> {
+    let project = environment.project();
+    let in_both =
+        |folder: &str| [project].into_iter().chain(environment.home()).map(|it| it.join(folder)).collect::<Vec<_>>();
+    let mut files = [".codex/hooks.json", ".codex/config.toml", ".gemini/settings.json"].map(in_both).concat();
+    files.extend(["settings.json", "settings.local.json"].map(|name| project.join(".github/copilot").join(name)));
+    files.extend(children(&project.join(".github/hooks")));
+    if let Some(folder) = environment.home().map(|home| home.join(".copilot")) {
+        files.extend(children(&folder.join("hooks")).into_iter().chain([folder.join("settings.json")]));
+    }
+    files.retain(|file| file.exists() && host_of(file).is_some());
+    files
+}
+
+pub fn host_of(file: &Path) -> Option<Host> {
+    let is_in = |folders: &[&str]| folders.iter().any(|name| file.parent().is_some_and(|it| it.ends_with(name)));
+    match file.extension()?.to_str()? {
+        "json" | "toml" if is_in(&[".codex"]) => Some(Host::Codex),
+        "json" if is_in(&[".gemini"]) => Some(Host::Gemini),
+        "json" if is_in(&[".github/hooks", ".github/copilot", ".copilot", ".copilot/hooks"]) => Some(Host::Copilot),
+        _ => None,
+    }
+}
+
+fn is_toml(file: &Path) -> bool {
+    file.extension().is_some_and(|ending| ending == "toml")
+}
+
+/// The value at `pointer`, in any agent's config.
+pub fn place(document: &Arc<Document>, pointer: &str) -> Place {
+    let in_toml = || {
+        let root = toml::de::DeValue::Table(toml::de::DeTable::parse(&document.text).ok()?.into_inner());
+        let (mut value, mut span) = (&root, None);
+        for step in pointer.split('/').skip(1) {
+            let Some(inner) = step.parse::<usize>().map_or_else(|_| value.get(step), |index| value.get(index)) else {
+                break;
+            };
+            (value, span) = (inner.get_ref(), Some(inner.span()));
+        }
+        span
+    };
+    let span = if is_toml(&document.path) { in_toml().unwrap_or_default() } else { document.span(pointer) };
+    (Arc::clone(document), span)
+}
+
+pub fn read(file: &Path, environment: &Environment, loaded: &mut Loaded) {
+    let Some(host) = host_of(file) else { return };
+    let text = files::read(file).map(Option::unwrap_or_default);
+    let syntax = if host == Host::Gemini { Syntax::Jsonc } else { Syntax::Json };
+    let document =
+        Document::new(file.to_owned(), environment.label(file), text.as_deref().unwrap_or("").to_owned(), syntax);
+    let document = Arc::new(document);
+    let root = match text {
+        Err(error) => Err((&codes::UNREADABLE_CONFIG, error.to_string(), 0)),
+        Ok(text) if is_toml(file) => toml::from_str::<Value>(&text).map_err(|error| {
+            (&codes::INVALID_SYNTAX, error.message().to_owned(), error.span().unwrap_or_default().start)
+        }),
+        Ok(_) => document.parse().map_err(|error| (&codes::INVALID_SYNTAX, error.cause, error.offset)),
+    };
+    match root {
+        Ok(root) => {
+            let source = Arc::new(Source { kind: SourceKind::Code, document, plugin: None });
+            Reader { host, source, loaded }.file(&root);
+        }
+        Err((code, cause, at)) => {
+            let message = format!("{cause}, so no hook of this file is loaded");
+            loaded.findings.push(Finding::new(code, (document, at..at), message, "mend the file"));
+        }
+    }
+}
+
+struct Reader<'a> {
+    host: Host,
+    source: Arc<Source>,
+    loaded: &'a mut Loaded,
+}
+
+impl Reader<'_> {
+    fn report(&mut self, code: &'static Code, severity: Severity, pointer: &str, message: String, help: &str) {
+        let document = &self.source.document;
+        let is_about_the_key = code.name.starts_with("unknown-") && !is_toml(&document.path);
+        let place = if is_about_the_key {
+            (Arc::clone(document), document.key_span(pointer))
+        } else {
+            place(document, pointer)
+        };
+        self.loaded.findings.push(Finding::new(code, place, message, help).at_most(severity));
+    }
+
+    fn file(&mut self, root: &Value) {
+        if self.host == Host::Codex && !is_toml(&self.source.document.path) {
+            for (key, _) in fields(root).filter(|(key, _)| !matches!(key.as_str(), "hooks" | "description")) {
+                let message = format!("Codex drops a file that has `{key}` at its top, so none of these hooks load");
+                let help = "keep only `hooks` and `description` there";
+                self.report(&codes::UNKNOWN_KEY, Severity::Error, &child("", key), message, help);
+            }
+        }
+        for (name, groups) in fields(&root["hooks"]) {
+            // Beside the events stand Codex's trust records and Gemini's switches.
+            let Some(groups) = groups.as_array().filter(|groups| groups.iter().any(Value::is_object)) else { continue };
+            let pointer = child("/hooks", name);
+            match events(self.host).find(|(native, _)| native == name) {
+                Some(event) => {
+                    groups
+                        .iter()
+                        .enumerate()
+                        .for_each(|(n, group)| self.group(event, group, &format!("{pointer}/{n}")));
+                }
+                None => self.unknown_event(name, &pointer),
+            }
+        }
+    }
+
+    fn unknown_event(&mut self, name: &str, pointer: &str) {
+        let counterpart = events(self.host).find(|(_, canonical)| *canonical == name).map(|(native, _)| native);
+        let meant = counterpart.or_else(|| closest(name, events(self.host).map(|(native, _)| native)));
+        let severity = if meant.is_some() { Severity::Error } else { Severity::Note };
+        let message = format!("{} is not known to send `{name}`, so these hooks never run", title(self.host));
+        let help = did_you_mean(meant).unwrap_or_else(|| "use one of that agent's events".to_owned());
+        self.report(&codes::UNKNOWN_EVENT, severity, pointer, message, &help);
+    }
+
+    fn group(&mut self, event: (&str, &str), group: &Value, pointer: &str) {
+        let matcher = Arc::new(self.matcher(event, &group["matcher"], &child(pointer, "matcher")));
+        match group["hooks"].as_array() {
+            Some(handlers) => {
+                for (index, handler) in handlers.iter().enumerate() {
+                    self.handler(event, &matcher, handler, format!("{pointer}/hooks/{index}"));
+                }
+            }
+            None if self.host == Host::Copilot => self.handler(event, &matcher, group, pointer.to_owned()),
+            None => {
+                let message = "this group has no `hooks` list, so it does nothing".to_owned();
+                let help = r#"put handlers inside a group: {"hooks": [{"type": ...}]}"#;
+                self.report(&codes::MALFORMED_ENTRY, Severity::Error, pointer, message, help);
+            }
+        }
+    }
+
+    /// Gemini's matchers are always regular expressions, and Copilot's are anchored ones, as OpenHands' are.
+    fn matcher(&mut self, (_, event): (&str, &str), written: &Value, pointer: &str) -> Matcher {
+        let (text, spec) = (written.as_str().unwrap_or_default(), table::spec(event));
+        let mut matcher = match self.host {
+            _ if matches!(text, "" | "*") || !spec.is_about_a_tool() => Matcher::new("", Dialect::ClaudeCode, spec),
+            Host::Gemini => Matcher::new(&format!("(?:{text})"), Dialect::ClaudeCode, spec),
+            Host::Copilot => Matcher::new(text, Dialect::OpenHands, spec),
+            _ => Matcher::new(text, Dialect::ClaudeCode, spec),
+        };
+        if let Some(cause) = matcher.error() {
+            let message = format!("the matcher is not a valid regular expression ({cause}), so its hooks never run");
+            self.report(
+                &codes::INVALID_MATCHER,
+                Severity::Error,
+                pointer,
+                message,
+                "name tools, with `|` between them",
+            );
+        } else if self.host == Host::Copilot && written == "" {
+            let message = "Copilot CLI drops an entry whose matcher is empty".to_owned();
+            self.report(
+                &codes::DEAD_MATCHER,
+                Severity::Error,
+                pointer,
+                message,
+                "leave `matcher` out to match everything",
+            );
+        } else if !matcher.matches_everything() {
+            text.clone_into(&mut matcher.text);
+        }
+        matcher
+    }
+
+    fn handler(&mut self, (native, event): (&str, &str), matcher: &Arc<Matcher>, handler: &Value, pointer: String) {
+        let Some(command_key) = ["bash", "command", "exec"].into_iter().find(|key| handler[key].is_string()) else {
+            return;
+        };
+        let words = || handler["args"].as_array().into_iter().flatten().filter_map(Value::as_str).map(str::to_owned);
+        let command = CommandFields {
+            command: handler[command_key].as_str().unwrap_or_default().to_owned(),
+            args: (command_key == "exec").then(|| words().collect()),
+            r#async: self.host == Host::Codex && handler["async"] == true,
+            ..CommandFields::default()
+        };
+        let ignored: &[&str] = if self.host == Host::Codex { &["if"] } else { &["if", "onFailure"] };
+        for key in ignored.iter().filter(|key| handler.get(key).is_some()) {
+            let message = format!("{} ignores `{key}`", title(self.host));
+            let help = "move the hook to .tenterhook/hooks.json, where it holds under every agent";
+            self.report(&codes::UNKNOWN_KEY, Severity::Warning, &child(&pointer, key), message, help);
+        }
+        // Copilot's `cwd` moves the command, so that its files cannot be found from here.
+        if handler["cwd"].as_str().is_some_and(|folder| !matches!(folder, "." | "./")) {
+            return;
+        }
+        let unit = if self.host == Host::Gemini { 1000.0 } else { 1.0 };
+        let timeout = handler["timeoutSec"].as_f64().or(handler["timeout"].as_f64());
+        let hook = Hook {
+            timeout: timeout.and_then(|it| Duration::try_from_secs_f64(it / unit).ok()),
+            on_failure: (self.host == Host::Codex && handler["onFailure"] == "block").then_some(OnFailure::Block),
+            pointer,
+            ..Hook::new(event, Arc::clone(matcher), Handler::Command(command), &self.source)
+        };
+        let is_camel_case = native.starts_with(char::is_lowercase);
+        self.loaded.hooks.push(Written { hook: Arc::new(hook), host: self.host, command_key, is_camel_case });
+    }
+}
+
+fn fields(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    value.as_object().into_iter().flatten()
+}
+
+pub fn title(host: Host) -> &'static str {
+    match host {
+        Host::ClaudeCode => "Claude Code",
+        Host::Codex => "Codex",
+        Host::Gemini => "Gemini CLI",
+        Host::Copilot => "Copilot CLI",
+        Host::OpenHands => "OpenHands",
+    }
+}
+
+/// The keys that an agent's own file takes, each with Claude Code's event if that is spelt otherwise.
+fn events(host: Host) -> impl Iterator<Item = (&'static str, &'static str)> {
+    let names = match host {
+        Host::Gemini => {
+            "BeforeTool=PreToolUse AfterTool=PostToolUse BeforeAgent=UserPromptSubmit AfterAgent=Stop \
+             PreCompress=PreCompact SessionStart SessionEnd Notification BeforeModel AfterModel BeforeToolSelection"
+        }
+        Host::Copilot => {
+            "PreToolUse PostToolUse PostToolUseFailure PermissionRequest UserPromptSubmit Stop SessionStart SessionEnd \
+             SubagentStart SubagentStop PreCompact Notification ErrorOccurred preToolUse=PreToolUse \
+             postToolUse=PostToolUse postToolUseFailure=PostToolUseFailure permissionRequest=PermissionRequest \
+             userPromptSubmitted=UserPromptSubmit agentStop=Stop sessionStart=SessionStart sessionEnd=SessionEnd \
+             subagentStart subagentStop preCompact errorOccurred notification userPromptTransformed"
+        }
+        _ => {
+            "PreToolUse PostToolUse PermissionRequest UserPromptSubmit Stop SessionStart SessionEnd PreCompact \
+             PostCompact SubagentStart SubagentStop Interrupt PreModelRequest PostModelRequest"
+        }
+    };
+    names.split(' ').map(|name| name.split_once('=').unwrap_or((name, name)))
+}

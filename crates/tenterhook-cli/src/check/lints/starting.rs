@@ -1,0 +1,191 @@
+//! Why a hook's script or program would not start.
+
+use std::io::Read;
+use std::path::Path;
+
+use tenterhook::internal::config::hook::SourceKind;
+use tenterhook::internal::shell::{Command, Doubt};
+
+use crate::check::Host;
+use crate::check::codes::{self, Severity};
+use crate::check::entry::{Entry, LARGEST_SCRIPT};
+use crate::check::finding::{Finding, Place};
+use crate::check::launch::{Launch, shebang};
+use crate::check::script::{Language, Script};
+
+const BUILT_INS: &str = ". : [ alias break builtin cd command continue declare echo eval exec exit export false \
+    getopts hash let local mapfile printf pwd read readarray readonly return set shift shopt source test trap true \
+    type typeset ulimit umask unset wait disown kill time";
+/// What scripts read the event with. Their other programs are often for one platform, or optional.
+const READERS: &str = "jq yq python python3 node uv bun deno ruby perl";
+
+pub fn check(entry: &Entry, findings: &mut Vec<Finding>) {
+    for launch in &entry.launches {
+        findings.extend(relative(entry, launch));
+        if !launch.path.exists() {
+            findings.extend(missing(entry, launch));
+            continue;
+        }
+        findings.extend(not_executable(entry, launch));
+        match entry.scripts.iter().find(|script| script.document.path == launch.path) {
+            Some(script) => findings.extend(first_line(entry, launch, script)),
+            None => findings.extend(unread(entry, launch)),
+        }
+    }
+    for script in &entry.scripts {
+        findings.extend(script.line.commands.iter().filter_map(|command| program(entry, script, command)));
+    }
+    if let Some(line) = entry.without_shell() {
+        findings.extend(line.commands.iter().filter_map(|command| program(entry, &entry.scripts[0], command)));
+    }
+}
+
+/// Python exits 2 when it cannot open its script, and dash does too.
+fn without_script(entry: &Entry, launch: &Launch) -> &'static str {
+    let exits_2 = launch.interpreter.as_deref().is_some_and(|it| Language::of_program(it) == Language::Python);
+    let is_whole_command = !entry.scripts[0].bare.contains(['|', ';']);
+    if exits_2 && is_whole_command && entry.spec.gate {
+        "Python exits 2 and every call is blocked"
+    } else {
+        entry.on_failing()
+    }
+}
+
+fn relative(entry: &Entry, launch: &Launch) -> Option<Finding> {
+    let plugin = entry.hook.source.plugin.as_ref().filter(|plugin| plugin.root.join(&launch.written).is_file());
+    let root = match entry.host {
+        _ if !launch.is_relative || plugin.is_none() && !launch.path.exists() => return None,
+        Host::ClaudeCode if plugin.is_some() => "${CLAUDE_PLUGIN_ROOT}",
+        Host::ClaudeCode => "${CLAUDE_PROJECT_DIR}",
+        Host::Codex => "$(git rev-parse --show-toplevel)",
+        // These run every hook in the project's root.
+        Host::Gemini | Host::Copilot | Host::OpenHands => return None,
+    };
+    let inner = launch.path.strip_prefix(entry.environment.project()).ok()?.display();
+    let when = if plugin.is_some() { "in any other project" } else { "once the agent is in another folder" };
+    let message = format!("`{}` is relative, so {when} {}", launch.written, without_script(entry, launch));
+    let finding =
+        Finding::new(&codes::RELATIVE_PATH, entry.launch_place(launch), message, format!("write `\"{root}/{inner}\"`"));
+    let is_before_any_cd = plugin.is_none() && matches!(&*entry.hook.event, "SessionStart" | "Setup");
+    Some(finding.at_most(if is_before_any_cd { Severity::Note } else { Severity::Warning }))
+}
+
+fn missing(entry: &Entry, launch: &Launch) -> Option<Finding> {
+    let source = &entry.hook.source;
+    let is_optional = entry.scripts[0].has(pattern!(r"(?:\[|\btest)\s+(?:! )?-[defrsx]\s|command -v"));
+    let serves_many_projects =
+        source.kind == SourceKind::Plugin || !source.document.path.starts_with(entry.environment.project());
+    if is_optional || launch.is_relative && serves_many_projects && !launch.written.contains(['$', '~']) {
+        return None;
+    }
+    let label = entry.environment.label(&launch.path);
+    let siblings = launch.path.parent().map(crate::check::sources::children).unwrap_or_default();
+    let name = |path: &'_ Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let names: Vec<String> = siblings.iter().map(|path| name(path)).collect();
+    let meant = tenterhook::internal::config::flaw::closest(&name(&launch.path), names.iter().map(String::as_str));
+    let help = match meant {
+        _ if label.contains(['$', '~']) && launch.is_relative => {
+            "nothing expands the path here: in a shell command use double quotes, and with `args` write `${CLAUDE_PROJECT_DIR}`".to_owned()
+        }
+        Some(meant) => format!("did you mean `{meant}`?"),
+        None => "mend the path, or add the script".to_owned(),
+    };
+    let message = format!("there is no `{label}`, so {}", without_script(entry, launch));
+    Some(Finding::new(&codes::MISSING_SCRIPT, entry.launch_place(launch), message, help))
+}
+
+fn not_executable(entry: &Entry, launch: &Launch) -> Option<Finding> {
+    if cfg!(windows)
+        || launch.interpreter.is_some()
+        || which::which(&launch.path).is_ok()
+        || entry.scripts[0].code.contains("chmod")
+    {
+        return None;
+    }
+    let label = entry.environment.label(&launch.path);
+    let message = format!("`{label}` is not executable, so {}", entry.on_failing());
+    Some(Finding::new(&codes::NOT_EXECUTABLE, entry.launch_place(launch), message, format!("run `chmod +x {label}`")))
+}
+
+fn unread(entry: &Entry, launch: &Launch) -> Option<Finding> {
+    launch.interpreter.as_ref()?;
+    let message = format!(
+        "`{}` is not text of at most {} KiB that can be read, so it is not checked",
+        launch.written,
+        LARGEST_SCRIPT / 1024
+    );
+    Some(Finding::new(&codes::UNREAD_SCRIPT, entry.launch_place(launch), message, "try it with `tenterhook test`"))
+}
+
+fn first_line(entry: &Entry, launch: &Launch, script: &Script) -> Option<Finding> {
+    let text = &script.document.text;
+    let line = text.split('\n').next().unwrap_or_default();
+    let (place, effect) = (script.place(0..line.len()), entry.on_failing());
+    let is_direct = launch.interpreter.is_none() && !cfg!(windows);
+    // A `#!` line with arguments hands the carriage return to the last of them.
+    if line.ends_with('\r') && (script.language.is_shell() && !cfg!(windows) || is_direct && text.starts_with("#!")) {
+        let message = "the script has CRLF line ends, so it breaks before it decides anything";
+        return Some(Finding::new(
+            &codes::CRLF_SCRIPT,
+            place,
+            message,
+            "save it with LF, and keep it so with `eol=lf` in .gitattributes",
+        ));
+    }
+    if !is_direct {
+        return None;
+    }
+    // Reading has dropped a byte-order mark, which the kernel would not.
+    let mut start = [0; 2];
+    std::fs::File::open(&launch.path).and_then(|mut file| file.read_exact(&mut start)).ok()?;
+    match shebang(text) {
+        Some(program) if &start == b"#!" => absent(entry, program, place),
+        Some(_) => {
+            let message = "a byte-order mark stands before `#!`, so the line is not obeyed";
+            Some(Finding::new(&codes::BAD_SHEBANG, place, message, "save the script as UTF-8 without the mark"))
+        }
+        // A shell runs such a file itself.
+        None if entry.scripts[0].language.is_shell()
+            && !matches!(script.language, Language::Python | Language::JavaScript) =>
+        {
+            None
+        }
+        None => {
+            let message = format!("the script does not begin with `#!`, so {effect}");
+            Some(Finding::new(
+                &codes::BAD_SHEBANG,
+                place,
+                message,
+                "name its interpreter on the first line, as in `#!/usr/bin/env python3`",
+            ))
+        }
+    }
+}
+
+fn program(entry: &Entry, script: &Script, command: &Command) -> Option<Finding> {
+    let name = &*command.words.first().filter(|word| word.is_literal() && !word.text.contains(['/', '\\']))?.text;
+    let is_in = |list: &str| list.split(' ').any(|it| it == name);
+    let is_needed = is_in(READERS) || script.is_inline() && !script.bare.contains("||") && !is_in(BUILT_INS);
+    let is_looked_for = || {
+        let mut probes = entry.sites(pattern!(r"\b(?:command -v|which|type|hash)\s+\S+"));
+        probes.any(|(script, probe)| script.code[probe.clone()].contains(name) || script.code[probe].contains('$'))
+    };
+    let is_unclear = script.line.doubts.contains(&Doubt::Syntax) || script.line.functions.iter().any(|it| it == name);
+    if !is_needed || is_unclear || is_looked_for() || entry.has(pattern!(r"\bPATH=|/activate\b|nvm\.sh")) {
+        return None;
+    }
+    let first = script.commands().find(|(_, other)| other.program() == name);
+    absent(entry, name, first.map_or_else(|| script.place_of(name), |(span, _)| script.place(span)))
+}
+
+fn absent(entry: &Entry, program: &str, place: Place) -> Option<Finding> {
+    let path = entry.loaded.variables.get("PATH").map(|path| path.as_ref()).or(entry.environment.var("PATH"));
+    // On Windows, Git Bash brings programs of its own.
+    if cfg!(windows) && !READERS.split(' ').any(|it| it == program)
+        || which::which_in(program, path, entry.environment.project()).is_ok()
+    {
+        return None;
+    }
+    let message = format!("`{program}` is not on the path, so on this machine the hook cannot do its work");
+    Some(Finding::new(&codes::MISSING_PROGRAM, place, message, format!("install `{program}`, or do without it")))
+}

@@ -1,0 +1,72 @@
+//! Finds the faults that can be seen in hook configs and their scripts without running anything.
+//!
+//! `sources` gathers the hooks through the engine's loader, `entry` joins each to the scripts that it starts, and
+//! every file in `lints` looks for one family of faults.
+
+/// A regular expression that is compiled on first use.
+macro_rules! pattern {
+    ($($part:expr),+ $(,)?) => {{
+        static PATTERN: std::sync::LazyLock<regex::Regex> =
+            std::sync::LazyLock::new(|| $crate::check::compile(&[$($part),+].concat()));
+        &*PATTERN
+    }};
+}
+
+pub mod codes;
+mod entry;
+pub mod finding;
+mod flow;
+mod foreign;
+mod launch;
+mod lints;
+mod mask;
+pub mod render;
+mod script;
+pub mod silence;
+mod sources;
+
+use std::collections::HashSet;
+
+use tenterhook::Environment;
+
+use self::entry::Entry;
+use self::finding::Finding;
+use self::silence::Silence;
+use crate::sources::Sources;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Host {
+    ClaudeCode,
+    Codex,
+    Gemini,
+    Copilot,
+    OpenHands,
+}
+
+/// Syntax is ASCII, and Unicode's idea of a word would take most of a run to compile.
+fn compile(pattern: &str) -> regex::Regex {
+    let pattern = pattern.replace(r"\w", "[[:word:]]").replace(r"\W", "[[:^word:]]").replace(r"\b", r"(?-u:\b)");
+    regex::Regex::new(&pattern.replace(r"\d", "[0-9]")).expect("the patterns are fixed, and valid")
+}
+
+pub struct Report {
+    /// In the order of their files and lines.
+    pub findings: Vec<Finding>,
+    pub hooks: usize,
+    pub silenced: usize,
+}
+
+pub fn check(environment: &Environment, sources: &Sources, silence: &Silence) -> anyhow::Result<Report> {
+    let loaded = sources::load(environment, sources)?;
+    let entries = Entry::all(&loaded, environment);
+    let mut findings = loaded.findings.clone();
+    findings.extend(lints::run(&entries));
+
+    // A script that several hooks start has each fault once.
+    findings.sort_by(|one, other| (one.place(), one.severity).cmp(&(other.place(), other.severity)));
+    let mut seen = HashSet::new();
+    findings.retain(|it| seen.insert((it.document.path.clone(), it.span.start, it.code.name, it.message.clone())));
+    let found = findings.len();
+    findings.retain(|finding| !silence.covers(finding));
+    Ok(Report { silenced: found - findings.len(), findings, hooks: entries.len() })
+}

@@ -1,0 +1,97 @@
+//! Gathers the hooks to check: through the engine's loader, and from the files of agents that it does not load.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use tenterhook::Environment;
+use tenterhook::internal::config::files;
+use tenterhook::internal::config::hook::{Hook, SourceKind};
+use tenterhook::internal::config::loader::Loader;
+use tenterhook::internal::config::starts_tenterhook;
+
+use super::Host;
+use super::finding::Finding;
+use super::foreign;
+use crate::sources::Sources;
+
+#[derive(Default)]
+pub struct Loaded {
+    pub hooks: Vec<Written>,
+    /// What reading the files has found.
+    pub findings: Vec<Finding>,
+    /// The variables that Claude Code's settings give to hooks.
+    pub variables: BTreeMap<String, String>,
+}
+
+/// A hook, and how its file spells it.
+pub struct Written {
+    pub hook: Arc<Hook>,
+    pub host: Host,
+    /// The key that holds its command.
+    pub command_key: &'static str,
+    /// Its event is in camelCase, which makes Copilot speak its own dialect.
+    pub is_camel_case: bool,
+}
+
+pub fn load(environment: &Environment, sources: &Sources) -> anyhow::Result<Loaded> {
+    let absolute = |file: &PathBuf| environment.working_dir().join(file).components().collect::<PathBuf>();
+    let is_foreign = |file: &PathBuf| file.is_file() && foreign::host_of(&absolute(file)).is_some();
+    let (foreign_files, config): (Vec<_>, Vec<_>) = sources.config.iter().cloned().partition(is_foreign);
+    let mut foreign_files: Vec<PathBuf> = foreign_files.iter().map(absolute).collect();
+
+    let mut plugins: Vec<PathBuf> =
+        sources.plugin.iter().chain(&config).map(absolute).filter(|it| it.is_dir()).collect();
+    let mut loader = if config.is_empty() && !foreign_files.is_empty() {
+        let mut loader = Loader::new(environment);
+        plugins.iter().for_each(|folder| loader.plugin(folder, false));
+        loader
+    } else {
+        Sources { config, ..sources.clone() }.load(environment)?
+    };
+    if sources.config.is_empty() {
+        let project = environment.project();
+        if project.join(".claude-plugin").is_dir() {
+            loader.plugin(project, false);
+            plugins.push(project.to_owned());
+        }
+        plugins
+            .extend([project.join(".claude")].into_iter().chain(environment.user_dir("CLAUDE_CONFIG_DIR", ".claude")));
+        foreign_files = foreign::files(environment);
+    }
+    plugins.iter().for_each(|folder| frontmatter(&mut loader, folder));
+
+    let set = loader.finish(sources.strict);
+    let written = |hook: Arc<Hook>| {
+        let host = if hook.source.kind == SourceKind::OpenHands { Host::OpenHands } else { Host::ClaudeCode };
+        Written { hook, host, command_key: "command", is_camel_case: false }
+    };
+    let mut loaded = Loaded {
+        hooks: set.hooks.into_iter().map(written).collect(),
+        findings: set.flaws.iter().map(Finding::from).collect(),
+        variables: set.settings.env,
+    };
+    foreign_files.iter().for_each(|file| foreign::read(file, environment, &mut loaded));
+    loaded.hooks.retain(|written| !starts_tenterhook(&written.hook, environment));
+    Ok(loaded)
+}
+
+/// Loads the skills and subagents in a `.claude` folder or a plugin.
+fn frontmatter(loader: &mut Loader, folder: &Path) {
+    let skills = children(&folder.join("skills")).into_iter().map(|skill| (skill.join("SKILL.md"), SourceKind::Skill));
+    let agents = children(&folder.join("agents")).into_iter().flat_map(|it| children(&it).into_iter().chain([it]));
+    let agents = agents.filter(|file| file.extension().is_some_and(|ending| ending == "md"));
+    for (file, kind) in skills.chain(agents.map(|file| (file, SourceKind::Subagent))) {
+        // Frontmatter is often loose YAML, which is no fault of hooks where there are none.
+        let text = files::read(&file).ok().flatten().unwrap_or_default();
+        if text.lines().skip(1).take_while(|line| line.trim_end() != "---").any(|line| line.starts_with("hooks:")) {
+            loader.frontmatter(&file, kind);
+        }
+    }
+}
+
+pub fn children(folder: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<PathBuf> = folder.read_dir().into_iter().flatten().flatten().map(|it| it.path()).collect();
+    paths.sort();
+    paths
+}

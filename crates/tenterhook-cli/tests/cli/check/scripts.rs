@@ -1,0 +1,128 @@
+//! Faults in what a script does.
+
+use super::*;
+
+const DENY: &str = r#"{"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "deny"}}"#;
+
+fn sh(body: &str) -> Files {
+    script("PreToolUse", &format!("#!/bin/sh\n{body}\n"))
+}
+
+fn python(body: &str) -> Files {
+    script("PreToolUse", &format!("#!/usr/bin/env python3\nimport json, sys\nevent = json.load(sys.stdin)\n{body}\n"))
+}
+
+fn node(body: &str) -> Files {
+    script(
+        "PreToolUse",
+        &format!("#!/usr/bin/env node\nconst event = require('fs').readFileSync(0, 'utf8');\n{body}\n"),
+    )
+}
+
+fn on_force(body: &str) -> Files {
+    sh(&format!("if grep -q force; then\n  {body}\nfi"))
+}
+
+#[test]
+fn a_guard_that_exits_1() {
+    twins("exit-1-guard", "exit 1", on_force("echo no >&2\n  exit 1 # not exit 2"), ("exit 1", "exit 2"));
+    twins("exit-1-guard", "exit 1", inline("grep -q force && exit 1; exit 0"), ("exit 1", "exit 2"));
+    twins("exit-1-guard", "exit(1)", python("if 'force' in str(event):\n    sys.exit(1)"), ("(1)", "(2)"));
+    twins("exit-1-guard", "exit(1)", node("if (/force/.test(event)) process.exit(1);"), ("(1)", "(2)"));
+    let blocks_on_failure = ("\"type\"", "\"onFailure\": \"block\", \"type\"");
+    twins("exit-1-guard", "exit 1", on_force("exit 1"), blocks_on_failure);
+}
+
+#[test]
+fn exit_1_that_refuses_nothing_is_sound() {
+    assert_sound(sh("cd /tmp || exit 1\ncat >> log"));
+    assert_sound(sh("[ -d x ] || exit 1\ngrep -q force && exit 2"));
+    assert_sound(python("try:\n    log(event)\nexcept OSError:\n    sys.exit(1)"));
+    assert_sound(script("PostToolUse", "#!/bin/sh\ngrep -q force && exit 1\n"));
+}
+
+#[test]
+fn a_stop_hook_that_never_gives_way() {
+    let files = script("Stop", "#!/bin/sh\n# stop_hook_active\ngit diff --quiet || exit 2\n");
+    twins("stop-loop", "exit 2", files, ("# stop_hook_active", "jq -e .stop_hook_active >/dev/null && exit 0"));
+    let files = script("Stop", "#!/bin/sh\necho '{\"decision\": \"block\", \"reason\": \"Test.\"}'\n");
+    twins("stop-loop", "decision", files, ("echo", "grep -q 'stop_hook_active.:true' || echo"));
+}
+
+#[test]
+fn a_denial_that_is_lost() {
+    let proper = format!("echo '{DENY}'");
+    let nameless = proper.replace(r#""hookEventName": "PreToolUse", "#, "");
+    twins("lost-denial", "permissionDecision", on_force(&nameless), (&nameless, &proper));
+    for flat in [r#"{"permissionDecision": "deny"}"#, r#"{"decision": "deny"}"#] {
+        twins("lost-denial", &flat[2..10], on_force(&format!("echo '{flat}'")), (flat, DENY));
+    }
+    twins(
+        "lost-denial",
+        "permissionDecision",
+        on_force(&proper.replace("PreToolUse", "Pre")),
+        ("\"Pre\"", "\"PreToolUse\""),
+    );
+    twins("lost-denial", "permissionDecision", on_force(&format!("{proper} >&2")), (" >&2", ""));
+    let body = "if event:\n    print(json.dumps({\n        'hookSpecificOutput': {\n            'permissionDecision': 'deny'}}))";
+    twins("lost-denial", "permissionDecision", python(body), ("'deny'", "'deny', 'hookEventName': 'PreToolUse'"));
+    assert_sound(on_force(&format!("{nameless}\n  exit 2")));
+}
+
+#[test]
+fn a_denial_after_a_greeting() {
+    let greeting = format!("echo Checking\nif grep -q force; then\n  echo '{DENY}'\nfi");
+    twins("lost-denial", "echo Checking", sh(&greeting), ("Checking", "Checking >&2"));
+    let greeting = format!("print('Checking')\nif event:\n    print(json.dumps({DENY}))");
+    twins("lost-denial", "print('Checking", python(&greeting), ("'Checking'", "'Checking', file=sys.stderr"));
+    assert_sound(sh(&format!("if grep -q ls; then\n  echo Fine\n  exit 0\nfi\necho '{DENY}'")));
+}
+
+#[test]
+fn allow_for_no_objection() {
+    let allow = format!("echo '{}'", DENY.replace("deny", "allow"));
+    twins("blanket-allow", "permissionDecision", sh(&format!("grep -q force && exit 2\n{allow}")), (&allow, "exit 0"));
+    let either = format!("if grep -q force; then\n  echo '{DENY}'\nelse\n  {allow}\nfi");
+    twins("blanket-allow", "permissionDecision", sh(&either), (&allow, ":"));
+    let by_function = format!("pass() {{\n  {allow}\n}}\ngrep -q force && exit 2\npass");
+    twins("blanket-allow", "permissionDecision", sh(&by_function), ("\npass\n", "\ngrep -q 'git status' && pass\n"));
+    assert_sound(sh(&format!("grep -q force && exit 2\nif grep -q 'git status'; then\n  {allow}\nfi")));
+}
+
+#[test]
+fn exit_2_with_the_reason_on_stdout() {
+    twins("reason-on-stdout", "echo No", on_force("echo No\n  exit 2"), ("No", "No >&2"));
+    twins(
+        "reason-on-stdout",
+        "print",
+        python("if event:\n    print('No')\n    sys.exit(2)"),
+        ("'No'", "'No', file=sys.stderr"),
+    );
+    twins(
+        "reason-on-stdout",
+        "console",
+        node("if (event) {\n  console.log('No');\n  process.exit(2);\n}"),
+        (".log", ".error"),
+    );
+    assert_sound(on_force("{\n    echo No\n  } >&2\n  exit 2"));
+}
+
+#[test]
+fn the_event_through_echo() {
+    let files = || sh("event=$(cat)\ncommand=$(echo \"$event\" | jq -r .tool_input.command)");
+    twins("echoed-event", "echo", files(), ("echo", "printf %s"));
+    twins("echoed-event", "echo", files(), ("/bin/sh", "/usr/bin/env bash"));
+}
+
+#[test]
+fn bash_syntax_in_a_script_that_sh_runs() {
+    twins("bashism", "[[", sh("if [[ -n $1 ]]; then exit 2; fi"), ("/bin/sh", "/usr/bin/env bash"));
+}
+
+#[test]
+fn a_script_that_reads_a_variable_in_place_of_stdin() {
+    let files =
+        script("PreToolUse", "#!/usr/bin/env python3\nimport os, sys\ntext = os.environ.get('CLAUDE_TOOL_INPUT')\n");
+    twins("unset-variable", "CLAUDE_TOOL_INPUT", files, ("os.environ.get('CLAUDE_TOOL_INPUT')", "sys.stdin.read()"));
+    assert_sound(sh("event=$(cat)\n: \"${event:-$CLAUDE_TOOL_INPUT}\""));
+}
