@@ -40,7 +40,9 @@ pub fn excerpt(out: &mut impl Write, indent: usize, label: &str, text: &str) -> 
 
 /// Prints one line of JSON.
 pub fn print_json(value: &impl serde::Serialize) -> anyhow::Result<()> {
-    Ok(writeln!(std::io::stdout(), "{}", serde_json::to_string(value)?)?)
+    let mut out = std::io::BufWriter::new(std::io::stdout().lock());
+    serde_json::to_writer(&mut out, value).map_err(std::io::Error::from)?;
+    Ok(writeln!(out).and_then(|()| out.flush())?)
 }
 
 /// Whoever reads our output, such as `head`, has had enough.
