@@ -117,17 +117,15 @@ impl Document {
         &self.text[..opening.len() + lines.take_while(|line| line.trim_end() != "---").map(str::len).sum::<usize>()]
     }
 
-    /// Claude Code also takes a top-level line of prose that is no YAML, such as `description: Use when: ...`.
+    /// Claude Code takes more than YAML: a key twice, tabs for indents, and a line such as `description: Use when: x`.
     fn yaml<T: DeserializeOwned>(&self) -> Result<T, serde_saphyr::Error> {
-        let without_prose = |line: &str| match line.split_once(": ").filter(|_| line.starts_with(char::is_alphabetic)) {
-            Some((key, _)) if key != "hooks" && serde_saphyr::from_str::<IgnoredAny>(line).is_err() => {
-                format!("{key}:\n")
-            }
-            _ => line.to_owned(),
+        let is_prose = |line: &str| line.starts_with(char::is_alphabetic) && parse_yaml::<IgnoredAny>(line).is_err();
+        let mend = |line: &str| match (line.split_once(": "), line.trim_start_matches('\t')) {
+            (Some((key, _)), _) if key != "hooks" && is_prose(line) => format!("{key}:\n"),
+            (_, rest) => "  ".repeat(line.len() - rest.len()) + rest,
         };
-        serde_saphyr::from_str(self.frontmatter()).or_else(|_| {
-            serde_saphyr::from_str(&self.frontmatter().split_inclusive('\n').map(without_prose).collect::<String>())
-        })
+        let text = self.frontmatter();
+        parse_yaml(text).or_else(|_| parse_yaml(&text.split_inclusive('\n').map(mend).collect::<String>()))
     }
 
     fn spans_at(&self, pointer: &str) -> &Spans {
@@ -161,6 +159,11 @@ impl Document {
             fields: node.value.fields.iter().map(field).collect(),
         }
     }
+}
+
+fn parse_yaml<T: DeserializeOwned>(text: &str) -> Result<T, serde_saphyr::Error> {
+    let options = serde_saphyr::options! { duplicate_keys: serde_saphyr::DuplicateKeyPolicy::LastWins };
+    serde_saphyr::from_str_with_options(text, options)
 }
 
 /// The pointer to `key` inside the object at `pointer`.

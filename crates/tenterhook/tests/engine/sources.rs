@@ -75,11 +75,17 @@ fn frontmatter_loads_however_it_was_saved_and_a_subagents_stop_is_its_own() {
 }
 
 #[test]
-fn prose_in_frontmatter_that_is_no_yaml_costs_no_hook() {
+fn frontmatter_that_is_no_yaml_loads_where_claude_code_loads_it() {
     let scene = Scene::new();
-    let text = SKILL.replace("name: é", "description: Use when: it's \"late\"\nargument-hint: [file] [more]");
-    let engine = scene.write("SKILL.md", text).builder().config("SKILL.md").build();
-    assert_eq!((engine.warnings(), engine.run_blocking(&event("Stop")).is_blocked()), (&[][..], true));
+    for (from, to) in [
+        ("name: é", "description: Use when: it's \"late\""),
+        ("name: é", "argument-hint: [file] [more]"),
+        ("name: é", "name: a\nname: b"),
+        ("  ", "\t"),
+    ] {
+        let engine = scene.write("SKILL.md", SKILL.replace(from, to)).builder().config("SKILL.md").build();
+        assert_eq!((engine.warnings(), engine.run_blocking(&event("Stop")).is_blocked()), (&[][..], true), "{to}");
+    }
 }
 
 #[test]

@@ -49,8 +49,12 @@ fn assert_all_end(scene: &Scene) {
     scene.await_line("pids").split(' ').for_each(|pid| eventually("a process to end", || !is_alive(pid)));
 }
 
+fn has_grown(scene: &Scene) -> bool {
+    scene.path("pids").metadata().is_ok_and(|file| file.len() > 0)
+}
+
 async fn until_started(scene: &Scene) {
-    while !scene.path("pids").metadata().is_ok_and(|file| file.len() > 0) {
+    while !has_grown(scene) {
         tokio::time::sleep(Duration::from_millis(10)).await;
     }
 }
@@ -106,7 +110,7 @@ fn a_timeout_ends_the_whole_tree_in_both_dialects() {
             let scene = Scene::new();
             let engine = add(scene.builder(), config(GATE, json!([with(sh(STUBBORN), "timeout", seconds)]))).build();
             assert_eq!(engine.run_blocking(&event(GATE)).hooks[0].failure, Some(FailureKind::Timeout));
-            scene.path("pids").exists().then_some(scene)
+            has_grown(&scene).then_some(scene)
         });
         assert_all_end(&grown.unwrap());
     }
