@@ -2,10 +2,14 @@
 
 mod check;
 mod commands;
+mod entry;
+mod guard;
+mod hosts;
 mod interrupt;
 mod report;
 mod shorthand;
 mod sources;
+mod state;
 mod terminal;
 
 use std::process::ExitCode;

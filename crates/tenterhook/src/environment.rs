@@ -97,6 +97,11 @@ impl Environment {
         self.home.as_deref()
     }
 
+    /// The folder of an administrator's settings, if there is one.
+    pub fn managed_dir(&self) -> Option<&Path> {
+        self.managed_dir.as_deref()
+    }
+
     /// A variable's value. An empty one counts as unset.
     pub fn var(&self, name: &str) -> Option<&OsStr> {
         self.vars.get(&canonical_name(name.into())).map(OsString::as_os_str).filter(|value| !value.is_empty())

@@ -1,7 +1,13 @@
 //! One module for each subcommand.
 
 mod check;
+mod doctor;
+mod hook;
+mod init;
+mod install;
+mod pause;
 mod run;
+mod trust;
 
 use std::process::ExitCode;
 
@@ -23,6 +29,20 @@ pub struct Cli {
 pub enum Command {
     /// Run the hooks for one event and show the verdict
     Run(run::Args),
+    /// Write a commented starter hook file, with its tests
+    Init(init::Args),
+    /// Put the hook file under your agents, and approve it
+    Install(install::Args),
+    /// Take tenterhook out of your agents' settings
+    Uninstall(install::Args),
+    /// Review and approve the hook files
+    Trust(trust::Args),
+    /// Switch the hooks off in this project for some minutes
+    Pause(pause::Args),
+    /// Say for each agent whether its entry is there, trusted and able to start
+    Doctor(doctor::Args),
+    /// Answer one event in an agent's own protocol; agents start this
+    Hook(hook::Args),
     /// Find faults in hooks and their scripts without running them
     Check(check::Args),
 }
@@ -31,6 +51,13 @@ impl Command {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         match self {
             Self::Run(args) => run::run(args),
+            Self::Init(args) => init::run(args),
+            Self::Install(args) => install::install(args),
+            Self::Uninstall(args) => install::uninstall(args),
+            Self::Trust(args) => trust::run(args),
+            Self::Pause(args) => pause::run(args),
+            Self::Doctor(args) => doctor::run(args),
+            Self::Hook(args) => Ok(hook::run(args)),
             Self::Check(args) => check::run(args),
         }
     }

@@ -1,13 +1,14 @@
 //! One configured reaction, and where it came from.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use super::document::Document;
 use super::grammar::{CommandFields, HttpFields, McpFields, OnFailure};
 use super::mcp::Server;
+use crate::Environment;
 use crate::condition::Condition;
 use crate::dialect::Dialect;
 use crate::event::table::Takes;
@@ -33,6 +34,8 @@ pub struct Hook {
     pub once: Option<tokio::sync::Mutex<bool>>,
     pub strict: bool,
     pub source: Arc<Source>,
+    /// Set for a hook of a project that lies around the present one.
+    pub project: Option<PathBuf>,
     /// Where the handler stands in its document.
     pub pointer: String,
 }
@@ -52,12 +55,18 @@ impl Hook {
             once: None,
             strict: false,
             source: Arc::clone(source),
+            project: None,
             pointer: String::new(),
         }
     }
 
     pub fn dialect(&self) -> Dialect {
         self.source.kind.dialect()
+    }
+
+    /// The folder that the hook knows as its project.
+    pub fn project<'a>(&'a self, environment: &'a Environment) -> &'a Path {
+        self.project.as_deref().unwrap_or(environment.project())
     }
 
     pub fn is_rule(&self) -> bool {
@@ -78,6 +87,8 @@ pub enum Handler {
     Agent(Question),
     Callback(Function),
     Rule(RuleHandler),
+    /// Stands in for a handler that may not start, and fails for this cause.
+    Withheld(String),
 }
 
 /// What a prompt or agent hook asks of a model.
@@ -109,6 +120,7 @@ impl Handler {
             Self::Agent(_) => "agent",
             Self::Callback(_) => "callback",
             Self::Rule(_) => "rule",
+            Self::Withheld(_) => "withheld",
         }
     }
 
@@ -129,7 +141,7 @@ impl Handler {
             Self::Http(it) => it.url.clone(),
             Self::McpTool(it) => format!("{it:?}"),
             Self::Prompt(it) | Self::Agent(it) => it.prompt.clone(),
-            Self::Callback(_) | Self::Rule(_) => return None,
+            Self::Callback(_) | Self::Rule(_) | Self::Withheld(_) => return None,
         };
         Some(format!("{} {details}", self.kind()))
     }
@@ -144,7 +156,7 @@ impl Handler {
             }
             Self::McpTool(it) => format!("{}/{}", it.server, it.tool),
             Self::Prompt(it) | Self::Agent(it) => shorten(&format!("{}: {}", self.kind(), it.prompt)),
-            Self::Callback(_) | Self::Rule(_) => self.kind().to_owned(),
+            Self::Callback(_) | Self::Rule(_) | Self::Withheld(_) => self.kind().to_owned(),
         }
     }
 }
@@ -195,6 +207,7 @@ impl SourceKind {
 
 #[derive(Debug)]
 pub struct Plugin {
+    pub name: String,
     pub root: PathBuf,
     /// A folder of its own that outlives its updates.
     pub data: PathBuf,

@@ -25,8 +25,6 @@ pub struct Loader<'a> {
     pub flaws: Vec<Flaw>,
     /// Every file that was opened.
     pub documents: Vec<Arc<Document>>,
-    /// Every include, and whether it is strict.
-    pub includes: Vec<(PathBuf, bool)>,
     pub(super) settings: Settings,
     pub(super) depth: usize,
 }
@@ -39,7 +37,6 @@ impl<'a> Loader<'a> {
             hooks: Vec::new(),
             flaws: Vec::new(),
             documents: Vec::new(),
-            includes: Vec::new(),
             settings: Settings::default(),
             depth: 0,
         }
@@ -208,7 +205,7 @@ impl<'a> Loader<'a> {
         }
         self.find_mcp_servers();
         self.flaws.iter_mut().for_each(|flaw| flaw.strict |= strict);
-        HookSet::new(self.hooks, self.flaws, self.settings)
+        HookSet { documents: self.documents, ..HookSet::new(self.hooks, self.flaws, self.settings) }
     }
 }
 

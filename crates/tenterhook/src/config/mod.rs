@@ -21,6 +21,7 @@ use std::sync::Arc;
 
 use serde_json::json;
 
+use self::document::Document;
 use self::flaw::{Cost, Flaw};
 use self::hook::{Handler, Hook};
 use self::settings::Settings;
@@ -34,6 +35,8 @@ pub struct HookSet {
     pub hooks: Vec<Arc<Hook>>,
     pub flaws: Vec<Flaw>,
     pub settings: Settings,
+    /// Every file that was read.
+    pub documents: Vec<Arc<Document>>,
     /// The flaws that every verdict mentions.
     pub warnings: Vec<Warning>,
     /// Why every gate blocks, if a strict source has lost hooks.
@@ -47,7 +50,14 @@ impl HookSet {
             .find(|flaw| flaw.closes_gates())
             .map(|flaw| format!("Tool calls are blocked until the hook config is mended: {}", flaw.warning().message));
         let warnings = flaws.iter().filter(|flaw| flaw.cost > Cost::Nothing).map(Flaw::warning).collect();
-        Self { hooks: hooks.into_iter().map(Arc::new).collect(), flaws, settings, warnings, lockout }
+        Self {
+            hooks: hooks.into_iter().map(Arc::new).collect(),
+            flaws,
+            settings,
+            warnings,
+            lockout,
+            documents: Vec::new(),
+        }
     }
 }
 

@@ -12,7 +12,7 @@ use super::flaw::{closest, did_you_mean};
 use super::grammar::{CommandFields, OnFailure, Seconds};
 use super::hook::{Handler, Hook, Question};
 use super::reader::Reader;
-use crate::dialect::openhands::EVENTS;
+use crate::dialect::openhands::{EVENTS, snake_case};
 use crate::select::matcher::Matcher;
 
 const TIMEOUT: f64 = 60.0;
@@ -45,11 +45,7 @@ pub fn events(reader: &mut Reader, root: &Value) {
 
 /// The event that a key in PascalCase, camelCase or snake_case stands for.
 pub fn event_name(key: &str) -> Option<&'static str> {
-    let snake = |name: &str| {
-        let mark = |(index, letter): (usize, char)| [(index > 0 && letter.is_uppercase()).then_some('_'), Some(letter)];
-        name.chars().enumerate().flat_map(mark).flatten().collect::<String>().to_lowercase()
-    };
-    EVENTS.into_iter().find(|event| *event == key || snake(event) == snake(key))
+    EVENTS.into_iter().find(|event| snake_case(event) == snake_case(key))
 }
 
 #[derive(Deserialize)]

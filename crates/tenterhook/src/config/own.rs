@@ -26,11 +26,24 @@ pub fn user_file(environment: &Environment) -> Option<PathBuf> {
 }
 
 impl Loader<'_> {
-    /// Loads the user's and the project's own file, where they exist.
+    /// Loads the user's own file, and those of the project and of the projects around it in its repository.
     pub fn own_files(&mut self) {
-        for file in user_file(self.environment).into_iter().chain([self.environment.project().join(PROJECT_FILE)]) {
-            self.file(&file, SourceKind::Own, true);
+        if let Some(file) = user_file(self.environment) {
+            self.own_file(&file, None);
         }
+        let folders: Vec<&Path> = self.environment.project().ancestors().collect();
+        let repository = folders.iter().position(|folder| folder.join(".git").exists()).unwrap_or(0);
+        for folder in folders[..=repository].iter().rev() {
+            self.own_file(&folder.join(PROJECT_FILE), Some(folder));
+        }
+    }
+
+    /// Loads one own file, whose hooks know `project` as theirs.
+    pub fn own_file(&mut self, file: &Path, project: Option<&Path>) {
+        let before = self.hooks.len();
+        self.file(file, SourceKind::Own, true);
+        let project = project.filter(|project| *project != self.environment.project());
+        self.hooks[before..].iter_mut().for_each(|hook| hook.project = project.map(Path::to_owned));
     }
 
     pub(super) fn own(&mut self, mut reader: Reader, root: &Value) {
@@ -82,7 +95,6 @@ impl Loader<'_> {
         if !self.files.is_dir(&path) && matches!(self.files.read(&path), Ok(None)) {
             return Err(format!("there is no file or plugin `{written}` to include"));
         }
-        self.includes.push((path.clone(), strict));
         self.depth += 1;
         self.named(&path, strict);
         self.depth -= 1;

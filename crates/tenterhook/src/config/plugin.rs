@@ -143,6 +143,7 @@ impl Loader<'_> {
         let chosen = config.and_then(|config| config["options"].as_object()).into_iter().flatten();
         let base = self.environment.claude_dir().unwrap_or_else(|| self.environment.temp_dir.join("tenterhook"));
         Plugin {
+            name: name.to_owned(),
             root: root.to_owned(),
             data: base.join("plugins/data").join(id.replace(|it: char| !it.is_ascii_alphanumeric() && it != '_', "-")),
             options: chosen.map(|(key, value)| (key.clone(), as_variable(value))).collect(),

@@ -101,6 +101,17 @@ impl Event {
         Self { fields, openhands: None }.with("tool_name", tool_name).with("tool_input", tool_input)
     }
 
+    /// Makes the input's `file_path` absolute, as Claude Code always sends it and as guards expect it.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_absolute_path(mut self) -> Self {
+        let path = self.text("cwd").zip(self.tool_input()["file_path"].as_str().filter(|path| !path.starts_with('~')));
+        if let Some(path) = path.map(|(cwd, path)| std::path::Path::new(cwd).join(path.trim_start_matches("./"))) {
+            self.fields["tool_input"]["file_path"] = path.to_string_lossy().into();
+        }
+        self
+    }
+
     /// The event as it stands once the verdict's `updated_input`, which is in the caller's shape, has been applied.
     #[doc(hidden)]
     pub fn rewritten(&self, input: &Value) -> Self {

@@ -145,7 +145,7 @@ pub fn substitute(text: &str, hook: &Hook, environment: &Environment) -> Result<
         let path = |path: &Path| path.to_string_lossy().into_owned();
         Ok(Some(match (name, name.strip_prefix("user_config."), plugin) {
             _ if hook.dialect() == Dialect::OpenHands => return Ok(None),
-            ("CLAUDE_PROJECT_DIR", ..) => path(environment.project()),
+            ("CLAUDE_PROJECT_DIR", ..) => path(hook.project(environment)),
             ("CLAUDE_PLUGIN_ROOT", _, Some(plugin)) => path(&plugin.root),
             ("CLAUDE_PLUGIN_DATA", _, Some(plugin)) => path(&plugin.data),
             ("CLAUDE_PLUGIN_ROOT" | "CLAUDE_PLUGIN_DATA", ..) => {
@@ -178,7 +178,7 @@ fn directory(context: Context, notes: &mut Notes) -> PathBuf {
     let Context { job, environment, .. } = context;
     let wanted = match job.hook.dialect() {
         Dialect::ClaudeCode => job.subject.event.text("cwd").map_or(environment.working_dir(), Path::new),
-        Dialect::OpenHands => environment.project(),
+        Dialect::OpenHands => job.hook.project(environment),
     };
     if wanted.is_dir() {
         return wanted.to_owned();
@@ -197,7 +197,7 @@ fn variables(context: Context) -> Vec<(OsString, OsString)> {
         own.retain(|(earlier, _)| earlier != name);
         own.push((name.into(), value.into()));
     };
-    let (event, project) = (job.subject.event, environment.project());
+    let (event, project) = (job.subject.event, job.hook.project(environment));
     let withholds = match job.hook.dialect() {
         Dialect::ClaudeCode => {
             settings.env.iter().for_each(|(name, value)| set(name, value));

@@ -121,7 +121,8 @@ pub struct Notes {
 pub async fn run(context: Context<'_, '_>, notes: &mut Notes) -> Result<Output, Failure> {
     let subject = context.job.subject;
     let work = match &context.job.hook.handler {
-        Handler::Rule(handler) => return Ok(Output::Rule(handler.rule.try_on(subject.call()))),
+        Handler::Rule(it) => return Ok(Output::Rule(subject.with_call(context.job.hook, |call| it.rule.try_on(call)))),
+        Handler::Withheld(cause) => return Err(Failure::not_started(cause)),
         // A command keeps its own deadline, since it has a process tree to end.
         Handler::Command(command) => return command::run(command, context, notes).await,
         Handler::Callback(function) => callback::run(function, subject.event).boxed(),

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use crate::call::Call;
+use crate::call::{Call, Places};
 use crate::config::hook::{Hook, SourceKind};
 use crate::dialect::{Dialect, claude_code, openhands};
 use crate::event::table::{self, Spec};
@@ -33,10 +33,14 @@ impl<'a> Subject<'a> {
         Self { is_part: true, ..Self::new(event, environment) }
     }
 
-    pub fn call(&self) -> &Call<'a> {
-        let event = self.event;
-        let places = || self.environment.places(event.text("cwd"));
-        self.call.get_or_init(|| Call::new(event.tool_name().unwrap_or_default(), event.tool_input(), places()))
+    /// Gives `judge` the call, with the hook's project as the anchor of path patterns.
+    pub fn with_call<T>(&self, hook: &Hook, judge: impl FnOnce(&Call) -> T) -> T {
+        let (name, input) = (self.event.tool_name().unwrap_or_default(), self.event.tool_input());
+        let places = || self.environment.places(self.event.text("cwd"));
+        match &hook.project {
+            Some(project) => judge(&Call::new(name, input, Places { project, ..places() })),
+            None => judge(self.call.get_or_init(|| Call::new(name, input, places()))),
+        }
     }
 
     /// The JSON that a hook of this dialect is sent.
@@ -80,7 +84,11 @@ pub fn parts(event: &Event) -> Result<Vec<Event>, String> {
     let input = event.tool_input();
     let changes = patch::read(input.as_str().or(input["command"].as_str()).unwrap_or_default())?;
     let bare = event.about("apply_patch", serde_json::Value::Null);
-    Ok(changes.iter().flat_map(patch::FileChange::as_calls).map(|(tool, input)| bare.about(tool, input)).collect())
+    Ok(changes
+        .iter()
+        .flat_map(patch::FileChange::as_calls)
+        .map(|(tool, input)| bare.about(tool, input).with_absolute_path())
+        .collect())
 }
 
 /// The jobs for an event, in config order. A hook that matches parts of a patch gets those in place of the whole.
@@ -128,7 +136,8 @@ fn applies(hook: &Hook, subject: &Subject, key: Option<&str>, warnings: &mut Vec
     matched
         && hook.handler.needs() <= if is_claude_code { subject.spec.takes } else { table::Takes::Agent }
         && hook.condition.as_ref().is_none_or(|(_, condition)| {
-            subject.spec.is_about_a_tool() && condition.as_ref().is_some_and(|it| it.holds(subject.call()))
+            subject.spec.is_about_a_tool()
+                && condition.as_ref().is_some_and(|it| subject.with_call(hook, |call| it.holds(call)))
         })
 }
 
@@ -140,7 +149,7 @@ pub fn identity(hook: &Hook) -> Option<String> {
         SourceKind::Plugin => format!("{:?}", hook.source.plugin.as_ref().map(|plugin| &plugin.root)),
         SourceKind::Skill | SourceKind::Subagent => format!("{:?}", hook.source.document.path),
         // A project must not weaken the user's guard by repeating it.
-        SourceKind::Own => format!("{:?}", (hook.on_failure, hook.timeout, hook.in_background())),
+        SourceKind::Own => format!("{:?}", (hook.on_failure, hook.timeout, hook.in_background(), &hook.project)),
     };
     let condition = hook.condition.as_ref().map(|(text, _)| text);
     Some(format!("{scope:?} {} {condition:?} {}", hook.strict, hook.handler.identity()?))

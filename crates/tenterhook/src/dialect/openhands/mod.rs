@@ -10,6 +10,12 @@ pub fn event_name(canonical: &str) -> &str {
     if canonical == "PostToolUseFailure" { "PostToolUse" } else { canonical }
 }
 
+/// `PreToolUse` as `pre_tool_use`.
+pub fn snake_case(name: &str) -> String {
+    let mark = |(index, letter): (usize, char)| [(index > 0 && letter.is_uppercase()).then_some('_'), Some(letter)];
+    name.chars().enumerate().flat_map(mark).flatten().collect::<String>().to_lowercase()
+}
+
 /// Whether a hook does not inherit this variable.
 pub fn withholds(variable: &str) -> bool {
     const SECRETS: [&str; 6] = [

@@ -52,7 +52,7 @@ pub fn shell_response(output: String) -> Value {
 }
 
 /// What a tool's result says, in either dialect's shape.
-fn result_text(response: &Value) -> String {
+pub fn result_text(response: &Value) -> String {
     if let Some(parts) = response["content"].as_array() {
         return parts.iter().filter_map(|part| part["text"].as_str()).collect();
     }

@@ -1,0 +1,186 @@
+//! `tenterhook doctor`: for each agent, is the entry there, trusted and able to start?
+
+use std::collections::BTreeSet;
+use std::io::Write;
+use std::process::ExitCode;
+
+use serde::Serialize;
+use tenterhook::Environment;
+use tenterhook::internal::config::HookSet;
+use tenterhook::internal::config::hook::SourceKind;
+
+use crate::entry::{Place, health};
+use crate::guard::hook_file::{HookFile, Standing};
+use crate::guard::{in_force, pause};
+use crate::hosts::{self, Host, Obstacle};
+use crate::sources;
+use crate::terminal::{self, BAD, FAINT, GOOD, STRONG, visible};
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Exit status: 1 if there is a problem, else 0.
+
+Examples:
+  tenterhook doctor
+  tenterhook doctor --host codex --json")]
+pub struct Args {
+    /// The agent; repeatable [default: all]
+    #[arg(long, value_name = "NAME")]
+    host: Vec<Host>,
+    /// Print the report as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Default, Serialize)]
+struct Findings {
+    problems: Vec<String>,
+    notes: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Agent {
+    host: &'static str,
+    #[serde(skip)]
+    title: &'static str,
+    found: bool,
+    /// The files that hold an entry.
+    entries: Vec<String>,
+    /// At least one of them runs.
+    guarded: bool,
+    #[serde(flatten)]
+    findings: Findings,
+}
+
+#[derive(Serialize)]
+struct Report {
+    hook_files: Vec<String>,
+    #[serde(flatten)]
+    findings: Findings,
+    agents: Vec<Agent>,
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let environment = sources::environment()?;
+    let (hooks, files) = (super::install::own_hooks(&environment), HookFile::here(&environment));
+    let found = [hosts::found(&environment), args.host.clone()].concat();
+    let hosts = if args.host.is_empty() { &Host::ALL[..] } else { &args.host };
+    let mut report = Report {
+        hook_files: files.iter().map(|file| environment.label(&file.path)).collect(),
+        findings: examine_files(&files, &hooks, &environment),
+        agents: hosts.iter().map(|host| examine_agent(*host, found.contains(host), &hooks, &environment)).collect(),
+    };
+    if found.is_empty() {
+        report
+            .findings
+            .problems
+            .push("no agent was found; name one, as in `tenterhook install --host claude-code`".to_owned());
+    }
+    if args.json {
+        terminal::print_json(&report)?
+    } else {
+        print(&mut anstream::stdout().lock(), &report)?
+    }
+    let is_sound =
+        report.agents.iter().map(|agent| &agent.findings).chain([&report.findings]).all(|it| it.problems.is_empty());
+    Ok(if is_sound { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn examine_files(files: &[HookFile], hooks: &HookSet, environment: &Environment) -> Findings {
+    let mut findings = Findings::default();
+    if files.is_empty() {
+        findings
+            .notes
+            .push("there is no hook file, so events are only logged; `tenterhook init` writes one".to_owned());
+    }
+    for file in files {
+        let (is_problem, state) = match &file.standing {
+            Standing::Approved(_) if file.has_changed() => (true, "has changed, and its approved copy is in force"),
+            Standing::Approved(_) => continue,
+            Standing::Unapproved if in_force::present(file, environment).hooks.iter().all(|hook| hook.is_rule()) => {
+                (false, "is not approved, so an edit of its rules takes effect at once")
+            }
+            Standing::Unapproved => (true, "is not approved, so only its rules run"),
+            Standing::Ignored => (false, "is left out"),
+            Standing::Unknown(_) => (true, "has an approval that cannot be read, so tool calls are blocked"),
+        };
+        findings.add(Obstacle {
+            is_problem,
+            message: format!("{} {state}; run `tenterhook trust`", environment.label(&file.path)),
+        });
+    }
+    findings.problems.extend(hooks.warnings.iter().map(|warning| warning.message.clone()));
+    let projects = files.iter().filter_map(|file| file.project.as_deref()).chain([environment.project()]);
+    if let Some(minutes) = pause::minutes_left(environment, projects) {
+        findings.problems.push(format!("hooks are paused here for {minutes} more min; `tenterhook pause 0` ends that"));
+    }
+    findings
+}
+
+fn examine_agent(host: Host, found: bool, hooks: &HookSet, environment: &Environment) -> Agent {
+    let mut places: Vec<Place> =
+        [true, false].into_iter().filter_map(|is_users| Place::new(host, is_users, environment).ok()).collect();
+    places.dedup_by(|one, other| one.path == other.path);
+    let examined: Vec<_> =
+        places.iter().filter_map(|place| Some((place, health::examine(place, environment, hooks)?))).collect();
+    let guarded = examined.iter().any(|(_, obstacles)| obstacles.iter().all(|obstacle| !obstacle.is_problem));
+    let entries: Vec<String> = examined.iter().map(|(place, _)| environment.label(&place.path)).collect();
+
+    let (title, mut findings) = (host.profile().title, Findings::default());
+    for (label, (_, obstacles)) in entries.iter().zip(examined) {
+        for Obstacle { is_problem, message } in obstacles {
+            let message = if entries.len() > 1 { format!("{label}: {message}") } else { message };
+            // One entry that runs is enough, unless the other one blocks.
+            findings.add(Obstacle { is_problem: is_problem && (!guarded || message.contains("is blocked")), message });
+        }
+    }
+    if entries.is_empty() && found {
+        findings.problems.push(format!("there is no entry; run `tenterhook install --host {}`", host.name()));
+    } else if !entries.is_empty() {
+        let natives = in_force::run_natively(host, environment.project(), environment);
+        let strict_includes = hooks.hooks.iter().filter(|hook| hook.strict && hook.source.kind != SourceKind::Own);
+        let run_by_it = strict_includes.filter(|hook| natives.contains(&in_force::provenance(hook)));
+        for file in run_by_it.map(|hook| &hook.source.document.label).collect::<BTreeSet<_>>() {
+            findings.notes.push(format!(
+                "{title} runs {file} itself, so `strict` cannot hold for it there; move its hooks to the hook file"
+            ));
+        }
+        for event in hooks
+            .hooks
+            .iter()
+            .map(|hook| &hook.event)
+            .filter(|event| host.own_name(event).is_none())
+            .collect::<BTreeSet<_>>()
+        {
+            findings.notes.push(format!("{title} has no {event} event, so those hooks do not run there"));
+        }
+    }
+    Agent { host: host.name(), title, found, entries, guarded, findings }
+}
+
+impl Findings {
+    fn add(&mut self, obstacle: Obstacle) {
+        if obstacle.is_problem { &mut self.problems } else { &mut self.notes }.push(obstacle.message);
+    }
+
+    fn print(&self, out: &mut impl Write) -> std::io::Result<()> {
+        self.problems.iter().try_for_each(|problem| writeln!(out, "  {BAD}problem:{BAD:#} {}", visible(problem)))?;
+        self.notes.iter().try_for_each(|note| writeln!(out, "  {FAINT}note:{FAINT:#} {}", visible(note)))
+    }
+}
+
+fn print(out: &mut impl Write, report: &Report) -> std::io::Result<()> {
+    writeln!(out, "{STRONG}{:<12}{STRONG:#} {}", "Hook files", visible(&report.hook_files.join(", ")))?;
+    report.findings.print(out)?;
+    for agent in &report.agents {
+        let (state, style) = match (agent.guarded, agent.found) {
+            (true, _) => ("installed, trusted and able to start", GOOD),
+            (false, true) => ("not guarded", BAD),
+            (false, false) => ("not found", FAINT),
+        };
+        let entries = visible(&agent.entries.join(", ")).into_owned();
+        writeln!(out, "{STRONG}{:<12}{STRONG:#} {style}{state}{style:#}  {FAINT}{entries}{FAINT:#}", agent.title)?;
+        agent.findings.print(out)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,103 @@
+//! Puts the entry into an agent's file and takes it out again, keeping every other key, comment and line ending.
+
+use anyhow::{Context, anyhow};
+use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode};
+use serde_json::Value;
+use tenterhook::internal::config::document::JSONC;
+use tenterhook::internal::dialect::openhands::snake_case;
+
+use super::program_of;
+use crate::hosts::Host;
+
+pub fn parse(text: &str) -> anyhow::Result<Value> {
+    Ok(CstRootNode::parse(text.trim_start_matches('\u{feff}'), &JSONC)?
+        .value()
+        .and_then(|it| it.to_serde_value())
+        .unwrap_or_default())
+}
+
+/// The file with exactly these groups as its entry. With none, and nothing else left, the result is empty.
+pub fn with_entry(text: &str, host: Host, groups: &[(&str, Value)]) -> anyhow::Result<String> {
+    let (bom, body) = text.split_at(if text.starts_with('\u{feff}') { 3 } else { 0 });
+    if groups.is_empty() && super::find_all(&parse(body)?).is_empty() {
+        return Ok(text.to_owned());
+    }
+    let fresh = if host == Host::Copilot { "{\n  \"version\": 1\n}\n" } else { "{\n}\n" };
+    let root = CstRootNode::parse(if body.trim().is_empty() { fresh } else { body }, &JSONC)?;
+    let top = root.object_value_or_create().context("it does not hold a JSON object")?;
+    let is_unwrapped = host == Host::OpenHands && top.get("hooks").is_none() && !top.properties().is_empty();
+    let events = if is_unwrapped {
+        top.clone()
+    } else {
+        top.object_value_or_create("hooks").context("its `hooks` is not an object")?
+    };
+
+    // OpenHands refuses a file that has one event under two spellings.
+    let is_named =
+        |key: &str, event: &str| key == event || host == Host::OpenHands && snake_case(key) == snake_case(event);
+    let mut lacking: Vec<&(&str, Value)> = groups.iter().collect();
+    for property in events.properties() {
+        let key = property.name().and_then(|name| name.decoded_value().ok()).unwrap_or_default();
+        let wanted = lacking.iter().position(|(event, _)| is_named(&key, event)).map(|at| &lacking.remove(at).1);
+        match property.array_value() {
+            Some(list) if set_group(&list, wanted) && is_bare(&list.to_string()) => property.remove(),
+            None if wanted.is_some() => return Err(anyhow!("its `{key}` is not a list")),
+            _ => {}
+        }
+    }
+    for (event, group) in lacking {
+        events.append(event, CstInputValue::Array(vec![input(group)]));
+    }
+    if let Some(hooks) = top.get("hooks").filter(|_| is_bare(&events.to_string())) {
+        hooks.remove();
+    }
+    let edited = root.to_string();
+    Ok(if is_bare(&edited) || edited == fresh { String::new() } else { format!("{bom}{edited}") })
+}
+
+/// Makes `wanted` the one entry in a list of groups, and tells whether anything was removed. An entry that is there
+/// keeps its place, since Codex's trust in a hook goes with its position.
+fn set_group(list: &CstArray, mut wanted: Option<&Value>) -> bool {
+    let is_entry = |handler: &CstNode| handler.to_serde_value().is_some_and(|handler| program_of(&handler).is_some());
+    let mut has_removed = false;
+    for group in list.elements().iter().filter_map(CstNode::as_object) {
+        let handlers = group.array_value("hooks").map(|handlers| handlers.elements()).unwrap_or_default();
+        if handlers.is_empty() || !handlers.iter().all(is_entry) {
+            handlers.into_iter().filter(is_entry).for_each(CstNode::remove);
+        } else if let Some(wanted) = wanted.take() {
+            replace(group, wanted);
+        } else {
+            group.remove();
+            has_removed = true;
+        }
+    }
+    if let Some(wanted) = wanted {
+        list.append(input(wanted));
+    }
+    has_removed
+}
+
+fn replace(group: CstObject, wanted: &Value) {
+    if group.to_serde_value().as_ref() != Some(wanted) {
+        group.replace_with(input(wanted));
+    }
+}
+
+/// Whether this is an empty object or list, without even a comment.
+fn is_bare(text: &str) -> bool {
+    text.chars().all(|letter| letter.is_whitespace() || "{}[]".contains(letter))
+        && text.matches(['{', '[']).count() == 1
+}
+
+fn input(value: &Value) -> CstInputValue {
+    match value {
+        Value::Null => CstInputValue::Null,
+        Value::Bool(flag) => CstInputValue::Bool(*flag),
+        Value::Number(number) => CstInputValue::Number(number.to_string()),
+        Value::String(text) => CstInputValue::String(text.clone()),
+        Value::Array(items) => CstInputValue::Array(items.iter().map(input).collect()),
+        Value::Object(fields) => {
+            CstInputValue::Object(fields.iter().map(|(key, value)| (key.clone(), input(value))).collect())
+        }
+    }
+}

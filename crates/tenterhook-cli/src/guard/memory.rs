@@ -1,0 +1,141 @@
+//! What `hook` remembers of a conversation from one process to the next, in one small locked file.
+
+use std::collections::VecDeque;
+use std::fs::{self, File};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::{self, Read, Seek, Write};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use tenterhook::internal::session::pairing::Pending;
+use tenterhook::internal::session::stops::Stops;
+use tenterhook::{Environment, Event};
+
+use crate::hosts::Host;
+use crate::state;
+
+const MOST_CLAIMS: usize = 64;
+const MOST_TEXTS: usize = 32;
+/// An agent that starts its entries one after another may take as long as a hook does between two of them.
+const CLAIM_SECONDS: u64 = 660;
+const KEPT_FOR: Duration = Duration::from_secs(7 * 24 * 3600);
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Memory {
+    claims: VecDeque<Claim>,
+    pub pending: Pending,
+    pub stops: Stops,
+    /// Text for the model, from events on which the agent takes none.
+    pub context: Vec<String>,
+}
+
+/// An event that one entry has taken on. With several entries, each of them is sent every event.
+#[derive(Serialize, Deserialize)]
+struct Claim(Fingerprint, Entries, u64, Option<String>);
+
+type Fingerprint = u64;
+/// One bit for each entry that has been sent the event.
+type Entries = u8;
+
+pub enum Turn {
+    Mine,
+    /// Another entry has taken the event on, and has refused it if there is a reason here.
+    Taken(Option<String>),
+}
+
+pub fn fingerprint(event: &Event) -> Fingerprint {
+    let mut hasher = DefaultHasher::new();
+    for key in ["hook_event_name", "tool_name", "tool_input", "tool_use_id", "prompt", "agent_id", "timestamp"] {
+        event.get(key).filter(|value| !value.is_null()).hash(&mut hasher);
+    }
+    // Events about no call differ in fields of their own, and are small.
+    if event.tool_name().is_none() {
+        serde_json::to_string(event).ok().hash(&mut hasher);
+    }
+    hasher.finish()
+}
+
+impl Memory {
+    /// Decides by what really arrives, not by what is installed: an entry in a file may never be started.
+    pub fn claim(&mut self, event: Fingerprint, entry: Entries) -> Turn {
+        let now = state::now();
+        self.claims.retain(|Claim(_, _, since, _)| now < since + CLAIM_SECONDS);
+        let others =
+            self.claims.iter_mut().find(|Claim(claimed, entries, ..)| *claimed == event && entries & entry == 0);
+        if let Some(Claim(_, entries, _, refusal)) = others {
+            *entries |= entry;
+            return Turn::Taken(refusal.clone());
+        }
+        if self.claims.len() == MOST_CLAIMS {
+            self.claims.pop_front();
+        }
+        self.claims.push_back(Claim(event, entry, now, None));
+        Turn::Mine
+    }
+
+    /// Keeps text for the next event on which the agent takes some. Of too much, the newest is kept.
+    pub fn postpone(&mut self, texts: &mut Vec<String>) {
+        self.context.append(texts);
+        self.context.drain(..self.context.len().saturating_sub(MOST_TEXTS));
+    }
+
+    pub fn note_refusal(&mut self, event: Fingerprint, reason: &str) {
+        if let Some(Claim(.., refusal)) = self.claims.iter_mut().rfind(|Claim(claimed, ..)| *claimed == event) {
+            *refusal = Some(reason[..reason.floor_char_boundary(1000)].to_owned());
+        }
+    }
+}
+
+/// Where one conversation's memory is kept.
+pub struct Store(io::Result<PathBuf>);
+
+impl Store {
+    pub fn new(environment: &Environment, host: Host, event: &Event) -> Self {
+        let key = format!(
+            "{} {} {}",
+            host.name(),
+            event.text("session_id").unwrap_or_default(),
+            environment.project().display()
+        );
+        Self(state::folder(environment).map(|folder| folder.join("sessions").join(state::file_name(key.as_bytes()))))
+    }
+
+    /// Changes the memory. Where it cannot be kept, `change` gets an empty one, and the second value says why.
+    pub fn update<T>(&self, change: impl FnOnce(&mut Memory) -> T) -> (T, Option<io::Error>) {
+        let (mut file, old) = match self.open() {
+            Ok(opened) => opened,
+            Err(error) => return (change(&mut Memory::default()), Some(error)),
+        };
+        let mut memory = serde_json::from_slice(&old).unwrap_or_default();
+        let result = change(&mut memory);
+        let saved = serde_json::to_vec(&memory).map_err(io::Error::from).and_then(|mut new| {
+            // Padded, not truncated: a write in place is the one kind that costs the file system no more work.
+            new.resize(new.len().max(old.len()), b' ');
+            file.rewind()?;
+            file.write_all(&new)
+        });
+        (result, saved.err())
+    }
+
+    fn open(&self) -> io::Result<(File, Vec<u8>)> {
+        let path = self.0.as_ref().map_err(|error| io::Error::other(error.to_string()))?;
+        let open = || File::options().read(true).write(true).create(true).truncate(false).open(path);
+        let mut file = open().or_else(|_| state::make_room(path).and_then(|()| open()))?;
+        file.lock()?;
+        let mut bytes = Vec::with_capacity(4096);
+        (&mut file).take(u64::MAX).read_to_end(&mut bytes)?;
+        Ok((file, bytes))
+    }
+
+    /// Removes the memory of conversations that are long over.
+    pub fn sweep(&self) {
+        let files = self.0.iter().filter_map(|path| path.parent()?.read_dir().ok()).flatten().flatten();
+        for file in files.filter(|file| {
+            file.metadata().and_then(|it| it.modified()).is_ok_and(|at| at.elapsed().is_ok_and(|age| age > KEPT_FOR))
+        }) {
+            let _ = fs::remove_file(file.path());
+        }
+    }
+}

@@ -1,0 +1,163 @@
+//! GitHub Copilot CLI. Under PascalCase event names it borrows Claude Code's tool names, but not their fields.
+
+use serde_json::{Value, json};
+use tenterhook::internal::config::hook::SourceKind;
+use tenterhook::internal::dialect::openhands;
+use tenterhook::internal::dialect::tools::Counterpart;
+use tenterhook::internal::json::Object;
+use tenterhook::{Decision, Environment};
+
+use super::translate::{overlay, rename_tool, set_result};
+use super::{Answer, EntryFile, Host, NativeCall, Obstacle, Profile, Reply, same_names, settings};
+
+const CLAUDE_CODE_FILES: [&str; 2] = [".claude/settings.json", ".claude/settings.local.json"];
+
+pub static PROFILE: Profile = Profile {
+    name: "copilot",
+    title: "Copilot CLI",
+    program: "copilot",
+    events: || {
+        same_names(&[
+            "SessionStart",
+            "UserPromptSubmit",
+            "PreToolUse",
+            "PermissionRequest",
+            "PostToolUse",
+            "PostToolUseFailure",
+            "Stop",
+            "SessionEnd",
+            "SubagentStart",
+            "SubagentStop",
+            "PreCompact",
+            "Notification",
+        ])
+    },
+    context_on: Some(&[
+        "SessionStart",
+        "SubagentStart",
+        "UserPromptSubmit",
+        "PreToolUse",
+        "PostToolUse",
+        "PostToolUseFailure",
+    ]),
+    can_ask: true,
+    can_defer: false,
+    caps_stops: true,
+    tells_failure: true,
+    default_timeout: 30,
+    project_var: Some("COPILOT_PROJECT_DIR"),
+    user_dir: |environment| environment.user_dir("COPILOT_HOME", ".copilot"),
+    project_file: ".github/hooks/tenterhook.json",
+    user_file: "hooks/tenterhook.json",
+    read,
+    rewrite: Some(rewrite),
+    reply,
+    load_own: |loader, project| {
+        CLAUDE_CODE_FILES.iter().for_each(|file| loader.file(&project.join(file), SourceKind::Settings, false))
+    },
+    obstacles,
+};
+
+const PATH: (&str, &str) = ("file_path", "path");
+const WRITE: &[(&str, &str)] = &[PATH, ("content", "file_text")];
+const EDIT: &[(&str, &str)] = &[PATH, ("old_string", "old_str"), ("new_string", "new_str")];
+
+static TOOLS: [Counterpart; 11] = [
+    Counterpart { canonical: "Bash", native: "Bash", keys: &[] },
+    Counterpart { canonical: "Bash", native: "bash", keys: &[] },
+    Counterpart { canonical: "PowerShell", native: "powershell", keys: &[] },
+    Counterpart { canonical: "Read", native: "Read", keys: &[PATH] },
+    Counterpart { canonical: "Read", native: "view", keys: &[PATH] },
+    Counterpart { canonical: "Write", native: "Write", keys: WRITE },
+    Counterpart { canonical: "Write", native: "create", keys: WRITE },
+    Counterpart { canonical: "Edit", native: "Edit", keys: EDIT },
+    Counterpart { canonical: "Edit", native: "edit", keys: EDIT },
+    Counterpart { canonical: "Grep", native: "grep", keys: &[] },
+    Counterpart { canonical: "Glob", native: "glob", keys: &[] },
+];
+
+/// The PascalCase name of an event that may be named in Copilot's other spelling.
+pub fn pascal_case(name: &str) -> &str {
+    match name {
+        "userPromptSubmitted" => "UserPromptSubmit",
+        "agentStop" => "Stop",
+        _ => (PROFILE.events)()
+            .into_iter()
+            .map(|(known, _)| known)
+            .find(|known| known.eq_ignore_ascii_case(name))
+            .unwrap_or(name),
+    }
+}
+
+/// Gives a camelCase payload the keys of the PascalCase one. A permission request has only the former.
+pub fn snake_case(payload: &mut Object) {
+    let rename = |key: &str| if key == "toolArgs" { "tool_input".to_owned() } else { openhands::snake_case(key) };
+    *payload = std::mem::take(payload).into_iter().map(|(key, value)| (rename(&key), value)).collect();
+}
+
+fn read(payload: &mut Object) {
+    if let Some(patch) = payload.get("tool_input").filter(|input| input.is_string()) {
+        let input = json!({"command": patch});
+        payload.extend([("tool_name".to_owned(), "apply_patch".into()), ("tool_input".to_owned(), input)]);
+    }
+    rename_tool(payload, &TOOLS);
+    if let Some(source) = payload.get_mut("source").filter(|source| **source == "new") {
+        *source = "startup".into();
+    }
+    let Some(result) = payload.shift_remove("tool_result") else { return };
+    let text = result["text_result_for_llm"].as_str().or(result["textResultForLlm"].as_str()).unwrap_or_default();
+    let is_shell = payload.get("tool_name").is_some_and(|name| name == "Bash" || name == "PowerShell");
+    // Copilot calls any exit code a success, and gives it only in a last line.
+    let ending = text.rsplit_once("<shellId: ").filter(|_| is_shell).and_then(|(output, last)| {
+        Some((output, last.strip_suffix('>')?.rsplit_once("exit code ")?.1.parse::<i32>().ok()?))
+    });
+    let (output, code) = ending.unwrap_or((text, 0));
+    set_result(payload, output.to_owned(), (code != 0).then(|| format!("Exit code {code}\n{output}")));
+}
+
+fn rewrite(call: &NativeCall, input: &Value) -> Value {
+    if call.input.is_string() { input["command"].clone() } else { overlay(call, input, &TOOLS) }
+}
+
+fn reply(answer: &Answer) -> Reply {
+    let verdict = answer.verdict;
+    let fields = match verdict.event.as_str() {
+        "PermissionRequest" => answer.behavior(),
+        _ if answer.is_gate() => json!({
+            "permissionDecision": match verdict.decision {
+                Decision::Block => Some("deny"),
+                Decision::Ask => Some("ask"),
+                Decision::Allow => Some("allow"),
+                Decision::Proceed | Decision::Defer => None,
+            },
+            "permissionDecisionReason": answer.refusal().or(verdict.reason.clone()),
+            "modifiedArgs": answer.input,
+            "additionalContext": answer.context(),
+        }),
+        _ => json!({
+            "decision": answer.refusal_or_result().map(|_| "block"),
+            "reason": answer.refusal_or_result(),
+            "additionalContext": answer.context(),
+        }),
+    };
+    Reply { stderr: answer.for_user().unwrap_or_default(), ..Reply::json(fields) }
+}
+
+fn obstacles(environment: &Environment, file: &EntryFile) -> Vec<Obstacle> {
+    let (project, mut obstacles) = (environment.project(), Vec::new());
+    for name in
+        [".github/copilot/settings.json", ".github/copilot/settings.local.json"].iter().chain(&CLAUDE_CODE_FILES)
+    {
+        if settings(&project.join(name))["disableAllHooks"] == true {
+            obstacles.push(Obstacle::problem(format!("`disableAllHooks` in {name} switches the entry off; remove it")));
+        }
+    }
+    let config = settings(&Host::Copilot.user_dir(environment).unwrap_or_default().join("config.json"));
+    let mut trusted = config["trustedFolders"].as_array().into_iter().flatten().filter_map(Value::as_str);
+    if !file.is_users && !trusted.any(|folder| project.starts_with(folder)) {
+        obstacles.push(Obstacle::problem(
+            "Copilot skips a project's hooks in a folder that is not trusted; start `copilot` here and trust it",
+        ));
+    }
+    obstacles
+}
