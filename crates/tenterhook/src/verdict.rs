@@ -113,6 +113,9 @@ pub struct HookReport {
     /// What it printed on stderr. Not part of the verdict's JSON.
     #[serde(skip)]
     pub stderr: String,
+    /// Where the hook stands in its source.
+    #[serde(skip)]
+    pub(crate) pointer: String,
 }
 
 /// How a hook ended. "No opinion", "allow" and "failed" are three different things.

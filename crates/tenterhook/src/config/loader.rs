@@ -68,13 +68,18 @@ impl<'a> Loader<'a> {
         self.enabled_plugins();
     }
 
-    /// Loads what OpenHands itself would: the project's file, or else the user's.
+    /// Loads what OpenHands itself would.
     pub fn openhands_file(&mut self) {
-        let user = self.environment.user_dir("OH_PERSISTENCE_DIR", ".openhands");
-        let folders = [self.environment.project().join(".openhands")].into_iter().chain(user);
-        if let Some(file) = folders.map(|folder| folder.join("hooks.json")).find(|file| file.exists()) {
+        if let Some(file) = self.openhands_path() {
             self.file(&file, SourceKind::OpenHands, false);
         }
+    }
+
+    /// OpenHands' file: the project's, or else the user's.
+    pub fn openhands_path(&self) -> Option<PathBuf> {
+        let user = self.environment.user_dir("OH_PERSISTENCE_DIR", ".openhands");
+        let folders = [self.environment.project().join(".openhands")].into_iter().chain(user);
+        folders.map(|folder| folder.join("hooks.json")).find(|file| file.exists())
     }
 
     /// Loads a file or a plugin that somebody named. Its path, or else its keys, tell what it is.

@@ -9,7 +9,7 @@ pub mod grammar;
 pub mod hook;
 pub mod loader;
 pub mod mcp;
-mod openhands;
+pub(crate) mod openhands;
 pub mod own;
 mod plugin;
 mod reader;

@@ -47,7 +47,7 @@ impl Event {
     pub fn from_value(payload: Value) -> Result<Self, EventError> {
         let Value::Object(fields) = payload else { return Err(EventError::new(NO_OBJECT)) };
         let event = if !fields.contains_key("hook_event_name") && fields.contains_key("event_type") {
-            Self { fields: openhands::payload::to_canonical(&fields), openhands: Some(Box::new(fields)) }
+            Self::from_openhands(fields)
         } else {
             Self { fields, openhands: None }
         };
@@ -58,6 +58,12 @@ impl Event {
             return Err(EventError::new(format!("the {} event has no `tool_name`", event.name())));
         }
         Ok(event)
+    }
+
+    /// Takes the OpenHands SDK's `HookEvent` unchecked, as its executor does.
+    #[doc(hidden)]
+    pub fn from_openhands(payload: Object) -> Self {
+        Self { fields: openhands::payload::to_canonical(&payload), openhands: Some(Box::new(payload)) }
     }
 
     /// The event's name, such as `PreToolUse`.

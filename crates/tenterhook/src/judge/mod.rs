@@ -27,7 +27,7 @@ impl Judgement {
     pub fn unheard(hook: &Hook, outcome: Outcome, reason: Option<&str>) -> Self {
         let (name, source) = (hook.name.clone(), hook.source.document.label.clone());
         let report = HookReport { name, source, outcome, reason: reason.map(str::to_owned), ..HookReport::default() };
-        Self { report, ..Self::default() }
+        Self { report: HookReport { pointer: hook.pointer.clone(), ..report }, ..Self::default() }
     }
 
     pub fn blocks(&self) -> bool {

@@ -2,6 +2,7 @@
 
 pub mod payload;
 pub mod reply;
+pub mod sdk;
 
 pub const EVENTS: [&str; 6] = ["PreToolUse", "PostToolUse", "UserPromptSubmit", "SessionStart", "SessionEnd", "Stop"];
 

@@ -31,11 +31,7 @@ pub fn read(stdout: &str, spec: &Spec) -> Said {
 
 /// Reads a model's answer to a prompt or agent hook: the first JSON object in its text.
 pub fn answer(answer: &str) -> Said {
-    // Each try may read to the end, so their number is bounded.
-    let starts = answer.match_indices('{').take(100);
-    let mut objects =
-        starts.filter_map(|(at, _)| serde_json::Deserializer::from_str(&answer[at..]).into_iter().next()?.ok());
-    let object = objects.next().map(json::object).unwrap_or_default();
+    let object = first_object(answer);
     match decision(&object).as_deref() {
         Some("allow") => Reply::default().into(),
         Some("deny") => {
@@ -45,11 +41,19 @@ pub fn answer(answer: &str) -> Said {
     }
 }
 
-fn decision(object: &Object) -> Option<String> {
+pub(super) fn first_object(answer: &str) -> Object {
+    // Each try may read to the end, so their number is bounded.
+    let starts = answer.match_indices('{').take(100);
+    let mut objects =
+        starts.filter_map(|(at, _)| serde_json::Deserializer::from_str(&answer[at..]).into_iter().next()?.ok());
+    objects.next().map(json::object).unwrap_or_default()
+}
+
+pub(super) fn decision(object: &Object) -> Option<String> {
     Some(object.get("decision")?.as_str()?.to_lowercase())
 }
 
-fn text(object: &Object, key: &str) -> Option<String> {
+pub(super) fn text(object: &Object, key: &str) -> Option<String> {
     match object.get(key)? {
         Value::String(text) => Some(text.clone()).filter(|text| !text.is_empty()),
         Value::Null => Some("None".to_owned()),
