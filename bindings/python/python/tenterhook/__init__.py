@@ -1,0 +1,42 @@
+"""One engine for the hooks of coding agents. An event goes in, the user's hooks run, one verdict comes out.
+
+    engine = Engine.load()
+    verdict = engine.run(Event.pre_tool_use("Bash", {"command": "git push --force"}))
+
+A hook that exits 0 succeeds, and one that exits 2 blocks. Any other code is a failure, and the action goes ahead:
+**exit 1 does not block**, unless the hook has `"onFailure": "block"` or the engine is strict.
+"""
+
+from . import _native
+from ._callbacks import HookCallback, HookContext, HookMatcher
+from ._engine import Engine, Environment
+from ._event import Event, ToolCall
+from ._model import Model, ModelAnswer, ModelMessage, ModelRequest, ModelTool, ModelToolUse
+from ._session import AsyncSession, Session
+from ._verdict import Decision, FailureKind, HookReport, HookWarning, Outcome, Verdict
+
+__version__: str = _native.VERSION
+
+__all__ = [
+    "AsyncSession",
+    "Decision",
+    "Engine",
+    "Environment",
+    "Event",
+    "FailureKind",
+    "HookCallback",
+    "HookContext",
+    "HookMatcher",
+    "HookReport",
+    "HookWarning",
+    "Model",
+    "ModelAnswer",
+    "ModelMessage",
+    "ModelRequest",
+    "ModelTool",
+    "ModelToolUse",
+    "Outcome",
+    "Session",
+    "ToolCall",
+    "Verdict",
+]

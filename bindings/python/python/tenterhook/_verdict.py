@@ -1,0 +1,81 @@
+"""The one answer to an event."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal
+
+Decision = Literal["proceed", "allow", "ask", "defer", "block"]
+Outcome = Literal["passed", "decided", "failed", "background", "skipped"]
+FailureKind = Literal["not_started", "exit_code", "signal", "timeout", "invalid_output", "transport"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class HookWarning:
+    """Something that the hooks' author should know, with what to change."""
+
+    code: str
+    message: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class HookReport:
+    """What became of one hook."""
+
+    name: str
+    source: str
+    outcome: Outcome
+    failure: FailureKind | None = None
+    decision: Decision | None
+    """What it asked for. A failed hook has `block` here if its failure blocks."""
+    reason: str | None
+    exit_code: int | None
+    """0 succeeds, 2 blocks, and any other code is a failure. **1 does not block.**"""
+    duration_ms: float
+    stdout: str = field(repr=False)
+    stderr: str = field(repr=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Verdict:
+    """The outcomes of an event's hooks, folded into one answer. An agent obeys it without knowing any event's rules."""
+
+    event: str
+    tool_use_id: str | None
+    decision: Decision
+    """`proceed`: no objection. `allow`: skip the prompt. `ask`, `defer`. `block`: on `Stop`, keep working."""
+    reason: str | None
+    halt: bool
+    """End the turn."""
+    for_model: list[str]
+    """Every text that the agent must put before the model."""
+    for_user: list[str]
+    """Every text that the agent must show the person."""
+    updated_input: Any
+    updated_output: Any
+    extras: dict[str, Any]
+    """What only this event returns, such as `worktreePath` or `updatedPermissions`."""
+    hooks: list[HookReport]
+    warnings: list[HookWarning]
+
+    @property
+    def is_blocked(self) -> bool:
+        return self.decision == "block"
+
+    def to_dict(self) -> dict[str, Any]:
+        """The verdict as `tenterhook run --json` prints it."""
+        verdict = asdict(self)
+        for hook in verdict["hooks"]:
+            del hook["stdout"], hook["stderr"]
+            if hook["failure"] is None:
+                del hook["failure"]
+        return verdict
+
+
+def read_verdict(fields: dict[str, Any]) -> Verdict:
+    hooks = [HookReport(**hook) for hook in fields.pop("hooks")]
+    warnings = [HookWarning(**warning) for warning in fields.pop("warnings")]
+    return Verdict(**fields, hooks=hooks, warnings=warnings)
+
+
+def read_warnings(text: str) -> list[HookWarning]:
+    return [HookWarning(**warning) for warning in json.loads(text)]

@@ -1,0 +1,54 @@
+"""The one call that puts a conversation on the engine."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from .._callbacks import HookMatcher
+from .._engine import paths
+from .._session import StrPath
+from .._verdict import Verdict
+from ._config import HookConfig
+
+Conversation = TypeVar("Conversation")
+
+
+@dataclass(frozen=True)
+class Options:
+    config: HookConfig | None
+    discover: bool
+    configs: list[StrPath]
+    plugins: list[StrPath]
+    hooks: Mapping[str, Sequence[HookMatcher]] | None
+    strict: bool
+    audit_log: bool | StrPath
+    ask: Callable[[Verdict], bool] | None
+
+
+def attach(
+    conversation: Conversation,
+    config: HookConfig | None = None,
+    *,
+    discover: bool = False,
+    configs: Iterable[StrPath] = (),
+    plugins: Iterable[StrPath] = (),
+    hooks: Mapping[str, Sequence[HookMatcher]] | None = None,
+    strict: bool = False,
+    audit_log: bool | StrPath = True,
+    ask: Callable[[Verdict], bool] | None = None,
+) -> Conversation:
+    """Has tenterhook run the hooks of a local `Conversation` of the OpenHands SDK, and returns that conversation.
+
+    Call it before the first message. `discover`, `configs`, `plugins`, `hooks` and `strict` are `Engine`'s, and
+    relative paths start at the workspace.
+
+    Args:
+        config: OpenHands' hooks. By default the conversation's `hook_config`, or else `.openhands/hooks.json`.
+        audit_log: Whether to write the user's audit log, or a folder to write to in its place.
+        ask: Puts a hook's `ask` to the person, and returns whether the call may run. Without it the call is refused,
+            unless the conversation confirms every action anyway.
+    """
+    from ._conversation import take_over
+
+    take_over(conversation, Options(config, discover, paths(configs), paths(plugins), hooks, strict, audit_log, ask))
+    return conversation

@@ -1,0 +1,144 @@
+//! An engine, and what it is built from.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use pyo3::prelude::*;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tenterhook::internal::dialect::claude_code;
+use tenterhook::model::Request;
+use tenterhook::{Callbacks, OnFailure};
+
+use crate::event::Event;
+use crate::run::{self, Run};
+use crate::runtime::Unforked;
+use crate::session::Session;
+use crate::{from_json, invalid, to_json};
+
+#[pyclass(frozen)]
+pub struct Environment(pub Arc<tenterhook::Environment>);
+
+#[pymethods]
+impl Environment {
+    #[new]
+    fn new(
+        working_dir: PathBuf,
+        project: Option<PathBuf>,
+        home: Option<PathBuf>,
+        managed_dir: Option<PathBuf>,
+        variables: Vec<(OsString, OsString)>,
+        inherit: bool,
+    ) -> Self {
+        use tenterhook::Environment;
+        let mut environment =
+            if inherit { Environment::current_in(working_dir) } else { Environment::new(working_dir) };
+        environment = project.into_iter().fold(environment, Environment::with_project);
+        environment = home.into_iter().fold(environment, Environment::with_home);
+        environment = managed_dir.into_iter().fold(environment, Environment::with_managed_dir);
+        Self(environment.with_vars(variables).into())
+    }
+
+    fn project(&self) -> PathBuf {
+        self.0.project().to_owned()
+    }
+}
+
+#[derive(Deserialize)]
+struct Options {
+    discover: bool,
+    settings: Option<Value>,
+    openhands: Option<Value>,
+    callbacks: Vec<Group>,
+    /// The model's place in Python's list of functions.
+    model: Option<usize>,
+    strict: bool,
+    desktop_defaults: bool,
+    time_limit: Option<f64>,
+}
+
+#[derive(Deserialize)]
+struct Group {
+    event: String,
+    matcher: Option<String>,
+    timeout: Option<f64>,
+    on_failure: Option<OnFailure>,
+    /// Each one's name, and its place in Python's list of functions.
+    functions: Vec<(String, usize)>,
+}
+
+fn seconds(seconds: Option<f64>, name: &str) -> PyResult<Option<Duration>> {
+    let positive = |seconds| Duration::try_from_secs_f64(seconds).ok().filter(|time| !time.is_zero());
+    let refuse = |seconds| invalid(format!("`{name}` must be a positive number of seconds, not {seconds}"));
+    seconds.map(|seconds| positive(seconds).ok_or_else(|| refuse(seconds))).transpose()
+}
+
+impl Group {
+    fn callbacks(self, environment: &Arc<tenterhook::Environment>) -> PyResult<Callbacks> {
+        let mut group = Callbacks::on(&self.event).matcher(&self.matcher.unwrap_or_default());
+        group = seconds(self.timeout, "timeout")?.into_iter().fold(group, Callbacks::timeout);
+        group = self.on_failure.into_iter().fold(group, Callbacks::on_failure);
+        for (name, function) in self.functions {
+            let environment = Arc::clone(environment);
+            group = group.hook(&name, move |event, _, _| {
+                let input = serde_json::from_slice(&claude_code::payload(&event, &environment));
+                async move { run::call(function, input?).await }
+            });
+        }
+        Ok(group)
+    }
+}
+
+#[pyclass(frozen)]
+pub struct Engine(Unforked<tenterhook::Engine>);
+
+#[pymethods]
+impl Engine {
+    #[new]
+    fn new(
+        py: Python,
+        environment: &Environment,
+        configs: Vec<PathBuf>,
+        plugins: Vec<PathBuf>,
+        options: &str,
+    ) -> PyResult<Self> {
+        use tenterhook::Builder;
+        let options: Options = from_json(options)?;
+        let mut builder = tenterhook::Engine::builder((*environment.0).clone());
+        if options.discover {
+            builder = builder.discover();
+        }
+        builder = configs.into_iter().fold(builder, Builder::config);
+        builder = options.settings.into_iter().fold(builder, Builder::settings);
+        builder = options.openhands.into_iter().fold(builder, Builder::openhands);
+        builder = plugins.into_iter().fold(builder, Builder::plugin);
+        for group in options.callbacks {
+            builder = builder.callbacks(group.callbacks(&environment.0)?);
+        }
+        if let Some(function) = options.model {
+            builder = builder.model(move |request: Request| async move {
+                Ok(serde_json::from_value(run::call(function, json!(request)).await?)?)
+            });
+        }
+        builder = seconds(options.time_limit, "time_limit")?.into_iter().fold(builder, Builder::time_limit);
+        builder = builder.strict(options.strict).desktop_defaults(options.desktop_defaults);
+        Ok(Self(Unforked::new(py.detach(|| builder.build()))))
+    }
+
+    fn warnings(&self) -> PyResult<String> {
+        Ok(to_json(self.0.get()?.warnings()))
+    }
+
+    fn run(&self, py: Python, event: &Event) -> PyResult<Run> {
+        let (engine, event) = (self.0.get()?.clone(), Arc::clone(&event.0));
+        Run::new(py, self.0.get()?, async move { engine.run(&event).await })
+    }
+
+    fn session(&self, id: Option<&str>) -> PyResult<Session> {
+        let engine = self.0.get()?;
+        let session = id.map_or_else(|| engine.session(), |id| engine.session_with_id(id));
+        Ok(Session(Unforked::new((engine.clone(), session))))
+    }
+}
