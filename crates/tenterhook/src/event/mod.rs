@@ -1,5 +1,7 @@
 //! A moment in an agent's life, with its data.
 
+#[cfg(feature = "schema")]
+pub mod schema;
 pub mod table;
 
 use serde::{Serialize, Serializer};

@@ -8,7 +8,7 @@ use crate::event::table::{self, Block, BlockBy, Field, Spec, Type};
 use crate::json::{self, Object};
 use crate::verdict::Decision;
 
-const FIELDS: [Field; 8] = [
+pub const FIELDS: [Field; 8] = [
     ("continue", Type::Flag),
     ("suppressOutput", Type::Flag),
     ("stopReason", Type::Text),
@@ -18,6 +18,10 @@ const FIELDS: [Field; 8] = [
     ("terminalSequence", Type::Text),
     ("hookSpecificOutput", Type::Object),
 ];
+
+/// The fields of a `PermissionRequest`'s `decision`, by its `behavior`.
+pub const ALLOWING: [Field; 2] = [("updatedInput", Type::Object), ("updatedPermissions", Type::List)];
+pub const DENYING: [Field; 2] = [("message", Type::Text), ("interrupt", Type::Flag)];
 
 pub fn read(stdout: &str, spec: &Spec) -> Said {
     if goes_to_background(trim(stdout).lines().next().unwrap_or_default()) {
@@ -112,7 +116,7 @@ pub const OTHER_EVENT: &str = "its `hookEventName` is";
 fn permission(mut decision: Object, reply: &mut Reply) -> Result<(), String> {
     match decision.get("behavior").and_then(Value::as_str) {
         Some("allow") => {
-            check(&decision, &[("updatedInput", Type::Object), ("updatedPermissions", Type::List)])?;
+            check(&decision, &ALLOWING)?;
             reply.decision = Some(Decision::Allow);
             reply.updated_input = decision.shift_remove("updatedInput");
             if let Some(updates) = decision.shift_remove("updatedPermissions") {
@@ -125,7 +129,7 @@ fn permission(mut decision: Object, reply: &mut Reply) -> Result<(), String> {
             }
         }
         Some("deny") => {
-            check(&decision, &[("message", Type::Text), ("interrupt", Type::Flag)])?;
+            check(&decision, &DENYING)?;
             reply.decision = Some(Decision::Block);
             reply.reason = take_text(&mut decision, "message");
             reply.halt = decision.get("interrupt") == Some(&Value::Bool(true));

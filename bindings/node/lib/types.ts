@@ -1,0 +1,41 @@
+// The shapes of events and functions, built on the generated types.
+
+import type { OnFailure } from "./generated/config.js";
+import type { HookEvent, HookInput, HookJSONOutput } from "./generated/events.js";
+import type { ModelAnswer, ModelRequest } from "./generated/results.js";
+
+export type EventName = HookInput["hook_event_name"];
+
+/** What a hook gets for the event of this name. */
+export type InputOf<Name extends EventName> = Extract<HookInput, { hook_event_name: Name }>;
+
+/**
+ * An event as an agent gives it, in Claude Code's shape or OpenHands'. Any field but the name may be left out, and
+ * unknown fields reach the hooks untouched.
+ */
+export type AgentEvent<Name extends string = EventName> =
+  | ({ hook_event_name: Name; [field: string]: unknown } & (Name extends EventName ? Partial<InputOf<Name>> : unknown))
+  | HookEvent;
+
+/** A function as a hook. `{}` is no opinion; throwing, or returning anything but a reply, is a failure. */
+export type HookCallback<Name extends EventName = EventName> = (
+  input: InputOf<Name>,
+  toolUseID: string | undefined,
+  options: { signal: AbortSignal },
+) => HookJSONOutput | Promise<HookJSONOutput>;
+
+/** Callbacks that share a matcher, a timeout and `onFailure`. */
+export interface HookCallbackMatcher<Name extends EventName = EventName> {
+  /** As in Claude Code's settings. Without it, everything matches. */
+  matcher?: string | undefined;
+  hooks: readonly HookCallback<Name>[];
+  /** Seconds for each callback. One that times out on `PreToolUse` blocks, whatever `onFailure` says. */
+  timeout?: number | undefined;
+  onFailure?: OnFailure | undefined;
+}
+
+/** Groups of callbacks, by the name of their event. */
+export type Hooks = { [Name in EventName]?: readonly HookCallbackMatcher<Name>[] | undefined };
+
+/** Gives the model's next message to a prompt or agent hook. It must fire no hooks. */
+export type Model = (request: ModelRequest, options: { signal: AbortSignal }) => ModelAnswer | Promise<ModelAnswer>;
