@@ -5,9 +5,9 @@ import { inspect } from "node:util";
 
 import type { HookFile } from "./generated/config.js";
 import type { HookInput } from "./generated/events.js";
-import type { ModelRequest, Progress } from "./generated/results.js";
+import type { McpCall, ModelRequest, Progress } from "./generated/results.js";
 import type { Functions } from "./job.js";
-import type { HookCallback, Hooks, Model } from "./types.js";
+import type { HookCallback, Hooks, McpClient, Model } from "./types.js";
 
 /** The folders and variables that hooks are loaded from and run with. An engine reads them once. */
 export interface Environment {
@@ -40,6 +40,8 @@ export interface EngineOptions {
   hooks?: Hooks | undefined;
   /** Answers prompt and agent hooks, in place of the built-in client. */
   model?: Model | undefined;
+  /** Carries out `mcp_tool` hooks. No server of `.mcp.json` is started then. */
+  mcpClient?: McpClient | undefined;
   /** Hears when each hook starts and ends. */
   onProgress?: ((progress: Progress) => unknown) | undefined;
   /** A failure, a denial that the agent would lose, and a flawed config all block a tool call. */
@@ -52,7 +54,7 @@ export interface EngineOptions {
 
 /** Parts the options into JSON and the functions that it refers to. */
 export function split(options: EngineOptions): { described: string; functions: Functions } {
-  const { environment, model, onProgress } = options;
+  const { environment, model, mcpClient, onProgress } = options;
   const callable: Functions["callable"] = [];
   const register = (name: string, call: Functions["callable"][number]) => ({ name, index: callable.push(call) - 1 });
 
@@ -60,6 +62,7 @@ export function split(options: EngineOptions): { described: string; functions: F
     ...options,
     environment: resolved(environment ?? {}),
     model: model && register("model", (request: ModelRequest, signal) => model(request, { signal })),
+    mcpClient: mcpClient && register("mcpClient", (call: McpCall, signal) => mcpClient(call, { signal })),
     onProgress: Boolean(onProgress),
   };
   return { described: JSON.stringify(plain, describe), functions: { callable, onProgress } };

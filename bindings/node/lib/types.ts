@@ -2,7 +2,7 @@
 
 import type { OnFailure } from "./generated/config.js";
 import type { HookEvent, HookInput, HookJSONOutput } from "./generated/events.js";
-import type { ModelAnswer, ModelRequest } from "./generated/results.js";
+import type { McpCall, ModelAnswer, ModelRequest } from "./generated/results.js";
 
 export type EventName = HookInput["hook_event_name"];
 
@@ -10,7 +10,7 @@ export type EventName = HookInput["hook_event_name"];
 export type InputOf<Name extends EventName> = Extract<HookInput, { hook_event_name: Name }>;
 
 /**
- * An event as an agent gives it, in Claude Code's shape or OpenHands'. Any field but the name may be left out, and
+ * An event as an agent gives it, in Claude Code's shape or OpenHands'. Only its name and its tool's are needed, and
  * unknown fields reach the hooks untouched.
  */
 export type AgentEvent<Name extends string = EventName> =
@@ -39,3 +39,6 @@ export type Hooks = { [Name in EventName]?: readonly HookCallbackMatcher<Name>[]
 
 /** Gives the model's next message to a prompt or agent hook. It must fire no hooks. */
 export type Model = (request: ModelRequest, options: { signal: AbortSignal }) => ModelAnswer | Promise<ModelAnswer>;
+
+/** Calls a tool for an `mcp_tool` hook, and gives the result of `tools/call`. It must fire no hooks. */
+export type McpClient = (call: McpCall, options: { signal: AbortSignal }) => object | Promise<object>;

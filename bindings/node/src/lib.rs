@@ -13,14 +13,14 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tenterhook::internal::{config, event};
 use tenterhook::model::{Answer, Request};
-use tenterhook::{BoxError, Progress, Verdict};
+use tenterhook::{BoxError, Progress, Verdict, mcp};
 
 /// The JSON Schemas that the package's types are generated from.
 #[napi]
 pub fn schemas() -> String {
     let mut sent = SchemaSettings::draft07().for_serialize().into_generator();
     let mut taken = SchemaSettings::draft07().into_generator();
-    sent.subschema_for::<(Verdict, Progress, Request)>();
+    sent.subschema_for::<(Verdict, Progress, Request, mcp::Call)>();
     taken.subschema_for::<Answer>();
     let mut results = sent.take_definitions(true);
     results.extend(taken.take_definitions(true));

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use tenterhook::internal::config::grammar::Seconds;
 use tenterhook::internal::dialect::claude_code;
 use tenterhook::model::Request;
-use tenterhook::{Builder, Callbacks, Engine, Environment, OnFailure};
+use tenterhook::{Builder, Callbacks, Engine, Environment, OnFailure, mcp};
 
 use crate::{job, read};
 
@@ -23,6 +23,7 @@ pub struct Options {
     plugins: Vec<PathBuf>,
     hooks: BTreeMap<String, Vec<Group>>,
     model: Option<Function>,
+    mcp_client: Option<Function>,
     on_progress: bool,
     strict: bool,
     desktop_defaults: bool,
@@ -74,6 +75,9 @@ impl Options {
         if let Some(Function { index, .. }) = self.model {
             builder =
                 builder.model(move |request: Request| async move { read(job::call(index, json!(request)).await?) });
+        }
+        if let Some(Function { index, .. }) = self.mcp_client {
+            builder = builder.mcp_client(move |call: mcp::Call| job::call(index, json!(call)));
         }
         if let Some(Seconds(limit)) = self.time_limit {
             builder = builder.time_limit(limit);

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use napi_derive::napi;
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tenterhook::internal::json::Object;
 use tenterhook::{AuditLog, Event};
 use tokio::runtime::Handle;
@@ -154,7 +154,7 @@ impl ToolCall {
     pub fn new(described: String) -> napi::Result<Self> {
         let Described { name, input, id, fields } = read_payload(&described).map_err(thrown)?;
         // Without a name the call would slip past every matcher.
-        Event::from_value(serde_json::json!(Event::pre_tool_use(&name, Value::Null))).map_err(thrown)?;
+        Event::from_value(json!(Event::pre_tool_use(&name, Value::Null))).map_err(thrown)?;
         let call = id.iter().fold(tenterhook::ToolCall::new(&name, input), |call, id| call.with_id(id));
         let call = fields.into_iter().fold(call, |call, (key, value)| call.with(&key, value));
         Ok(Self { inner: Arc::new(Mutex::new(call)) })

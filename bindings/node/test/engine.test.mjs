@@ -152,6 +152,15 @@ test("the agent's model answers an agent hook, with the engine's tools", async (
   assert.match(verdict.reason, /frozen/);
 });
 
+test("the agent's MCP client carries out an mcp_tool hook", async () => {
+  const hook = { type: "mcp_tool", server: "policy", tool: "check", input: { line: "${tool_input.command}" } };
+  const mcpClient = async ({ server, tool, input }) => ({
+    content: [{ type: "text", text: JSON.stringify({ decision: "block", reason: `${server} ${tool} ${input.line}` }) }],
+  });
+  const engine = await new Stage().engine({ settings: { hooks: { PreToolUse: [{ hooks: [hook] }] } }, mcpClient });
+  assert.equal((await engine.run(bash())).reason, "policy check ls");
+});
+
 test("onProgress hears a start and an end before the verdict, and its fault costs nothing", async () => {
   const heard = [];
   const onProgress = ({ status_message, report }) => {

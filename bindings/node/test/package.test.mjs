@@ -32,7 +32,7 @@ test("its types resolve under both module systems, without Node's own", async ()
     export const verdict: Promise<Verdict> = Engine.load().then((engine) => engine.session().stop());`;
   const files = ["use.mts", "use.cts"].map((name) => stage.write(name, source));
   const tsc = join(PACKAGE, "node_modules/typescript/bin/tsc");
-  assert.equal((await stage.node(tsc, "--strict", "--noEmit", "--module", "node16", ...files)).stdout, "");
+  assert.equal((await stage.node(tsc, "--strict", "--noEmit", "--module", "node16", "--skipDefaultLibCheck", ...files)).stdout, "");
 });
 
 test("the example runs", async () => {

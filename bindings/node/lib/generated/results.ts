@@ -240,3 +240,22 @@ export interface ModelTool {
    */
   input_schema: unknown;
 }
+/**
+ * One call of a tool.
+ */
+export interface McpCall {
+  /**
+   * The server's name, as the hook gives it.
+   */
+  server: string;
+  /**
+   * The tool's name.
+   */
+  tool: string;
+  /**
+   * Its arguments, with the event's values filled in.
+   */
+  input: {
+    [k: string]: unknown;
+  };
+}
