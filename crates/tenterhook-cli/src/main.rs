@@ -6,6 +6,7 @@ mod entry;
 mod guard;
 mod hosts;
 mod interrupt;
+mod log;
 mod report;
 mod shorthand;
 mod sources;

@@ -5,6 +5,7 @@ mod doctor;
 mod hook;
 mod init;
 mod install;
+mod log;
 mod pause;
 mod run;
 mod trust;
@@ -45,6 +46,8 @@ pub enum Command {
     Hook(hook::Args),
     /// Find faults in hooks and their scripts without running them
     Check(check::Args),
+    /// Read the audit log: what was called, what was stopped, and what came of it
+    Log(log::Args),
 }
 
 impl Command {
@@ -59,6 +62,7 @@ impl Command {
             Self::Doctor(args) => doctor::run(args),
             Self::Hook(args) => Ok(hook::run(args)),
             Self::Check(args) => check::run(args),
+            Self::Log(args) => log::run(args),
         }
     }
 }

@@ -4,5 +4,6 @@
 
 mod check;
 mod conformance;
+mod log;
 mod run;
 mod support;

@@ -141,11 +141,10 @@ fn token_start(word: &str) -> Option<usize> {
 fn private_key(rest: &str) -> Option<Range<usize>> {
     let title = run(rest, 0, |byte| byte.is_ascii_uppercase() || byte == b' ');
     let start = run(rest, title, |byte| byte == b'-');
-    (rest[..title].contains("PRIVATE KEY") && start > title).then(|| start..run_to(rest, start, "-----END"))
-}
-
-fn run_to(text: &str, start: usize, end: &str) -> usize {
-    text[start..].find(end).map_or(text.len(), |length| start + length)
+    // Without an end the key has been cut short, or its title is only quoted, as in a search.
+    let end = || rest[start..].find("-----END").map(|length| start + length);
+    let unended = || (!rest[start..].starts_with(['"', '\''])).then_some(rest.len());
+    (rest[..title].contains("PRIVATE KEY") && start > title).then(|| Some(start..end().or_else(unended)?))?
 }
 
 fn bearer(rest: &str) -> Option<Range<usize>> {
@@ -184,8 +183,8 @@ fn named(name: &str, rest: &str) -> Option<Range<usize>> {
     };
     let opening = run(rest, start, |byte| byte == b'\\');
     let value = match rest.as_bytes().get(opening) {
-        Some(quote @ (b'"' | b'\'')) => opening + 1..quoted_end(rest, opening + 1, *quote, opening > start),
-        _ if name.eq_ignore_ascii_case("cookie") || name.eq_ignore_ascii_case("set-cookie") => {
+        Some(quote @ (b'"' | b'\'')) => quoted_value(rest, opening + 1, *quote, opening > start),
+        _ if name.to_ascii_lowercase().ends_with("cookie") && rest[bare_value(rest, start)].contains('=') => {
             start..run(rest, start, |byte| !b"\"'\\\r\n`|&".contains(&byte))
         }
         _ => match bare_value(rest, start) {
@@ -208,16 +207,18 @@ fn bare_value(text: &str, start: usize) -> Range<usize> {
     start..run(text, start, |byte| !byte.is_ascii_whitespace() && !b"\"'\\`;&|<>()".contains(&byte))
 }
 
-/// Where a quoted value ends: at its quote, or else with its line. In JSON within a string the quotes are escaped.
-fn quoted_end(text: &str, start: usize, quote: u8, is_escaped: bool) -> usize {
+/// The value after an opening quote. In JSON within a string the quotes are escaped.
+fn quoted_value(text: &str, start: usize, quote: u8, is_escaped: bool) -> Range<usize> {
     let mut at = start;
     loop {
         at = run(text, at, |byte| byte != quote && byte != b'\n' && byte != b'\\');
         match text.as_bytes()[at..] {
-            [b'\\', next, ..] if next == quote && is_escaped => return at,
+            [b'\\', next, ..] if next == quote && is_escaped => return start..at,
             [b'\\', next, ..] if next.is_ascii() => at += 2,
             [b'\\', ..] => at += 1,
-            _ => return at,
+            // In `grep "token=" file "x"` the quote closes a text, and what follows must stay in the log.
+            [next, ..] if next == quote && !text[start..].starts_with([' ', ';']) => return start..at,
+            _ => return bare_value(text, start),
         }
     }
 }

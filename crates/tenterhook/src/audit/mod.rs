@@ -5,6 +5,8 @@ mod record;
 mod scrub;
 mod settings;
 pub mod store;
+#[cfg(test)]
+mod tests;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -53,6 +55,12 @@ impl AuditLog {
     /// Whether the user's settings leave the log on.
     pub fn is_enabled(&self) -> bool {
         self.settings.enabled
+    }
+
+    /// What is wrong with the user's settings.
+    #[doc(hidden)]
+    pub fn flaw(&self) -> Option<&Warning> {
+        self.settings.flaw.as_ref()
     }
 
     /// Appends one line. The warning is for the verdict, which stays as it is in every other way.

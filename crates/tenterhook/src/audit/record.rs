@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::mask::Secrets;
 use super::scrub::Scrubber;
-use crate::json::{self, Object};
+use crate::json::Object;
 use crate::session::pairing::Origin;
 use crate::{Event, HookReport, Verdict};
 
@@ -17,8 +17,8 @@ const IDENTITY: [&str; 5] = ["session_id", "agent_id", "tool_use_id", "parent_to
 const LONGEST_ID: usize = 512;
 const LONGEST_SUBJECT: usize = 200;
 const MOST_WARNINGS: usize = 32;
-/// Where an input or an event says best what it is about.
-const SUBJECTS: [&str; 8] = ["command", "file_path", "notebook_path", "url", "pattern", "query", "path", "prompt"];
+/// Where an input says best what it is about.
+const SUBJECTS: [&str; 8] = ["command", "file_path", "notebook_path", "url", "pattern", "query", "path", "description"];
 
 /// What is logged of one event.
 #[derive(Clone, Copy)]
@@ -55,6 +55,7 @@ pub(super) fn line(entry: &Entry, now: Timestamp, secrets: &Secrets) -> Vec<u8> 
     let input = inputs.value(event.tool_input());
     let rewritten = verdict.updated_input.as_ref().map(|input| scrubber().value(event.rewritten(input).tool_input()));
     put("subject", subject(rewritten.as_ref().unwrap_or(&input)).into());
+    put("rewritten", rewritten.is_some().then_some(true).into());
     put("decision", json!(verdict.decision));
     put("reason", verdict.reason.as_ref().map(|reason| scrubber().text(reason)).into());
     put("halt", verdict.halt.then_some(true).into());
@@ -64,14 +65,17 @@ pub(super) fn line(entry: &Entry, now: Timestamp, secrets: &Secrets) -> Vec<u8> 
     let warnings = verdict.warnings.iter().take(MOST_WARNINGS);
     put("warnings", list(warnings.map(|it| json!({"code": it.code, "message": messages.text(&it.message)}))));
 
-    put("tool_input", input);
-    put("input_altered", inputs.has_altered.then_some(true).into());
-    put("updated_input", rewritten.into());
-    put("updated_output", verdict.updated_output.as_ref().map(|output| scrubber().value(output)).into());
     let is_elsewhere =
         |key: &str| IDENTITY.contains(&key) || matches!(key, "hook_event_name" | "tool_input" | "duration_ms");
-    let others = event.fields().iter().filter(|(key, _)| !is_elsewhere(key));
-    put("data", scrubber().object(others).into());
+    let content = present([
+        ("tool_input", input),
+        ("input_altered", inputs.has_altered.then_some(true).into()),
+        ("updated_input", rewritten.into()),
+        ("updated_output", verdict.updated_output.as_ref().map(|output| scrubber().value(output)).into()),
+        ("data", scrubber().object(event.fields().iter().filter(|(key, _)| !is_elsewhere(key))).into()),
+    ]);
+    // It comes last, so that a reader who only counts can stop before it.
+    put("content", content);
 
     let mut line = Vec::with_capacity(2048);
     serde_json::to_writer(&mut line, &fields).expect("any JSON value can be written to memory");
@@ -94,7 +98,7 @@ fn origin(entry: &Entry) -> Option<&'static str> {
 /// How the event ends its call, if it does.
 fn ending(entry: &Entry) -> Option<&'static str> {
     match entry.event.name() {
-        "PreToolUse" | "PermissionRequest" | "PreSkillShellCommand" if entry.verdict.is_blocked() => Some("blocked"),
+        "PreToolUse" | "PermissionRequest" if entry.verdict.is_blocked() => Some("blocked"),
         "PermissionDenied" => Some("blocked"),
         "PostToolUse" if entry.result_is_unclear => Some("finished"),
         "PostToolUse" => Some("succeeded"),
@@ -114,16 +118,19 @@ fn subject(input: &Value) -> Option<String> {
 }
 
 fn hook(report: &HookReport, secrets: &Secrets, reasons: &mut Scrubber) -> Value {
-    let mut fields = json::object(json!({
-        "name": Scrubber::new(secrets).text(&report.name),
-        "source": report.source,
-        "outcome": report.outcome,
-        "failure": report.failure,
-        "decision": report.decision,
-        "reason": report.reason.as_ref().map(|reason| reasons.text(reason)),
-        "exit_code": report.exit_code,
-        "duration_ms": report.duration_ms,
-    }));
-    fields.retain(|_, value| !value.is_null());
-    fields.into()
+    present([
+        ("name", Scrubber::new(secrets).text(&report.name).into()),
+        ("source", json!(report.source)),
+        ("outcome", json!(report.outcome)),
+        ("failure", json!(report.failure)),
+        ("decision", json!(report.decision)),
+        ("reason", report.reason.as_ref().map(|reason| reasons.text(reason)).into()),
+        ("exit_code", report.exit_code.into()),
+        ("duration_ms", report.duration_ms.into()),
+    ])
+}
+
+/// An object of the fields that have a value.
+fn present(fields: impl IntoIterator<Item = (&'static str, Value)>) -> Value {
+    fields.into_iter().filter(|(_, value)| !value.is_null()).collect()
 }

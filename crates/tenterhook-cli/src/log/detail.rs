@@ -1,0 +1,195 @@
+//! A record in full, read back from its lines. It is what `--json` prints.
+
+use std::path::Path;
+
+use anyhow::Context;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use tenterhook::Warning;
+use tenterhook::internal::json::{self, Object};
+
+use super::reader::read_at;
+use super::record::{Record, Status};
+
+/// Fields that most events carry, and that say nothing of what happened.
+const ROUTINE: [&str; 8] =
+    ["cwd", "transcript_path", "permission_mode", "model", "turn_id", "timestamp", "stop_hook_active", "prompt_id"];
+
+#[derive(Serialize)]
+pub struct Detail {
+    /// `call` or `event`.
+    pub kind: &'static str,
+    pub time: String,
+    pub host: String,
+    pub session_id: Option<String>,
+    pub agent_id: Option<String>,
+    pub tool_use_id: Option<String>,
+    pub id_made_up: bool,
+    pub pairing_guessed: bool,
+    pub parent_tool_use_id: Option<String>,
+    /// The names of the events that the record was joined from.
+    pub events: Vec<String>,
+    pub tool_name: Option<String>,
+    pub subject: String,
+    pub tool_input: Value,
+    /// Something in `tool_input` is masked or cut.
+    pub input_altered: bool,
+    pub updated_input: Value,
+    pub status: Option<Status>,
+    pub decision: String,
+    pub reason: Option<String>,
+    pub blocked_by: Vec<String>,
+    pub halt: bool,
+    pub paused: bool,
+    pub result: Value,
+    pub error: Value,
+    pub updated_output: Value,
+    pub duration_ms: Option<f64>,
+    pub hooks: Vec<Hook>,
+    pub warnings: Vec<Warning>,
+    /// The other fields of the first event, such as `cwd`.
+    pub data: Object,
+    /// When the last line was written.
+    #[serde(skip)]
+    pub last_time: String,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Hook {
+    #[serde(default)]
+    pub event: String,
+    /// When the event's hooks were all done.
+    #[serde(default)]
+    pub time: String,
+    pub name: String,
+    pub source: String,
+    pub outcome: String,
+    pub failure: Option<String>,
+    pub decision: Option<String>,
+    pub reason: Option<String>,
+    pub exit_code: Option<i32>,
+    pub duration_ms: f64,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Stored {
+    time: String,
+    event: String,
+    decision: String,
+    reason: Option<String>,
+    halt: bool,
+    hooks: Vec<Hook>,
+    warnings: Vec<Warning>,
+    content: Content,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Content {
+    tool_input: Value,
+    input_altered: bool,
+    updated_input: Value,
+    updated_output: Value,
+    data: Object,
+}
+
+impl Detail {
+    pub fn load(folder: &Path, record: &Record) -> anyhow::Result<Self> {
+        let mut detail = Self::outline(record);
+        for place in &record.places {
+            let read = || anyhow::Ok(serde_json::from_str(&json::decode(&read_at(folder, *place)?))?);
+            let path = || folder.join(place.segment.name());
+            detail.add(read().with_context(|| format!("cannot read {} at byte {}", path().display(), place.offset))?);
+        }
+        if detail.subject.is_empty() && !record.is_call {
+            detail.subject = if record.event == "Pause" { pause(&detail.data) } else { summary(&detail.data) };
+        }
+        Ok(detail)
+    }
+
+    fn outline(record: &Record) -> Self {
+        let known = |text: &str| (!text.is_empty()).then(|| text.to_owned());
+        Self {
+            kind: if record.is_call { "call" } else { "event" },
+            time: format!("{:.6}", record.time),
+            host: record.host.clone(),
+            session_id: known(&record.session_id),
+            agent_id: known(&record.agent_id),
+            tool_use_id: known(&record.id),
+            id_made_up: record.is_made_up,
+            pairing_guessed: record.is_guessed,
+            parent_tool_use_id: known(&record.parent_id),
+            events: Vec::new(),
+            tool_name: known(&record.tool_name),
+            subject: record.subject.clone(),
+            tool_input: Value::Null,
+            input_altered: false,
+            updated_input: Value::Null,
+            status: record.status,
+            decision: "proceed".to_owned(),
+            reason: record.reason.clone(),
+            blocked_by: record.blocked_by.clone(),
+            halt: false,
+            paused: record.is_paused,
+            result: Value::Null,
+            error: Value::Null,
+            updated_output: Value::Null,
+            duration_ms: record.duration_ms,
+            hooks: Vec::new(),
+            warnings: Vec::new(),
+            data: Object::new(),
+            last_time: String::new(),
+        }
+    }
+
+    fn add(&mut self, mut line: Stored) {
+        let mut content = line.content;
+        let replace = |old: &mut Value, new: Option<Value>| {
+            if let Some(new) = new.filter(|new| !new.is_null()) {
+                *old = new;
+            }
+        };
+        replace(&mut self.updated_input, Some(content.updated_input));
+        replace(&mut self.updated_output, Some(content.updated_output));
+        if self.kind == "call" {
+            replace(&mut self.result, content.data.shift_remove("tool_response"));
+            replace(&mut self.error, content.data.shift_remove("error"));
+        }
+        if line.event == "PermissionDenied" {
+            self.reason = content.data.get("reason").and_then(Value::as_str).map(str::to_owned);
+        } else if line.decision != "proceed" {
+            (self.decision, self.reason) = (line.decision, line.reason);
+        }
+        self.halt |= line.halt;
+        let of_line = |hook| Hook { event: line.event.clone(), time: line.time.clone(), ..hook };
+        self.hooks.extend(line.hooks.into_iter().map(of_line));
+        line.warnings.retain(|warning| !self.warnings.contains(warning));
+        self.warnings.extend(line.warnings);
+        if self.events.is_empty() {
+            (self.tool_input, self.input_altered, self.data) =
+                (content.tool_input, content.input_altered, content.data);
+        }
+        self.events.push(line.event);
+        self.last_time = line.time;
+    }
+}
+
+/// Text as it is, and any other value as JSON.
+pub fn plain(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+}
+
+fn pause(data: &Object) -> String {
+    let place = data.get("cwd").map(|project| format!(" in {}", plain(project))).unwrap_or_default();
+    match data.get("minutes") {
+        Some(minutes) if minutes == 0 => format!("hooks run again{place}"),
+        Some(minutes) => format!("no hooks for {minutes} min{place}"),
+        None => format!("no hooks{place}"),
+    }
+}
+
+fn summary(data: &Object) -> String {
+    let telling = data.iter().filter(|(key, value)| !ROUTINE.contains(&key.as_str()) && !value.is_null());
+    telling.map(|(key, value)| format!("{key}: {}", plain(value))).collect::<Vec<_>>().join(", ")
+}

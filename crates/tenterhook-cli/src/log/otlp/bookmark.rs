@@ -1,0 +1,72 @@
+//! How far the export to one receiver has come. It is kept beside the log.
+
+use std::collections::BTreeMap;
+use std::fs::{File, TryLockError};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, bail};
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+use tenterhook::internal::audit::store::{self, Segment};
+
+use crate::log::reader::{Position, unless_gone};
+use crate::log::record::Place;
+
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    v: u32,
+    /// By file name.
+    offsets: BTreeMap<String, u64>,
+    /// File name, offset and length.
+    open: Vec<(String, u64, u64)>,
+}
+
+pub struct Bookmark {
+    folder: PathBuf,
+    path: PathBuf,
+    /// Two exports at once would send everything twice.
+    _lock: File,
+}
+
+impl Bookmark {
+    pub fn take(folder: &Path, url: &str) -> anyhow::Result<Self> {
+        let name = format!("otlp-{:.16x}", Sha256::digest(url));
+        let lock = store::open(folder, &format!("{name}.lock"))
+            .with_context(|| format!("cannot write in {}", folder.display()))?;
+        if let Err(TryLockError::WouldBlock) = lock.try_lock() {
+            bail!("another `tenterhook log --otlp` is exporting to this receiver");
+        }
+        Ok(Self { folder: folder.to_owned(), path: folder.join(name + ".json"), _lock: lock })
+    }
+
+    pub fn load(&self) -> anyhow::Result<Position> {
+        let read = || {
+            let Some(bytes) = unless_gone(std::fs::read(&self.path))? else { return Ok(Position::default()) };
+            let stored: Stored = serde_json::from_slice(&bytes)?;
+            anyhow::ensure!(stored.v == 1, "a newer tenterhook wrote it");
+            let offset = |(name, offset): (String, u64)| Some((Segment::from_name(&name)?, offset));
+            let place = |(name, offset, length): (String, _, _)| {
+                Some(Place { segment: Segment::from_name(&name)?, offset, length })
+            };
+            let offsets = stored.offsets.into_iter().filter_map(offset).collect();
+            Ok(Position { offsets, open: stored.open.into_iter().filter_map(place).collect() })
+        };
+        read().with_context(|| format!("cannot read {}; delete it to export everything again", self.path.display()))
+    }
+
+    pub fn save(&self, position: &Position) -> anyhow::Result<()> {
+        let stored = Stored {
+            v: 1,
+            offsets: position.offsets.iter().map(|(segment, offset)| (segment.name(), *offset)).collect(),
+            open: position.open.iter().map(|place| (place.segment.name(), place.offset, place.length)).collect(),
+        };
+        let write = || {
+            let mut file = tempfile::NamedTempFile::new_in(&self.folder)?;
+            file.write_all(&serde_json::to_vec(&stored)?)?;
+            file.as_file().sync_data()?;
+            anyhow::Ok(file.persist(&self.path).map(drop)?)
+        };
+        write().with_context(|| format!("cannot write {}", self.path.display()))
+    }
+}

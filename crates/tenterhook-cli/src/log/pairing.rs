@@ -1,0 +1,160 @@
+//! Joins the lines of a call, by its id within its session.
+
+use std::collections::{BTreeMap, HashMap, VecDeque};
+
+use jiff::{SignedDuration, Timestamp};
+
+use super::line::Line;
+use super::record::{Place, Record, Status};
+
+/// A call without a result is given up after this long, or after this many later records. That bounds the memory.
+pub const LONGEST_CALL: SignedDuration = SignedDuration::from_hours(24);
+const MOST_BETWEEN: u64 = 50_000;
+/// How far back a line is matched by something other than an open call's id.
+const RECENT: usize = 256;
+
+#[derive(Default)]
+pub struct Pairing {
+    /// The calls that await their end, by their number.
+    open: BTreeMap<u64, Box<Record>>,
+    numbers: HashMap<String, u64>,
+    recently_blocked: VecDeque<String>,
+    count: u64,
+    /// The complete records, in the order in which they ended.
+    pub done: VecDeque<Box<Record>>,
+}
+
+fn key(host: &str, session_id: &str, id: &str) -> String {
+    [host, session_id, id].join("\0")
+}
+
+impl Pairing {
+    pub fn add(&mut self, line: Line, place: Place) {
+        self.give_up_before(line.time);
+        match &*line.event {
+            "PreToolUse" | "PermissionRequest" | "PermissionDenied" | "PostToolUse" | "PostToolUseFailure" => {
+                self.add_to_call(line, place);
+            }
+            name => {
+                if name == "SessionEnd" {
+                    // A deferred call is taken up again when its session is resumed.
+                    self.give_up(|call| {
+                        call.session_id == line.session_id && call.host == line.host && !call.is_deferred
+                    });
+                }
+                let event = self.begin(false, line, place);
+                self.done.push_back(event);
+            }
+        }
+    }
+
+    fn begin(&mut self, is_call: bool, line: Line, place: Place) -> Box<Record> {
+        self.count += 1;
+        Box::new(Record::new(self.count, is_call, line, place))
+    }
+
+    fn add_to_call(&mut self, line: Line, place: Place) {
+        let mut is_guessed = false;
+        let id = match &*line.tool_use_id {
+            "" if line.event == "PermissionRequest" => self.asked_about(&line, &mut is_guessed),
+            id => id,
+        };
+        let key = key(&line.host, &line.session_id, id);
+        let mut call = match self.take(&key) {
+            // The id is used again, so the next result may be that of either call.
+            Some(earlier) if line.event == "PreToolUse" && !earlier.is_deferred => {
+                self.end(earlier);
+                is_guessed = true;
+                self.begin(true, line, place)
+            }
+            Some(mut call) => {
+                call.add(line, place);
+                call
+            }
+            None => {
+                // An agent may report a blocked call as a failure. That is no second call.
+                let is_refusal = matches!(&*line.event, "PostToolUseFailure" | "PermissionDenied");
+                let is_echo = is_refusal && self.recently_blocked.contains(&key);
+                self.begin(!is_echo, line, place)
+            }
+        };
+        call.is_guessed |= is_guessed;
+        if call.status.is_some() || call.id.is_empty() || !call.is_call {
+            if call.status == Some(Status::Blocked) && !call.id.is_empty() {
+                self.recently_blocked.truncate(RECENT);
+                self.recently_blocked.push_front(key);
+            }
+            self.end(call);
+        } else {
+            self.numbers.insert(key, call.number);
+            self.open.insert(call.number, call);
+        }
+    }
+
+    /// The id of the call that a `PermissionRequest` without an id is about, or none. It is certain only where one
+    /// waiting call has its tool and its subject.
+    fn asked_about(&self, line: &Line, is_guessed: &mut bool) -> &str {
+        let is_waiting = |call: &&Record| {
+            (&*call.session_id, &*call.host, &*call.agent_id) == (&line.session_id, &line.host, &line.agent_id)
+                && !call.was_asked
+        };
+        let waiting: Vec<&Record> = self.open.values().rev().take(RECENT).map(Box::as_ref).filter(is_waiting).collect();
+        let likeness =
+            |call: &Record| 2 * u8::from(call.subject == line.subject) + u8::from(call.tool_name == line.tool_name);
+        let Some(best) = waiting.iter().rev().max_by_key(|call| likeness(call)).filter(|call| likeness(call) > 0)
+        else {
+            return "";
+        };
+        *is_guessed = waiting.iter().filter(|call| likeness(call) == 3).count() != 1;
+        &best.id
+    }
+
+    fn take(&mut self, key: &str) -> Option<Box<Record>> {
+        self.open.remove(&self.numbers.remove(key)?)
+    }
+
+    fn end(&mut self, mut call: Box<Record>) {
+        // Codex runs a patch that came through the shell as a call of its own, and reports the end of that one alone.
+        let ends_its_parent = call.status.is_some() && call.tool_name == "apply_patch" && !call.parent_id.is_empty();
+        if ends_its_parent && let Some(mut outer) = self.take(&key(&call.host, &call.session_id, &call.parent_id)) {
+            outer.end_as(&call);
+            self.done.push_back(outer);
+        }
+        if call.is_call {
+            call.status.get_or_insert(Status::Unfinished);
+        }
+        self.done.push_back(call);
+    }
+
+    fn abandon(&mut self, call: Box<Record>) {
+        self.numbers.remove(&key(&call.host, &call.session_id, &call.id));
+        self.end(call);
+    }
+
+    /// Ends the open calls that `is_over` picks, as unfinished.
+    pub fn give_up(&mut self, is_over: impl Fn(&Record) -> bool) {
+        let over: Vec<_> = self.open.extract_if(.., |_, call| is_over(call)).collect();
+        over.into_iter().for_each(|(_, call)| self.abandon(call));
+    }
+
+    /// Ends the calls that have waited too long by `now`, as unfinished.
+    pub fn give_up_before(&mut self, now: Timestamp) {
+        while let Some(oldest) = self.open.first_entry()
+            && (self.count - oldest.key() > MOST_BETWEEN || now.duration_since(oldest.get().time) > LONGEST_CALL)
+        {
+            let call = oldest.remove();
+            self.abandon(call);
+        }
+    }
+
+    /// The number of the oldest call that awaits its end.
+    pub fn oldest_open(&self) -> u64 {
+        self.open.keys().next().copied().unwrap_or(u64::MAX)
+    }
+
+    pub fn open_places(&self) -> Vec<Place> {
+        let mut places: Vec<Place> = self.open.values().flat_map(|call| &call.places).copied().collect();
+        places.sort();
+        places
+    }
+}

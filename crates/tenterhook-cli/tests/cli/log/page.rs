@@ -1,0 +1,76 @@
+use serde_json::{Value, json};
+
+use super::{bash, blocked_by, write, write_as};
+use crate::support::{Stage, feed};
+
+const MARKUP: &str = "</script><!--<script><img src=x onerror=\"document.title='run'\"><i>é&amp;{data}";
+
+fn stage_with_page() -> Stage {
+    let stage = Stage::new();
+    write(&stage, &bash("PreToolUse", "old", "pwd").with("session_id", "older"));
+    write(&stage, &bash("PreToolUse", "a", "ls"));
+    write(&stage, &bash("PostToolUse", "a", "ls").with("tool_response", "needle.txt").with("duration_ms", 900));
+    write_as(
+        &stage,
+        "claude-code",
+        &bash("PreToolUse", "b", MARKUP).with("tool_name", MARKUP),
+        blocked_by(MARKUP, MARKUP),
+    );
+    assert_eq!(stage.run(&["log", "--html", "page.html"]).code, 0);
+    stage
+}
+
+#[test]
+fn the_page_holds_no_markup_from_events_and_names_no_other_file() {
+    let page = stage_with_page().read("page.html");
+    assert!(page.contains("needle.txt"));
+    assert_eq!(page.matches("</script>").count(), 2);
+    for foreign in ["<img", "<!--", "<link", " src=\"", "url(", "https://"] {
+        assert!(!page.contains(foreign), "{foreign}");
+    }
+}
+
+/// Uses the page in a frame as a person would, and leaves what it saw in its own body.
+const VISITOR: &str = r##"<!doctype html><meta charset="utf-8"><iframe src="page.html" width="1200"></iframe><script>
+onload = () => {
+  const page = frames[0].document, all = (selector) => [...page.querySelectorAll(selector)];
+  const subjects = () => all(".subject").map((node) => node.textContent);
+  const enter = (id, value) => {
+    Object.assign(page.getElementById(id), { value }).dispatchEvent(new Event("input"));
+    return subjects();
+  };
+  const seen = { first: subjects(), details_before: all("dd").length };
+  const shade = (node) => frames[0].getComputedStyle(node).backgroundColor;
+  seen.blocked_is_marked = shade(all("details.blocked")[0]) !== shade(all("details.succeeded")[0]);
+  seen.bar_is_long = all(".succeeded .bar")[0].offsetWidth > 20;
+  all("details.blocked summary")[0].click();
+  seen.input = all("details[open] dd")[0].innerText;
+  seen.injected = all("img, i").length;
+  seen.by_text = enter("filter", "NEEDLE");
+  enter("filter", "");
+  seen.by_status = enter("status", "blocked");
+  enter("status", "");
+  seen.other_session = enter("session", "1");
+  seen.title = page.title;
+  document.body.textContent = `seen:${JSON.stringify(seen).replace(/[<>&]/g, (it) => `\\u00${it.charCodeAt(0).toString(16)}`)}:seen`;
+};
+</script>"##;
+
+#[test]
+#[ignore = "needs chromium"]
+fn in_a_browser_the_page_filters_shows_details_and_keeps_text_as_text() {
+    let stage = stage_with_page();
+    stage.write("visitor.html", VISITOR);
+    let mut browser = stage.program("chromium");
+    browser.args(["--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking"]);
+    browser.args(["--allow-file-access-from-files", "--dump-dom"]).arg(stage.path("visitor.html"));
+    let done = feed(&mut browser, "");
+    let seen = done.stdout.split_once("seen:").and_then(|(_, rest)| rest.split_once(":seen")).map(|(seen, _)| seen);
+    let seen: Option<Value> = seen.and_then(|seen| serde_json::from_str(seen).ok());
+    let expected = json!({
+        "first": ["ls", MARKUP], "details_before": 0, "blocked_is_marked": true, "bar_is_long": true,
+        "input": format!("command: {MARKUP}"), "injected": 0, "by_text": ["ls"], "by_status": [MARKUP],
+        "other_session": ["pwd"], "title": "tenterhook audit log",
+    });
+    assert_eq!(seen, Some(expected), "{}{}", done.stdout, done.stderr);
+}
