@@ -18,7 +18,13 @@ FILE_SIZE = 32 << 20
 ID, SESSION = "toolu_" + "I" * 24, "S" * 36
 COMMAND = "cargo test --workspace -- --nocapture parser::"
 OUTPUTS = {"typical": "test parser::reads_a_list ... ok\n" * 6, "100 kB": "test parser::reads_a_list ... ok\n" * 3000}
-RULE = {"type": "rule", "name": "no force push", "commands": ["git push --force|-f"], "decision": "deny", "reason": "No."}
+RULE = {
+    "type": "rule",
+    "name": "no force push",
+    "commands": ["git push --force|-f"],
+    "decision": "deny",
+    "reason": "No.",
+}
 LINT = {"type": "command", "name": "lint", "command": "true"}
 
 
@@ -125,7 +131,9 @@ def reading(binary: Path, root: Path, calls: int) -> None:
     took, peak, output = timed_stats(stage)
     stats = json.loads(output)
     assert (stats["calls"], stats["statuses"]["unfinished"]) == (calls, len(range(0, calls, 500))), stats
-    assert any(hook["name"] == "lint" and hook["runs"] > calls and not hook["failures"] for hook in stats["hooks"]), stats
+    assert any(hook["name"] == "lint" and hook["runs"] > calls and not hook["failures"] for hook in stats["hooks"]), (
+        stats
+    )
     print(f"log --stats, {calls:,} calls in {size / 1e6:,.0f} MB: {took:.2f} s, {peak / 1024:.1f} MiB at the peak;")
     print(f"  {took / plain:.1f} times a plain read of the files")
 
@@ -134,7 +142,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("binary", type=Path)
     parser.add_argument("--rounds", type=int, default=1000, help="calls with the log on, and as many with it off")
-    parser.add_argument("--calls", type=int, nargs="+", default=[1_000_000, 10_000_000], help="sizes of the logs to read")
+    parser.add_argument(
+        "--calls", type=int, nargs="+", default=[1_000_000, 10_000_000], help="sizes of the logs to read"
+    )
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as root:
         writing(args.binary.resolve(), Path(root), args.rounds)

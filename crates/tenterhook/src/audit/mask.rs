@@ -7,7 +7,7 @@ use crate::Environment;
 
 pub const MASK: &str = "[masked]";
 
-/// How a secret's name ends, whatever its case and its separators.
+/// How a secret's name ends, whatever its case and its separators. None is longer than 16 bytes.
 #[rustfmt::skip]
 const NAMES: [&str; 22] = [
     "token", "secret", "password", "passwd", "passphrase", "credential", "credentials", "authorization", "cookie",
@@ -71,9 +71,11 @@ impl Secrets {
 }
 
 pub fn is_secret_name(name: &str) -> bool {
-    let backwards = || name.bytes().rev().filter(|byte| !matches!(byte, b'_' | b'-' | b'.'));
-    let ends_with = |end: &&str| backwards().take(end.len()).map(|it| it.to_ascii_lowercase()).eq(end.bytes().rev());
-    NAMES.iter().any(ends_with) || VARIABLES.iter().any(|end| name.ends_with(end))
+    // Every key and every variable comes here, so nothing is allocated.
+    let mut tail = [0; 16];
+    let backwards = name.bytes().rev().filter(|byte| !matches!(byte, b'_' | b'-' | b'.'));
+    tail.iter_mut().rev().zip(backwards).for_each(|(place, byte)| *place = byte.to_ascii_lowercase());
+    NAMES.iter().any(|end| tail.ends_with(end.as_bytes())) || VARIABLES.iter().any(|end| name.ends_with(end))
 }
 
 /// Whether `word` is an option such as `--password`, whose value is the next word.
