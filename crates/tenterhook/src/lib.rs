@@ -75,6 +75,10 @@ pub use handler::callback::{BoxError, BoxFuture, Callbacks, Cancellation};
 pub use session::{Session, ToolCall};
 pub use verdict::{Decision, FailureKind, HookReport, Outcome, Verdict, Warning};
 
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/embedding.md")]
+struct EmbeddingPage;
+
 /// What the command and the bindings share with the engine. Not public API: it changes without notice.
 #[doc(hidden)]
 pub mod internal {

@@ -5,5 +5,6 @@
 mod check;
 mod conformance;
 mod log;
+mod mcp;
 mod run;
 mod support;

@@ -1,14 +1,14 @@
 //! Finds the server of each `mcp_tool` hook. No `.mcp.json` is read unless such a hook is in force.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::document::{Document, Syntax};
-use super::hook::{Handler, Plugin, Source, SourceKind};
+use super::hook::{Handler, Hook, Plugin, SourceKind};
 use super::loader::Loader;
 use super::plugin::MANIFEST;
 
@@ -36,13 +36,14 @@ impl Loader<'_> {
         let mut hooks = std::mem::take(&mut self.hooks);
         for hook in &mut hooks {
             if let Handler::McpTool(fields) = &hook.handler {
-                hook.mcp_server = Some(self.mcp_server(&fields.server, &hook.source).map(Box::new));
+                hook.mcp_server = Some(self.mcp_server(&fields.server, hook).map(Box::new));
             }
         }
         self.hooks = hooks;
     }
 
-    fn mcp_server(&mut self, name: &str, source: &Source) -> Result<Server, String> {
+    fn mcp_server(&mut self, name: &str, hook: &Hook) -> Result<Server, String> {
+        let source = &hook.source;
         let read = |entry: Value, plugin| match serde_path_to_error::deserialize(entry) {
             Ok(server) => Ok(Server { plugin, ..server }),
             // The error itself would quote the value, which may be a secret.
@@ -62,7 +63,7 @@ impl Loader<'_> {
         if self.settings.disabled_mcp_servers.iter().any(|disabled| disabled == name) {
             return Err(format!("the MCP server `{name}` is in `disabledMcpjsonServers`"));
         }
-        let entry = self.entry(name, &self.environment.project().join(FILE))?;
+        let entry = self.entry(name, &hook.project(self.environment).join(FILE))?;
         read(entry.ok_or_else(|| format!("there is no MCP server `{name}` in {FILE}"))?, None)
     }
 
@@ -75,7 +76,7 @@ impl Loader<'_> {
         let listed = &manifest["mcpServers"];
         for servers in listed.as_array().map_or(std::slice::from_ref(listed), Vec::as_slice).iter().rev() {
             let entry = match servers.as_str() {
-                Some(file) => self.entry(name, &root.join(file).components().collect::<std::path::PathBuf>())?,
+                Some(file) => self.entry(name, &root.join(file).components().collect::<PathBuf>())?,
                 None => servers.get(name).cloned(),
             };
             if entry.is_some() {

@@ -4,8 +4,12 @@
 
 mod dialects;
 mod events;
+#[cfg(feature = "http")]
+mod example;
 mod failures;
+mod handlers;
 mod properties;
 mod scene;
+mod session;
 mod sources;
 mod supervision;

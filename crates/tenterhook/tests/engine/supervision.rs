@@ -18,7 +18,7 @@ fn large_event() -> Event {
 }
 
 /// Whether the process runs. An orphan that its new parent has not reaped does not.
-fn is_alive(pid: &str) -> bool {
+pub fn is_alive(pid: &str) -> bool {
     let stat = std::fs::read_to_string(format!("/proc/{pid}/stat")).unwrap_or_default();
     // SAFETY: takes no pointers, and signal 0 is only a question.
     !stat.contains(") Z ") && unsafe { libc::kill(pid.parse().unwrap(), 0) == 0 }

@@ -20,7 +20,8 @@ pub enum Address {
 
 impl Address {
     pub fn of(server: &Server, context: Context) -> Result<Self, String> {
-        let mut own = BTreeMap::from([("CLAUDE_PROJECT_DIR", context.environment.project())]);
+        let project = context.job.hook.project(context.environment);
+        let mut own = BTreeMap::from([("CLAUDE_PROJECT_DIR", project)]);
         if let Some(plugin) = &server.plugin {
             own.extend([("CLAUDE_PLUGIN_ROOT", &*plugin.root), ("CLAUDE_PLUGIN_DATA", &plugin.data)]);
         }
@@ -58,7 +59,7 @@ impl Address {
                         .ok_or_else(|| format!("there is no program `{}` on the path", server.command))?,
                     args: server.args.iter().map(|arg| fill(arg).map(OsString::from)).collect::<Result<_, _>>()?,
                     verbatim: false,
-                    dir: context.environment.project().join(server.cwd.as_ref().map_or(Ok(String::new()), fill)?),
+                    dir: project.join(server.cwd.as_ref().map_or(Ok(String::new()), fill)?),
                     vars,
                 }))
             }

@@ -30,10 +30,11 @@ impl Default for Models {
 
 pub async fn run(question: &Question, context: Context<'_, '_>) -> Result<Output, Failure> {
     let Context { job, environment, .. } = context;
+    let project = job.hook.project(environment);
     let is_agent = matches!(job.hook.handler, Handler::Agent(_));
     let mut request = Request {
         model: question.model.clone().filter(|name| !name.is_empty()),
-        system: wording::system(job, is_agent.then(|| environment.project())),
+        system: wording::system(job, is_agent.then_some(project)),
         messages: vec![Message::User { text: wording::question(&question.prompt, job) }],
         tools: if is_agent { tools::offered() } else { Vec::new() },
     };
@@ -52,7 +53,7 @@ pub async fn run(question: &Question, context: Context<'_, '_>) -> Result<Output
         request.messages.push(Message::Assistant(answer));
         for tool_use in uses {
             let id = tool_use.id.clone();
-            request.messages.push(Message::Tool { id, text: tools::run(tool_use, environment.project()).await });
+            request.messages.push(Message::Tool { id, text: tools::run(tool_use, project).await });
         }
         if turns_left == 1 {
             request.system.push_str(wording::LAST_TURN);
