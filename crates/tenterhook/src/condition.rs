@@ -1,6 +1,7 @@
 //! A hook's `if`: one of Claude Code's permission rules. It only saves a process, so what cannot be decided holds.
 
 use crate::call::Call;
+use crate::dialect::claude_code::former_name;
 use crate::path_pattern::{Anchor, PathPattern, below};
 use crate::shell::{Command, Line, Word};
 use crate::wildcard;
@@ -16,7 +17,6 @@ enum Test {
     Always,
     Command(String),
     Path(PathPattern),
-    Domain(String),
     /// A pattern for the input's field of this name.
     Field(&'static str, String),
 }
@@ -38,10 +38,9 @@ impl Condition {
             "Bash" => Test::Command(pattern),
             "PowerShell" => Test::Command(pattern.to_lowercase().replace('\\', "/")),
             "Read" | "Write" | "Edit" | "MultiEdit" | "NotebookEdit" => Test::Path(PathPattern::new(&pattern)),
-            "WebFetch" if let Some(domain) = pattern.strip_prefix("domain:") => Test::Domain(domain.to_lowercase()),
             "Grep" | "Glob" => Test::Field("pattern", pattern),
             "Skill" => Test::Field("skill", pattern),
-            _ => Test::Always,
+            _ => return Err(format!("Claude Code matches no pattern on `{tool}` in an `if`, only the bare name")),
         };
         Ok(Condition { tool: tool.to_owned(), test })
     }
@@ -56,9 +55,6 @@ impl Condition {
                 Test::Always => true,
                 Test::Command(pattern) => call.line().is_none_or(|line| line_matches(pattern, line, &self.tool)),
                 Test::Path(pattern) => call.path().is_none_or(|path| path_matches(pattern, path, call)),
-                Test::Domain(domain) => {
-                    call.field("url").and_then(host).is_none_or(|host| wildcard::matches(domain, &host))
-                }
                 Test::Field(name, pattern) => call.field(name).is_none_or(|value| text_matches(pattern, value)),
             }
     }
@@ -69,7 +65,7 @@ impl Condition {
                 wildcard::matches(&format!("{}__*", self.tool), tool_name) || self.tool == tool_name
             }
             Some(_) => wildcard::matches(&self.tool, tool_name),
-            None => self.tool == tool_name,
+            None => self.tool == tool_name || former_name(tool_name) == Some(&self.tool),
         }
     }
 }
@@ -81,14 +77,6 @@ fn path_matches(pattern: &PathPattern, written: &str, call: &Call) -> bool {
     // Claude Code also tries the pattern as plain text on the whole path, which is all that reaches outside the project.
     in_reach && !matches!(pattern.written.as_str(), "/" | ".") && pattern.matches(&path, folders)
         || pattern.written != "/**" && wildcard::matches(&pattern.written, written)
-}
-
-/// None where a URL parser would have more to say.
-fn host(url: &str) -> Option<String> {
-    let authority = url.split_once("://")?.1.split(['/', '\\', '?', '#']).next()?;
-    let host = authority.rsplit('@').next()?.split(':').next()?.trim_end_matches('.');
-    let is_plain = host.chars().all(|next| next.is_ascii_alphanumeric() || ".-_".contains(next));
-    (is_plain && !host.is_empty()).then(|| host.to_lowercase())
 }
 
 /// What stands before a final ` *` or `:*`.
@@ -178,8 +166,6 @@ mod tests {
             ("Read(src/*)", "Read", "/p/src/deep/a", true),
             ("Read(src/**)", "Read", "/p/lib/src/a", false),
             ("Read(~/a)", "Read", "/h/a", true),
-            ("WebFetch(domain:a.test)", "WebFetch", "https://A.test:1/x", true),
-            ("WebFetch(domain:a.test)", "WebFetch", "https://a.test@b.test", false),
             ("mcp__a", "mcp__a__b", "", true),
             ("mcp__a", "mcp__ab__c", "", false),
         ] {

@@ -4,7 +4,10 @@
 
 mod check;
 mod conformance;
+mod hook;
+mod install;
 mod log;
 mod mcp;
 mod run;
 mod support;
+mod trust;

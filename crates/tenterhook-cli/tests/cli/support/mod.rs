@@ -1,5 +1,6 @@
 //! A scratch home and project, and the binary inside them.
 
+pub mod agent;
 pub mod server;
 
 use std::fs;

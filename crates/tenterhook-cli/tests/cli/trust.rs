@@ -1,0 +1,176 @@
+//! Which copy of a hook file `hook` runs, and the ways out.
+
+use std::os::fd::FromRawFd;
+use std::process::Stdio;
+
+use serde_json::json;
+
+use crate::support::agent::{command, shell_call};
+use crate::support::{Done, Stage, feed, repository};
+
+const HOST: &str = "claude-code";
+const FILE: &str = ".tenterhook/hooks.json";
+
+fn call_in(stage: &Stage, folder: &str, line: &str) -> Done {
+    let mut hook = stage.command(&["hook", "--host", HOST]);
+    feed(hook.current_dir(stage.path(folder)), shell_call(stage, HOST, line).to_string())
+}
+
+fn call(stage: &Stage, line: &str) -> Done {
+    call_in(stage, ".", line)
+}
+
+fn guarded() -> Stage {
+    let stage = Stage::new();
+    stage
+        .hook_file("PreToolUse", command("echo guard of $CLAUDE_PROJECT_DIR. >&2; exit 2"))
+        .succeeds(&["trust", "--yes"]);
+    stage
+}
+
+fn rule(program: &str) -> serde_json::Value {
+    json!({"type": "rule", "commands": [program], "decision": "deny", "reason": format!("No {program}.")})
+}
+
+#[test]
+fn a_cloned_repository_gets_no_code_run_until_it_is_approved() {
+    let stage = Stage::new();
+    let hooks = json!([{"hooks": command("touch ~/ran")}]);
+    stage.write(FILE, json!({"hooks": {"PreToolUse": hooks, "SessionStart": hooks}}));
+    stage.succeeds(&["install", "--user", "--host", HOST]);
+    call(&stage, "ls").denies_with(HOST, &["not approved", "tenterhook trust"]);
+    let start = stage.hook(HOST, &json!({"hook_event_name": "SessionStart"})).reply();
+    assert!(start["systemMessage"].as_str().unwrap().contains("tenterhook trust"));
+    assert_eq!(stage.run(&["trust"]).code, 1);
+
+    stage.succeeds(&["trust", "--ignore"]);
+    assert_eq!(call(&stage, "ls").reply(), json!({}));
+    assert!(!stage.path("~/ran").exists());
+
+    assert!(stage.succeeds(&["trust", "--yes"]).contains("not the scripts"));
+    assert_eq!(call(&stage, "ls").reply(), json!({}));
+    assert!(stage.path("~/ran").exists());
+}
+
+#[test]
+fn rules_need_no_approval_and_a_damaged_file_without_one_blocks() {
+    let stage = Stage::new();
+    stage.hook_file("PreToolUse", json!([rule("deploy")]));
+    call(&stage, "deploy").denies_with(HOST, &["No deploy."]);
+    assert_eq!(call(&stage, "ls").reply(), json!({}));
+    stage.write(FILE, "{\n  \"hooks\": [");
+    call(&stage, "ls").denies_with(HOST, &[".tenterhook/hooks.json:2:", "tenterhook pause"]);
+    assert_eq!(stage.run(&["trust", "--yes"]).code, 1);
+}
+
+#[test]
+fn the_approved_copy_outlasts_damage_and_deletion() {
+    let stage = guarded();
+    let holds = || {
+        let done = call(&stage, "ls");
+        done.denies_with(HOST, &["guard of"]);
+        assert!(done.reply()["systemMessage"].as_str().unwrap().contains("tenterhook trust"));
+    };
+    for text in ["{\"hooks\": {\"PreT", "", "{\"hooks\": {}}"] {
+        stage.write(FILE, text);
+        holds();
+    }
+    std::fs::remove_dir_all(stage.path(".tenterhook")).unwrap();
+    holds();
+    assert!(stage.succeeds(&["trust", "--yes"]).contains("- {\"hooks\""));
+    assert_eq!(call(&stage, "ls").reply(), json!({}));
+}
+
+#[test]
+fn a_nested_file_or_repository_hides_nothing() {
+    let stage = guarded();
+    stage
+        .write("sub/.tenterhook/hooks.json", json!({"hooks": {"PreToolUse": [{"hooks": [rule("deploy")]}]}}))
+        .write("sub/.git/HEAD", "");
+    call_in(&stage, "sub", "deploy")
+        .denies_with(HOST, &[&format!("guard of {}.", stage.project.display()), "No deploy."]);
+}
+
+#[test]
+fn new_rules_apply_at_once_and_new_commands_and_includes_do_not() {
+    let stage = Stage::new();
+    let file = |handlers| json!({"include": ["team.json"], "hooks": {"PreToolUse": [{"hooks": handlers}]}});
+    let team = |line| json!({"hooks": {"PreToolUse": [{"hooks": command(line)}]}});
+    stage
+        .write(FILE, file(json!([rule("old")])))
+        .write("team.json", team("echo approved >> ~/ran"))
+        .succeeds(&["trust", "--yes"]);
+    stage
+        .write(FILE, file(json!([rule("new"), command("echo new >> ~/ran")[0]])))
+        .write("team.json", team("echo edited >> ~/ran"));
+    call(&stage, "old").denies_with(HOST, &["No old."]);
+    call(&stage, "new").denies_with(HOST, &["No new."]);
+    assert_eq!(stage.read("~/ran"), "approved\napproved\n");
+}
+
+#[test]
+fn one_approval_serves_the_worktrees_that_the_repository_names() {
+    let stage = guarded();
+    for tree in ["real", "forged"] {
+        stage.write(&format!("~/{tree}/.git"), format!("gitdir: {}\n", stage.path(".git/worktrees/real").display()));
+        stage.write(&format!("~/{tree}/{FILE}"), stage.read(FILE));
+    }
+    stage.write(".git/worktrees/real/gitdir", format!("{}\n", stage.path("~/real/.git").display()));
+    call_in(&stage, "~/real", "ls").denies_with(HOST, &[&format!("guard of {}.", stage.path("~/real").display())]);
+    call_in(&stage, "~/forged", "ls").denies_with(HOST, &["not approved"]);
+}
+
+#[test]
+fn the_users_file_holds_in_every_project() {
+    let stage = Stage::new();
+    stage.write(
+        "~/.config/tenterhook/hooks.json",
+        json!({"hooks": {"PreToolUse": [{"hooks": command("echo mine >&2; exit 2")}]}}),
+    );
+    assert!(
+        stage.succeeds(&["install", "--user", "--host", HOST]).contains("Approved ~/.config/tenterhook/hooks.json")
+    );
+    call(&stage, "ls").denies_with(HOST, &["mine"]);
+}
+
+#[test]
+fn a_stored_approval_of_version_1_opens_and_a_damaged_one_blocks() {
+    let stage = guarded();
+    let stored = stage.path("~/.local/state/tenterhook/trust").read_dir().unwrap().next().unwrap().unwrap().path();
+    std::fs::copy(repository().join("crates/tenterhook-cli/tests/fixtures/approval-v1.json"), &stored).unwrap();
+    call(&stage, "ls").denies_with(HOST, &["stored guard"]);
+    std::fs::write(&stored, "{").unwrap();
+    call(&stage, "ls").denies_with(HOST, &["cannot be read", "tenterhook trust"]);
+    stage.succeeds(&["trust", "--yes"]);
+    call(&stage, "ls").denies_with(HOST, &["guard of"]);
+}
+
+/// Both ends of a new pseudo-terminal.
+#[expect(unsafe_code, reason = "std has no terminals")]
+fn terminal() -> [std::fs::File; 2] {
+    let ([mut ours, mut theirs], none) = ([0; 2], std::ptr::null_mut());
+    // SAFETY: on success both numbers are new descriptors; the other arguments may be null.
+    unsafe {
+        assert_eq!(libc::openpty(&mut ours, &mut theirs, none, none.cast(), none.cast()), 0);
+        [ours, theirs].map(|descriptor| std::fs::File::from_raw_fd(descriptor))
+    }
+}
+
+#[test]
+fn pause_needs_a_terminal_holds_for_this_project_alone_and_is_logged() {
+    let stage = guarded();
+    stage.write("~/other/.tenterhook/hooks.json", "{");
+    assert_eq!(stage.run(&["pause"]).code, 1);
+    call(&stage, "ls").denies_with(HOST, &["guard of"]);
+
+    let [_ours, theirs] = terminal();
+    assert!(stage.command(&["pause", "5"]).stdin(theirs).stdout(Stdio::null()).status().unwrap().success());
+    let paused = call(&stage, "ls");
+    assert!(paused.denial(HOST).is_none() && paused.stdout.contains("paused"));
+    assert_eq!(feed(&mut stage.command(&["hook", "--host", HOST]), "{").denial(HOST), None);
+    call_in(&stage, "~/other", "ls").denies_with(HOST, &["hooks.json"]);
+    assert!(stage.succeeds(&["log"]).to_lowercase().contains("pause"));
+
+    stage.succeeds(&["pause", "0"]);
+    call(&stage, "ls").denies_with(HOST, &["guard of"]);
+}
