@@ -113,6 +113,15 @@ impl<'a> Entry<'a> {
         foreign::place(&self.hook.source.document, &format!("{}/{key}", self.hook.pointer))
     }
 
+    /// The event as the file spells it.
+    pub fn event_key(&self) -> &str {
+        self.hook
+            .pointer
+            .split('/')
+            .find(|step| !matches!(*step, "" | "hooks") && step.parse::<usize>().is_err())
+            .unwrap_or_default()
+    }
+
     pub fn matcher_place(&self) -> Place {
         let pointer = &self.hook.pointer;
         let group = pointer.rsplit_once("/hooks/").filter(|(_, index)| index.parse::<usize>().is_ok());

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use tenterhook::Environment;
 use tenterhook::internal::config::files;
+use tenterhook::internal::config::flaw::{Cost, Flaw};
 use tenterhook::internal::config::hook::{Hook, SourceKind};
 use tenterhook::internal::config::loader::Loader;
 use tenterhook::internal::config::starts_tenterhook;
@@ -68,12 +69,19 @@ pub fn load(environment: &Environment, sources: &Sources) -> anyhow::Result<Load
     };
     let mut loaded = Loaded {
         hooks: set.hooks.into_iter().map(written).collect(),
-        findings: set.flaws.iter().map(Finding::from).collect(),
+        findings: set.flaws.iter().filter(|flaw| !is_remark(flaw)).map(Finding::from).collect(),
         variables: set.settings.env,
     };
     foreign_files.iter().for_each(|file| foreign::read(file, environment, &mut loaded));
     loaded.hooks.retain(|written| !starts_tenterhook(&written.hook, environment));
     Ok(loaded)
+}
+
+/// A key that is plainly for people, or that only changes what Claude Code shows.
+fn is_remark(flaw: &Flaw) -> bool {
+    let key = flaw.document.text.get(flaw.span.clone()).unwrap_or_default();
+    let remark = pattern!(r#"^"?(?:[_$/]|(?:description|comment|id|name|rewakeMessage|rewakeSummary)\b)"#);
+    flaw.code == "unknown-key" && flaw.cost == Cost::Nothing && remark.is_match(key)
 }
 
 /// Loads the skills and subagents in a `.claude` folder or a plugin.

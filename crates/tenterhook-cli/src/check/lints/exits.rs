@@ -94,7 +94,9 @@ fn stop_loop(entry: &Entry) -> Option<Finding> {
     if entry.host == Host::OpenHands || entry.is_partly_read() || entry.has(has_way_out) {
         return None;
     }
-    let (script, span) = entry.sites(signs::exit_2()).chain(entry.sites(signs::decision_block())).next()?;
+    let is_usage = |script: &Script, at| pattern!(r"(?i)\busage\b").is_match(&script.code[script.block_start(at)..at]);
+    let mut blocks = entry.sites(signs::exit_2()).chain(entry.sites(signs::decision_block()));
+    let (script, span) = blocks.find(|(script, span)| !is_usage(script, span.start))?;
     let end = if matches!(entry.host, Host::Codex | Host::Gemini) { "without end" } else { "up to 8 times in a row" };
     let message = format!(
         "this hook never reads `stop_hook_active`, so while its complaint stands it sends the agent back {end}"

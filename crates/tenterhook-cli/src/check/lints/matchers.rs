@@ -107,8 +107,8 @@ fn dead_part(entry: &Entry, part: &str, is_alive: bool) -> Option<(String, Strin
     }
     let is_server = part.strip_prefix("mcp__").is_some_and(|rest| !rest.trim_end_matches('_').contains("__"));
     if is_server && entry.hook.matcher.names().is_some() {
-        let help = format!("write `{}__.*` for all of its tools", part.trim_end_matches('_'));
-        return Some((format!("`{part}` is a server and not a tool"), help));
+        let help = format!("write `{}__.*` for every tool that starts so", part.trim_end_matches('_'));
+        return Some((format!("`{part}` is only the start of a tool's name"), help));
     }
     let tool = pattern!(r"^([A-Z]\w+)[(:]").captures(part).and_then(|found| found.get(1)).map(|it| it.as_str());
     let has_arguments =

@@ -64,7 +64,7 @@ fn foreign(entry: &Entry, script: &Script, span: &Range<usize>) -> Option<Findin
     let message = format!(
         "{} does not read this form of denial on {}, so it blocks nothing",
         title(entry.host),
-        entry.hook.event
+        entry.event_key()
     );
     let code = if entry.host == Host::ClaudeCode { &codes::LOST_DENIAL } else { &codes::FOREIGN_REPLY };
     (is_lost && !entry.is_partly_read()).then(|| Finding::new(code, script.place(span.clone()), message, help))
@@ -177,8 +177,9 @@ fn blanket_allow(entry: &Entry) -> Option<Finding> {
     let (script, span) = entry.sites(allows).find(|(script, span)| {
         let is_read =
             entry.host == Host::Copilot || is_nested(script, span) || script.code[span.clone()].ends_with("approve");
-        is_read && script.reach(span.start) != Reach::Sometimes
+        let is_for_context = wrapper(script, span).is_some_and(|object| object.contains("additionalContext"));
+        is_read && !is_for_context && script.reach(span.start) != Reach::Sometimes
     })?;
-    let message = "this approves every call that the hook does not refuse, so the user is never asked for permission";
+    let message = "this approves the call, so whatever the hook does not refuse skips the permission prompt";
     Some(Finding::new(&codes::BLANKET_ALLOW, script.place(span), message, "for no objection, print nothing and exit 0"))
 }

@@ -23,7 +23,8 @@ pub fn check(entry: &Entry, findings: &mut Vec<Finding>) {
 }
 
 fn timeout(entry: &Entry) -> Option<Finding> {
-    let timeout = entry.hook.timeout?;
+    // An `async` hook has no timeout.
+    let timeout = entry.hook.timeout.filter(|_| entry.command().is_none_or(|command| !command.r#async))?;
     let (message, meant) = if entry.host == Host::Gemini {
         let written = Some(timeout.as_millis()).filter(|it| *it <= 600 && *it != 500)?;
         (
@@ -39,9 +40,9 @@ fn timeout(entry: &Entry) -> Option<Finding> {
             format!("{seconds} seconds, write {seconds}"),
         )
     };
+    // The place of a key that is absent is that of its handler.
     let key = if entry.place("timeoutSec").1 == entry.place("").1 { "timeout" } else { "timeoutSec" };
-    let finding = Finding::new(&codes::TIMEOUT_UNIT, entry.place(key), message, format!("for {meant}"));
-    Some(finding.at_most(if entry.hook.in_background() { Severity::Note } else { Severity::Warning }))
+    Some(Finding::new(&codes::TIMEOUT_UNIT, entry.place(key), message, format!("for {meant}")))
 }
 
 fn background(entry: &Entry) -> Option<Finding> {

@@ -40,7 +40,7 @@ pub fn check(entry: &Entry, findings: &mut Vec<Finding>) {
     }
 }
 
-/// Python exits 2 when it cannot open its script, and dash does too.
+/// Python exits 2 when it cannot open its script.
 fn without_script(entry: &Entry, launch: &Launch) -> &'static str {
     let exits_2 = launch.interpreter.as_deref().is_some_and(|it| Language::of_program(it) == Language::Python);
     let is_whole_command = !entry.scripts[0].bare.contains(['|', ';']);
@@ -51,10 +51,18 @@ fn without_script(entry: &Entry, launch: &Launch) -> &'static str {
     }
 }
 
+/// The command tries the same script in another place too.
+fn has_fallback(entry: &Entry, launch: &Launch) -> bool {
+    let is_twin = |other: &Launch| other.path != launch.path && other.path.file_name() == launch.path.file_name();
+    entry.launches.iter().any(is_twin) && entry.launches.iter().any(|other| other.path.exists())
+}
+
 fn relative(entry: &Entry, launch: &Launch) -> Option<Finding> {
     let plugin = entry.hook.source.plugin.as_ref().filter(|plugin| plugin.root.join(&launch.written).is_file());
     let root = match entry.host {
-        _ if !launch.is_relative || plugin.is_none() && !launch.path.exists() => return None,
+        _ if !launch.is_relative || has_fallback(entry, launch) || plugin.is_none() && !launch.path.exists() => {
+            return None;
+        }
         Host::ClaudeCode if plugin.is_some() => "${CLAUDE_PLUGIN_ROOT}",
         Host::ClaudeCode => "${CLAUDE_PROJECT_DIR}",
         Host::Codex => "$(git rev-parse --show-toplevel)",
@@ -75,7 +83,10 @@ fn missing(entry: &Entry, launch: &Launch) -> Option<Finding> {
     let is_optional = entry.scripts[0].has(pattern!(r"(?:\[|\btest)\s+(?:! )?-[defrsx]\s|command -v"));
     let serves_many_projects =
         source.kind == SourceKind::Plugin || !source.document.path.starts_with(entry.environment.project());
-    if is_optional || launch.is_relative && serves_many_projects && !launch.written.contains(['$', '~']) {
+    if is_optional
+        || has_fallback(entry, launch)
+        || launch.is_relative && serves_many_projects && !launch.written.contains(['$', '~'])
+    {
         return None;
     }
     let label = entry.environment.label(&launch.path);

@@ -19,32 +19,43 @@ pub fn check(entry: &Entry, findings: &mut Vec<Finding>) {
     findings.extend(foreign_name(entry));
 }
 
-fn imagined(entry: &Entry, script: &Script) -> Option<Finding> {
-    // A script that reads stdin has the variable only as a second choice.
-    let reads_stdin = pattern!(
-        r"(?m)(?:\$\(|`)\s*(?:timeout \S+ )?(?:cat|jq [^|<\n]*)\s*(?:-\s*)?(?:[)`]|2>|\|)|stdin|Sync\(0|\bread -|\$\(<"
+/// Whether it reads the event where the event is, so that a variable is only its second choice.
+fn reads_stdin(script: &Script) -> bool {
+    if !script.language.is_shell() {
+        return script.has(pattern!(r"stdin|Sync\(0"));
+    }
+    let reader = pattern!(
+        r"(?m)(?:\$\(|`|^)\s*(?:timeout \S+ )?(?:cat\s*(?:-\s*)?(?:[)`|]|2>)|(?:jq|python3?|node) [^|<\n]*(?:[)`|]|$))",
+        r"|/dev/stdin|^\s*(?:IFS= )?read -",
     );
-    if entry.has(reads_stdin) && !(script.is_inline() && entry.launches.is_empty() && !script.code.contains(":-")) {
+    reader.is_match(&script.bare)
+}
+
+/// A shell script sets a name wherever that stands bare: in an assignment, or after `read`, `for` or `--arg`.
+fn assigns(script: &Script, name: &str) -> bool {
+    let is_part = |letter: char| letter.is_alphanumeric() || "_${".contains(letter);
+    let mut uses = script.bare.match_indices(name).map(|(at, _)| (&script.bare[..at], &script.bare[at + name.len()..]));
+    script.language.is_shell() && uses.any(|(before, after)| !before.ends_with(is_part) && !after.starts_with(is_part))
+}
+
+fn imagined(entry: &Entry, script: &Script) -> Option<Finding> {
+    let is_whole_hook = script.is_inline() && entry.launches.is_empty() && !script.code.contains(":-");
+    if !is_whole_hook
+        && entry.scripts.iter().any(|it| (!it.is_inline() || entry.launches.is_empty()) && reads_stdin(it))
+    {
         return None;
     }
+    let is_set = |name: &str| {
+        entry.scripts.iter().any(|script| assigns(script, name))
+            || entry.loaded.variables.contains_key(name)
+            || !name.starts_with("CLAUDE_") && script.delegates()
+    };
+    let printed = script.line.commands.iter().filter(|command| command.program() == "echo").flat_map(|it| &it.words);
+    let is_only_text = |name: &str| printed.clone().any(|word| word.is_literal() && word.text.contains(name));
     let uses = pattern!(r#"(?:\$\{?|\$env:|environ(?:\.get\(|\[)["']|getenv\(["']|\benv\.)"#, IMAGINED);
-    let (found, name) = uses.captures_iter(&script.code).find_map(|found| {
-        let name = found.get(1)?;
-        let text = name.as_str();
-        let is_assigned = |script: &std::rc::Rc<Script>| {
-            script.code.match_indices(text).any(|(at, _)| {
-                let (before, after) = (&script.code[..at], &script.code[at + text.len()..]);
-                script.language.is_shell()
-                    && !before.ends_with(['$', '{'])
-                    && !before.ends_with(['"', '\'', '.'])
-                    && after.starts_with(['=', ' ', ';', '\n'])
-            })
-        };
-        let is_set = entry.scripts.iter().any(is_assigned)
-            || entry.loaded.variables.contains_key(text)
-            || !text.starts_with("CLAUDE_") && script.delegates();
-        (!is_set).then_some((name.range(), text))
-    })?;
+    let mut names = uses.captures_iter(&script.code).filter_map(|found| found.get(1));
+    let found = names.find(|name| !is_set(name.as_str()) && !is_only_text(name.as_str()))?;
+    let (name, found) = (found.as_str(), found.range());
     let field = match name {
         _ if name.contains("FILE") || name.contains("PATH") => ".tool_input.file_path",
         _ if name.contains("COMMAND") => ".tool_input.command",
@@ -64,8 +75,10 @@ fn folder(entry: &Entry) -> Option<Finding> {
     let (command, script) = (entry.command()?, entry.scripts.first()?);
     if let (Host::ClaudeCode, Err(cause)) = (entry.host, substitute(&command.line(), entry.hook, entry.environment)) {
         let place = script.place(pattern!(r"\$\{(?:CLAUDE_PLUGIN_|user_config\.)\w+\}").find(&script.code)?.range());
-        // Whoever installs a plugin sets its options, and a skill may be on its way into one.
-        entry.hook.source.plugin.is_none().then_some(())?;
+        // Whoever installs a plugin sets its options.
+        if entry.hook.source.plugin.is_some() {
+            return None;
+        }
         let message = format!("the hook cannot start, as {cause}");
         return Some(Finding::new(
             &codes::UNSET_VARIABLE,

@@ -105,6 +105,7 @@ fn a_script_that_cannot_start() {
     assert_eq!(help, "did you mean `guard`?");
     twins("missing-script", "$CLAUDE", inline("'$CLAUDE_PROJECT_DIR/guard'"), ("'", "\\\""));
     assert_sound(inline(r#"[ ! -f "$HOME/local.sh" ] || sh "$HOME/local.sh""#));
+    assert_sound(inline(r#"sh ./guard || sh "$HOME/guard""#));
     twins("crlf-script", "#!", script("PreToolUse", &SOUND_GUARD.replace('\n', "\r\n")), ("\r", ""));
 
     let stage = stage(&inline(GUARD));

@@ -50,6 +50,11 @@ fn a_stop_hook_that_never_gives_way() {
 }
 
 #[test]
+fn a_stop_hooks_usage_error_is_no_complaint() {
+    assert_sound(script("Stop", "#!/bin/sh\nif [ $# -gt 1 ]; then\n  echo 'usage: guard [DIR]' >&2\n  exit 2\nfi\n"));
+}
+
+#[test]
 fn a_denial_that_is_lost() {
     let proper = format!("echo '{DENY}'");
     let nameless = proper.replace(r#""hookEventName": "PreToolUse", "#, "");
@@ -124,5 +129,8 @@ fn a_script_that_reads_a_variable_in_place_of_stdin() {
     let files =
         script("PreToolUse", "#!/usr/bin/env python3\nimport os, sys\ntext = os.environ.get('CLAUDE_TOOL_INPUT')\n");
     twins("unset-variable", "CLAUDE_TOOL_INPUT", files, ("os.environ.get('CLAUDE_TOOL_INPUT')", "sys.stdin.read()"));
-    assert_sound(sh("event=$(cat)\n: \"${event:-$CLAUDE_TOOL_INPUT}\""));
+    let piped = r#"command=$(echo "$CLAUDE_TOOL_INPUT" | python3 -c 'import sys; print(sys.stdin.read())')"#;
+    twins("unset-variable", "CLAUDE_TOOL_INPUT", sh(piped), (r#"echo "$CLAUDE_TOOL_INPUT" | "#, ""));
+    assert_sound(inline("echo 'Do not use $CLAUDE_TOOL_INPUT'"));
+    assert_sound(sh("event=$(cat)\n:  \"${event:-$CLAUDE_TOOL_INPUT}\""));
 }
