@@ -72,7 +72,7 @@ codes! {
     STOP_LOOP "stop-loop" Warning "A `Stop` hook blocks without looking at `stop_hook_active`."
     FOREIGN_REPLY "foreign-reply" Error "The reply is in another agent's words."
     FOREIGN_NAME "foreign-name" Warning "The script looks for another agent's tool or field."
-    NOT_PORTABLE "not-portable" Note "Part of a hook will not carry over to another agent that the project uses."
+    NOT_PORTABLE "not-portable" Warning "Part of a hook will not carry over to another agent that the project uses."
 }
 
 pub fn find(name: &str) -> Result<&'static Code, String> {

@@ -16,15 +16,18 @@ use tenterhook::internal::handler::command::substitute;
 use tenterhook::internal::shell::{Command, Line, Word, program_name};
 use tenterhook::{Environment, OnFailure};
 
-use super::Host;
 use super::finding::Place;
 use super::foreign;
 use super::launch::{self, Folders, Launch};
 use super::script::{Language, Script};
 use super::sources::{Loaded, Written};
+use crate::hosts::Host;
 
 /// A larger script is a bundle, which nobody wrote by hand.
 pub const LARGEST_SCRIPT: u64 = 256 * 1024;
+
+/// Judging a place takes a pass over its script, so their number is bounded.
+pub const MOST_SITES: usize = 100;
 
 pub struct Entry<'a> {
     pub hook: &'a Hook,
@@ -145,9 +148,11 @@ impl<'a> Entry<'a> {
         self.scripts.iter().any(|script| script.code.contains(text))
     }
 
-    /// Every match in every script.
+    /// The first matches in each script.
     pub fn sites(&self, pattern: &'static Regex) -> impl Iterator<Item = (&Script, Range<usize>)> {
-        self.scripts.iter().flat_map(|script| pattern.find_iter(&script.code).map(|found| (&**script, found.range())))
+        self.scripts
+            .iter()
+            .flat_map(|script| pattern.find_iter(&script.code).take(MOST_SITES).map(|found| (&**script, found.range())))
     }
 
     /// Whether some of what it runs was not read, so that nothing follows from what is absent.

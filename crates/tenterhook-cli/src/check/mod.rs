@@ -34,15 +34,6 @@ use self::finding::Finding;
 use self::silence::Silence;
 use crate::sources::Sources;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Host {
-    ClaudeCode,
-    Codex,
-    Gemini,
-    Copilot,
-    OpenHands,
-}
-
 /// Syntax is ASCII, and Unicode's idea of a word would take most of a run to compile.
 fn compile(pattern: &str) -> regex::Regex {
     let pattern = pattern.replace(r"\w", "[[:word:]]").replace(r"\W", "[[:^word:]]").replace(r"\b", r"(?-u:\b)");

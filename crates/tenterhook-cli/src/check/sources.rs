@@ -11,18 +11,21 @@ use tenterhook::internal::config::hook::{Hook, SourceKind};
 use tenterhook::internal::config::loader::Loader;
 use tenterhook::internal::config::starts_tenterhook;
 
-use super::Host;
 use super::finding::Finding;
 use super::foreign;
+use crate::hosts::{self, Host};
 use crate::sources::Sources;
 
-#[derive(Default)]
 pub struct Loaded {
     pub hooks: Vec<Written>,
     /// What reading the files has found.
     pub findings: Vec<Finding>,
     /// The variables that Claude Code's settings give to hooks.
     pub variables: BTreeMap<String, String>,
+    /// The files that tenterhook's own files carry to every agent.
+    pub included: Vec<PathBuf>,
+    /// The agents that the project uses.
+    pub hosts: Vec<Host>,
 }
 
 /// A hook, and how its file spells it.
@@ -37,7 +40,7 @@ pub struct Written {
 
 pub fn load(environment: &Environment, sources: &Sources) -> anyhow::Result<Loaded> {
     let absolute = |file: &PathBuf| environment.working_dir().join(file).components().collect::<PathBuf>();
-    let is_foreign = |file: &PathBuf| file.is_file() && foreign::host_of(&absolute(file)).is_some();
+    let is_foreign = |file: &PathBuf| file.is_file() && foreign::host_of(&absolute(file), environment).is_some();
     let (foreign_files, config): (Vec<_>, Vec<_>) = sources.config.iter().cloned().partition(is_foreign);
     let mut foreign_files: Vec<PathBuf> = foreign_files.iter().map(absolute).collect();
 
@@ -62,6 +65,8 @@ pub fn load(environment: &Environment, sources: &Sources) -> anyhow::Result<Load
     }
     plugins.iter().for_each(|folder| frontmatter(&mut loader, folder));
 
+    let mut own = Loader::new(environment);
+    own.own_files();
     let set = loader.finish(sources.strict);
     let written = |hook: Arc<Hook>| {
         let host = if hook.source.kind == SourceKind::OpenHands { Host::OpenHands } else { Host::ClaudeCode };
@@ -71,6 +76,8 @@ pub fn load(environment: &Environment, sources: &Sources) -> anyhow::Result<Load
         hooks: set.hooks.into_iter().map(written).collect(),
         findings: set.flaws.iter().filter(|flaw| !is_remark(flaw)).map(Finding::from).collect(),
         variables: set.settings.env,
+        included: own.documents.iter().map(|document| document.path.clone()).collect(),
+        hosts: hosts::used_in(environment),
     };
     foreign_files.iter().for_each(|file| foreign::read(file, environment, &mut loaded));
     loaded.hooks.retain(|written| !starts_tenterhook(&written.hook, environment));

@@ -5,11 +5,11 @@ use std::ops::Range;
 use tenterhook::internal::event::table::{Block, BlockBy};
 
 use super::signs;
-use crate::check::Host;
 use crate::check::codes;
 use crate::check::entry::Entry;
 use crate::check::finding::Finding;
-use crate::check::script::{Language, Script};
+use crate::check::script::{Language, Print, Script};
+use crate::hosts::Host;
 
 pub fn check(entry: &Entry, findings: &mut Vec<Finding>) {
     if !entry.hook.in_background() && !entry.is_shared {
@@ -76,7 +76,13 @@ fn only_on_stdout(script: &Script, exit: Range<usize>) -> Option<Range<usize>> {
     if pattern!(r">&2|stderr|console\.(?:error|warn)").is_match(&script.code[lead_up.clone()]) {
         return None;
     }
-    script.prints.iter().find(|print| lead_up.contains(&print.span.start)).map(|print| print.span.clone())
+    let has_words = |print: &&Print| !script.code[print.span.clone()].ends_with("\"\"");
+    script
+        .prints
+        .iter()
+        .filter(|print| lead_up.contains(&print.span.start))
+        .find(has_words)
+        .map(|print| print.span.clone())
 }
 
 fn stop_loop(entry: &Entry) -> Option<Finding> {
@@ -97,7 +103,7 @@ fn stop_loop(entry: &Entry) -> Option<Finding> {
     let is_usage = |script: &Script, at| pattern!(r"(?i)\busage\b").is_match(&script.code[script.block_start(at)..at]);
     let mut blocks = entry.sites(signs::exit_2()).chain(entry.sites(signs::decision_block()));
     let (script, span) = blocks.find(|(script, span)| !is_usage(script, span.start))?;
-    let end = if matches!(entry.host, Host::Codex | Host::Gemini) { "without end" } else { "up to 8 times in a row" };
+    let end = if entry.host.profile().caps_stops { "up to 8 times in a row" } else { "without end" };
     let message = format!(
         "this hook never reads `stop_hook_active`, so while its complaint stands it sends the agent back {end}"
     );

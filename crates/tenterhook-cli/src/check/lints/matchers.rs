@@ -3,11 +3,10 @@
 use tenterhook::internal::config::flaw::closest;
 use tenterhook::internal::dialect::tools::{self, GEMINI_TOOLS};
 
-use crate::check::Host;
 use crate::check::codes::{self, Severity};
 use crate::check::entry::Entry;
 use crate::check::finding::Finding;
-use crate::check::foreign::title;
+use crate::hosts::Host;
 
 const CLAUDE_CODE_TOOLS: &str = "Bash Read Write Edit Glob Grep WebFetch WebSearch Agent Task Skill PowerShell \
     MultiEdit NotebookEdit TodoWrite AskUserQuestion EnterPlanMode ExitPlanMode";
@@ -102,7 +101,7 @@ fn meant_tool(entry: &Entry, name: &str) -> Option<&'static str> {
 fn dead_part(entry: &Entry, part: &str, is_alive: bool) -> Option<(String, String)> {
     let name = part.trim_end_matches(".*");
     if let Some(meant) = meant_tool(entry, name) {
-        let cause = format!("{} has no tool `{name}`", title(entry.host));
+        let cause = format!("{} has no tool `{name}`", entry.host.profile().title);
         return (!matches(entry, meant)).then(|| (cause, format!("did you mean `{meant}`?")));
     }
     let is_server = part.strip_prefix("mcp__").is_some_and(|rest| !rest.trim_end_matches('_').contains("__"));

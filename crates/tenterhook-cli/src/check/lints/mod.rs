@@ -2,6 +2,7 @@
 
 mod exits;
 mod matchers;
+mod portability;
 mod replies;
 mod settings;
 mod shell;
@@ -21,6 +22,7 @@ pub fn run(entries: &[Entry]) -> Vec<Finding> {
         variables::check,
         exits::check,
         replies::check,
+        portability::check,
     ];
     let mut findings = settings::duplicates(entries);
     for entry in entries {

@@ -5,13 +5,12 @@ use std::ops::Range;
 use tenterhook::internal::event::table::BlockBy;
 
 use super::signs::{self, IS};
-use crate::check::Host;
 use crate::check::codes::{self, Severity};
-use crate::check::entry::Entry;
+use crate::check::entry::{Entry, MOST_SITES};
 use crate::check::finding::Finding;
 use crate::check::flow::Reach;
-use crate::check::foreign::title;
 use crate::check::script::{Script, closer};
+use crate::hosts::Host;
 
 const PROPER: &str = r#"print {"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": "..."}}"#;
 
@@ -20,8 +19,8 @@ pub fn check(entry: &Entry, findings: &mut Vec<Finding>) {
         return;
     }
     findings.extend(blanket_allow(entry));
-    let denials = entry.sites(signs::denial()).filter(|(script, span)| !exits_2_after(entry, script, span.end));
-    let lost = denials.into_iter().find_map(|(script, span)| {
+    let mut denials = entry.sites(signs::denial()).filter(|(script, span)| !exits_2_after(entry, script, span.end));
+    let lost = denials.find_map(|(script, span)| {
         let misplaced = || misshapen(entry, script, &span).or_else(|| drowned(entry, script, &span));
         foreign(entry, script, &span).or_else(misplaced)
     });
@@ -63,7 +62,7 @@ fn foreign(entry: &Entry, script: &Script, span: &Range<usize>) -> Option<Findin
     };
     let message = format!(
         "{} does not read this form of denial on {}, so it blocks nothing",
-        title(entry.host),
+        entry.host.profile().title,
         entry.event_key()
     );
     let code = if entry.host == Host::ClaudeCode { &codes::LOST_DENIAL } else { &codes::FOREIGN_REPLY };
@@ -123,15 +122,18 @@ fn drowned(entry: &Entry, script: &Script, span: &Range<usize>) -> Option<Findin
     }
     let start = own.map_or(script.line_start(span.start), |print| print.span.start);
     let is_text = pattern!(r#"^(?:(?:echo|printf)\s+(?:-\w\s+)?["']?|[\w.]+\(\s*f?["'`])[^\s{}\[\]"'`$%\\<-]"#);
-    let greeting = script.prints.iter().filter(|print| !print.to_stderr && print.span.end <= start).find(|print| {
-        let between = &script.bare[print.span.end..start];
-        let is_just_before = between.trim_matches([' ', '\t', '\n', ';', '&']).is_empty();
-        let always_runs = || {
-            script.reach(print.span.start) == Reach::Always
-                && !pattern!(r"^\s*(?:;|&&)?\s*(?:sys\.|process\.)?(?:exit|return)").is_match(between)
-        };
-        is_text.is_match(&script.code[print.span.clone()]) && (is_just_before || always_runs())
-    })?;
+    let greeting =
+        script.prints.iter().filter(|print| !print.to_stderr && print.span.end <= start).take(MOST_SITES).find(
+            |print| {
+                let between = &script.bare[print.span.end..start];
+                let is_just_before = between.trim_matches([' ', '\t', '\n', ';', '&']).is_empty();
+                let always_runs = || {
+                    script.reach(print.span.start) == Reach::Always
+                        && !pattern!(r"^\s*(?:;|&&)?\s*(?:sys\.|process\.)?(?:exit|return)").is_match(between)
+                };
+                is_text.is_match(&script.code[print.span.clone()]) && (is_just_before || always_runs())
+            },
+        )?;
     let message = "this text comes before the denial on stdout, so the reply is not JSON and the denial is lost";
     Some(Finding::new(
         &codes::LOST_DENIAL,
@@ -155,7 +157,12 @@ fn unsupported(entry: &Entry) -> Option<Finding> {
         _ => return None,
     };
     let (script, span) = entry.sites(pattern).next()?;
-    Some(Finding::new(&codes::FOREIGN_REPLY, script.place(span), format!("{} {what}", title(entry.host)), help))
+    Some(Finding::new(
+        &codes::FOREIGN_REPLY,
+        script.place(span),
+        format!("{} {what}", entry.host.profile().title),
+        help,
+    ))
 }
 
 /// An `allow` that is reached when no condition held, in a hook that is there to refuse or that has no conditions.

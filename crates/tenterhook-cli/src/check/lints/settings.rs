@@ -2,23 +2,26 @@
 
 use std::collections::HashMap;
 
+use serde_json::json;
 use tenterhook::internal::config::hook::Handler;
-use tenterhook::internal::select::{disarms, identity};
+use tenterhook::internal::rule::Rule;
+use tenterhook::internal::select::{Subject, disarms, identity};
+use tenterhook::{Event, OnFailure};
 
 use super::{matchers, signs};
-use crate::check::Host;
 use crate::check::codes::{self, Severity};
 use crate::check::entry::Entry;
 use crate::check::finding::Finding;
+use crate::hosts::Host;
 
 pub fn check(entry: &Entry, findings: &mut Vec<Finding>) {
     findings.extend(timeout(entry));
     findings.extend(background(entry));
-    if matches!(entry.hook.handler, Handler::Rule(_)) {
+    if let Handler::Rule(handler) = &entry.hook.handler {
         let root = entry.hook.source.document.parse().unwrap_or_default();
         let patterns = root.pointer(&format!("{}/commands", entry.hook.pointer)).and_then(|it| it.as_array());
-        let patterns: Vec<&str> = patterns.into_iter().flatten().filter_map(|it| it.as_str()).collect();
-        findings.extend((0..patterns.len()).filter_map(|index| narrow_rule(entry, &patterns, index)));
+        let patterns = patterns.into_iter().flatten().filter_map(|it| it.as_str()).enumerate();
+        findings.extend(patterns.filter_map(|(index, written)| narrow_rule(entry, &handler.rule, written, index)));
     }
 }
 
@@ -48,7 +51,7 @@ fn timeout(entry: &Entry) -> Option<Finding> {
 fn background(entry: &Entry) -> Option<Finding> {
     let command = entry.command().filter(|_| entry.spec.gate && entry.hook.in_background())?;
     let refuses = entry.has(signs::exit_2()) || entry.has(signs::denial());
-    let is_guard = entry.hook.on_failure == Some(tenterhook::OnFailure::Block) || refuses && !entry.is_shared;
+    let is_guard = entry.hook.on_failure == Some(OnFailure::Block) || refuses && !entry.is_shared;
     let key = if command.r#async { "async" } else { "asyncRewake" };
     let message = "the call does not wait for a background hook, so this one cannot block it";
     let finding =
@@ -58,8 +61,7 @@ fn background(entry: &Entry) -> Option<Finding> {
 }
 
 /// A flag of several letters is matched as written, which for a cluster is never what is meant.
-fn narrow_rule(entry: &Entry, patterns: &[&str], index: usize) -> Option<Finding> {
-    let written = patterns[index];
+fn narrow_rule(entry: &Entry, rule: &Rule, written: &str, index: usize) -> Option<Finding> {
     let cluster = pattern!(r"^(?:\S*/)?(?:(rm) .*?-([rRfdiv]{2,})|(git clean) .*?-([fdxX]{2,}))(?:\s|$)");
     let found = cluster.captures(written)?;
     let (_, [program, letters]) = found.extract();
@@ -71,6 +73,10 @@ fn narrow_rule(entry: &Entry, patterns: &[&str], index: usize) -> Option<Finding
     let apart = |spell: &dyn Fn(char) -> String| letters.chars().map(spell).collect::<Vec<_>>().join(" ");
     let with = |flags: String| written.replacen(&format!("-{letters}"), &flags, 1);
     let missed = with(apart(&|letter| format!("-{letter}")));
+    let event = Event::pre_tool_use("Bash", json!({"command": missed}));
+    if rule.try_on(Subject::new(&event, entry.environment).call()).is_some() {
+        return None;
+    }
     let message = format!("`-{letters}` matches only as written, so `{missed}` gets past this pattern");
     let place = entry.place(&format!("commands/{index}"));
     Some(Finding::new(&codes::NARROW_RULE, place, message, format!("write `{}`", with(apart(&spellings)))))

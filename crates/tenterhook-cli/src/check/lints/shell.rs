@@ -5,6 +5,7 @@ use crate::check::entry::Entry;
 use crate::check::finding::Finding;
 use crate::check::launch::PROJECT_VARIABLES;
 use crate::check::script::{Language, Script};
+use crate::hosts::Host;
 
 pub fn check(entry: &Entry, findings: &mut Vec<Finding>) {
     findings.extend(entry.scripts.first().and_then(|command| unquoted(entry, command)));
@@ -28,8 +29,8 @@ fn unquoted(entry: &Entry, script: &Script) -> Option<Finding> {
     let (span, word) =
         words.find(|(_, word)| word.splits && folder.find(&word.text).is_some_and(|it| it.start() == 0))?;
     let variable = folder.find(&word.text)?.as_str();
-    // Gemini CLI fills in its variables itself, and quotes them.
-    if entry.host == crate::check::Host::Gemini {
+    // Gemini CLI fills in the variables of its settings itself, before any shell sees them.
+    if entry.host == Host::Gemini {
         return None;
     }
     let start = span.start + script.code[span].find(variable)?;

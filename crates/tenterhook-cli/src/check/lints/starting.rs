@@ -1,17 +1,20 @@
 //! Why a hook's script or program would not start.
 
+use std::collections::HashSet;
 use std::io::Read;
 use std::path::Path;
 
+use tenterhook::internal::config::flaw::closest;
 use tenterhook::internal::config::hook::SourceKind;
 use tenterhook::internal::shell::{Command, Doubt};
 
-use crate::check::Host;
 use crate::check::codes::{self, Severity};
 use crate::check::entry::{Entry, LARGEST_SCRIPT};
 use crate::check::finding::{Finding, Place};
 use crate::check::launch::{Launch, shebang};
 use crate::check::script::{Language, Script};
+use crate::check::sources::children;
+use crate::hosts::Host;
 
 const BUILT_INS: &str = ". : [ alias break builtin cd command continue declare echo eval exec exit export false \
     getopts hash let local mapfile printf pwd read readarray readonly return set shift shopt source test trap true \
@@ -33,7 +36,9 @@ pub fn check(entry: &Entry, findings: &mut Vec<Finding>) {
         }
     }
     for script in &entry.scripts {
-        findings.extend(script.line.commands.iter().filter_map(|command| program(entry, script, command)));
+        let mut seen = HashSet::new();
+        let commands = script.line.commands.iter().filter(|command| seen.insert(command.program()));
+        findings.extend(commands.filter_map(|command| program(entry, script, command)));
     }
     if let Some(line) = entry.without_shell() {
         findings.extend(line.commands.iter().filter_map(|command| program(entry, &entry.scripts[0], command)));
@@ -90,10 +95,10 @@ fn missing(entry: &Entry, launch: &Launch) -> Option<Finding> {
         return None;
     }
     let label = entry.environment.label(&launch.path);
-    let siblings = launch.path.parent().map(crate::check::sources::children).unwrap_or_default();
-    let name = |path: &'_ Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let siblings = launch.path.parent().map(children).unwrap_or_default();
+    let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
     let names: Vec<String> = siblings.iter().map(|path| name(path)).collect();
-    let meant = tenterhook::internal::config::flaw::closest(&name(&launch.path), names.iter().map(String::as_str));
+    let meant = closest(&name(&launch.path), names.iter().map(String::as_str));
     let help = match meant {
         _ if label.contains(['$', '~']) && launch.is_relative => {
             "nothing expands the path here: in a shell command use double quotes, and with `args` write `${CLAUDE_PROJECT_DIR}`".to_owned()

@@ -3,12 +3,11 @@
 use tenterhook::internal::handler::command::substitute;
 
 use super::matchers::native_name;
-use crate::check::Host;
 use crate::check::codes;
 use crate::check::entry::Entry;
 use crate::check::finding::Finding;
-use crate::check::foreign::title;
 use crate::check::script::Script;
+use crate::hosts::Host;
 
 /// Names that authors expect to hold a part of the event.
 const IMAGINED: &str = r"((?:CLAUDE_(?:CODE_|HOOK_)?)?TOOL_(?:INPUT|OUTPUT|NAME|RESULT|RESPONSE|ARGS|PARAMS)\w*|CLAUDE_(?:FILE_PATHS?|FILE|(?:USER_)?PROMPT|(?:BASH_)?COMMAND|NOTIFICATION))\b";
@@ -98,8 +97,12 @@ fn folder(entry: &Entry) -> Option<Finding> {
     let found = uses
         .captures_iter(&script.code)
         .find(|it| !set.contains(&&it[2]) && !script.code.contains(&format!("{}=", &it[1])))?;
-    let message =
-        format!("{} does not set `{}`, so the path is wrong and {}", title(entry.host), &found[1], entry.on_failing());
+    let message = format!(
+        "{} does not set `{}`, so the path is wrong and {}",
+        entry.host.profile().title,
+        &found[1],
+        entry.on_failing()
+    );
     Some(Finding::new(&codes::UNSET_VARIABLE, script.place(found.get(1)?.range()), message, format!("use `{instead}`")))
 }
 
@@ -121,7 +124,7 @@ fn foreign_name(entry: &Entry) -> Option<Finding> {
             _ => (native_name(entry, name), entry.mentions(native_name(entry, name))),
         };
         let start = span.start + script.code[span].find(name)?;
-        let message = format!("{} never sends `{name}`, so the hook misses these calls", title(entry.host));
+        let message = format!("{} never sends `{name}`, so the hook misses these calls", entry.host.profile().title);
         let help = format!(
             "look for `{native}`, or move the hook to .tenterhook/hooks.json, where it sees Claude Code's names"
         );

@@ -97,3 +97,47 @@ fn entries_that_start_tenterhook_are_sound() {
         (CODEX, config("PreToolUse", "", entry("codex"))),
     ]);
 }
+
+fn portability(files: &Files) -> Vec<String> {
+    let findings = check(&stage(files), &["--json"]).json();
+    let notes = findings.as_array().unwrap().iter().filter(|finding| finding["code"] == "not-portable");
+    notes.map(|note| note["message"].as_str().unwrap().to_owned()).collect()
+}
+
+#[test]
+fn what_will_not_carry_over_is_noted_for_the_agents_in_use() {
+    let rewrite = r#"echo '{"hookSpecificOutput": {"updatedInput": {}, "additionalContext": "Hello."}}'"#;
+    let own = json!({"hooks": {
+        "PreToolUse": [{"hooks": [{"type": "rule", "commands": ["git push"], "decision": "ask"}, handler(rewrite)]}],
+        "Notification": [{"hooks": [handler("cat")]}],
+    }});
+    let mut files = vec![(".tenterhook/hooks.json", format!("{own:#}")), (SETTINGS, "{}".into())];
+    assert_eq!(portability(&files), [""; 0]);
+    files.extend([(CODEX, "{}".into()), (OPENHANDS, "{}".into())]);
+    assert_eq!(
+        portability(&files),
+        [
+            "under Codex and OpenHands, the user cannot be asked, so the call is refused",
+            "under OpenHands, a call cannot be rewritten, so it is refused",
+            "under OpenHands, context from PreToolUse does not reach the model",
+            "under Codex and OpenHands, there is no Notification event",
+        ]
+    );
+    assert_sound(files);
+}
+
+#[test]
+fn an_agents_own_hooks_carry_over_once_they_are_included() {
+    let mut files = inline(GUARD);
+    files.push((GEMINI, "{}".into()));
+    assert_eq!(portability(&files), ["under Gemini CLI, the hooks of this file do not run"]);
+    files.push((".tenterhook/hooks.json", json!({"include": [SETTINGS]}).to_string()));
+    assert_eq!(portability(&files), [""; 0]);
+}
+
+#[test]
+fn an_empty_matcher_costs_claude_codes_file_under_copilot() {
+    let settings = config("PreToolUse", "Bash", handler("cat")).replace("Bash", "");
+    assert_sound(vec![(SETTINGS, settings.clone())]);
+    twins("not-portable", "\"\"", vec![(SETTINGS, settings), (COPILOT, "{}".into())], ("\"\"", "\"*\""));
+}

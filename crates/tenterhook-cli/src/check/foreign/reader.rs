@@ -1,101 +1,28 @@
-//! Reads the hook files of Codex, Gemini CLI and Copilot CLI, which the engine does not run.
+//! Reads another agent's events, groups and handlers into the engine's hooks.
 
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use serde_json::Value;
-use tenterhook::internal::config::document::{Document, Syntax, child};
-use tenterhook::internal::config::files;
+use tenterhook::OnFailure;
+use tenterhook::internal::config::document::child;
 use tenterhook::internal::config::flaw::{closest, did_you_mean};
 use tenterhook::internal::config::grammar::CommandFields;
-use tenterhook::internal::config::hook::{Handler, Hook, Source, SourceKind};
+use tenterhook::internal::config::hook::{Handler, Hook, Source};
 use tenterhook::internal::dialect::Dialect;
 use tenterhook::internal::event::table;
 use tenterhook::internal::select::matcher::Matcher;
-use tenterhook::{Environment, OnFailure};
 
-use super::Host;
-use super::codes::{self, Code, Severity};
-use super::finding::{Finding, Place};
-use super::sources::{Loaded, Written, children};
+use super::{is_toml, place};
+use crate::check::codes::{self, Code, Severity};
+use crate::check::finding::Finding;
+use crate::check::sources::{Loaded, Written};
+use crate::hosts::Host;
 
-/// The hook files of these agents that apply in the project.
-pub fn files(environment: &Environment) -> Vec<PathBuf> {
-    let project = environment.project();
-    let in_both =
-        |folder: &str| [project].into_iter().chain(environment.home()).map(|it| it.join(folder)).collect::<Vec<_>>();
-    let mut files = [".codex/hooks.json", ".codex/config.toml", ".gemini/settings.json"].map(in_both).concat();
-    files.extend(["settings.json", "settings.local.json"].map(|name| project.join(".github/copilot").join(name)));
-    files.extend(children(&project.join(".github/hooks")));
-    if let Some(folder) = environment.home().map(|home| home.join(".copilot")) {
-        files.extend(children(&folder.join("hooks")).into_iter().chain([folder.join("settings.json")]));
-    }
-    files.retain(|file| file.exists() && host_of(file).is_some());
-    files
-}
-
-pub fn host_of(file: &Path) -> Option<Host> {
-    let is_in = |folders: &[&str]| folders.iter().any(|name| file.parent().is_some_and(|it| it.ends_with(name)));
-    match file.extension()?.to_str()? {
-        "json" | "toml" if is_in(&[".codex"]) => Some(Host::Codex),
-        "json" if is_in(&[".gemini"]) => Some(Host::Gemini),
-        "json" if is_in(&[".github/hooks", ".github/copilot", ".copilot", ".copilot/hooks"]) => Some(Host::Copilot),
-        _ => None,
-    }
-}
-
-fn is_toml(file: &Path) -> bool {
-    file.extension().is_some_and(|ending| ending == "toml")
-}
-
-/// The value at `pointer`, in any agent's config.
-pub fn place(document: &Arc<Document>, pointer: &str) -> Place {
-    let in_toml = || {
-        let root = toml::de::DeValue::Table(toml::de::DeTable::parse(&document.text).ok()?.into_inner());
-        let (mut value, mut span) = (&root, None);
-        for step in pointer.split('/').skip(1) {
-            let Some(inner) = step.parse::<usize>().map_or_else(|_| value.get(step), |index| value.get(index)) else {
-                break;
-            };
-            (value, span) = (inner.get_ref(), Some(inner.span()));
-        }
-        span
-    };
-    let span = if is_toml(&document.path) { in_toml().unwrap_or_default() } else { document.span(pointer) };
-    (Arc::clone(document), span)
-}
-
-pub fn read(file: &Path, environment: &Environment, loaded: &mut Loaded) {
-    let Some(host) = host_of(file) else { return };
-    let text = files::read(file).map(Option::unwrap_or_default);
-    let syntax = if host == Host::Gemini { Syntax::Jsonc } else { Syntax::Json };
-    let document =
-        Document::new(file.to_owned(), environment.label(file), text.as_deref().unwrap_or("").to_owned(), syntax);
-    let document = Arc::new(document);
-    let root = match text {
-        Err(error) => Err((&codes::UNREADABLE_CONFIG, error.to_string(), 0)),
-        Ok(text) if is_toml(file) => toml::from_str::<Value>(&text).map_err(|error| {
-            (&codes::INVALID_SYNTAX, error.message().to_owned(), error.span().unwrap_or_default().start)
-        }),
-        Ok(_) => document.parse().map_err(|error| (&codes::INVALID_SYNTAX, error.cause, error.offset)),
-    };
-    match root {
-        Ok(root) => {
-            let source = Arc::new(Source { kind: SourceKind::Code, document, plugin: None });
-            Reader { host, source, loaded }.file(&root);
-        }
-        Err((code, cause, at)) => {
-            let message = format!("{cause}, so no hook of this file is loaded");
-            loaded.findings.push(Finding::new(code, (document, at..at), message, "mend the file"));
-        }
-    }
-}
-
-struct Reader<'a> {
-    host: Host,
-    source: Arc<Source>,
-    loaded: &'a mut Loaded,
+pub struct Reader<'a> {
+    pub host: Host,
+    pub source: Arc<Source>,
+    pub loaded: &'a mut Loaded,
 }
 
 impl Reader<'_> {
@@ -110,7 +37,7 @@ impl Reader<'_> {
         self.loaded.findings.push(Finding::new(code, place, message, help).at_most(severity));
     }
 
-    fn file(&mut self, root: &Value) {
+    pub fn file(&mut self, root: &Value) {
         if self.host == Host::Codex && !is_toml(&self.source.document.path) {
             for (key, _) in fields(root).filter(|(key, _)| !matches!(key.as_str(), "hooks" | "description")) {
                 let message = format!("Codex drops a file that has `{key}` at its top, so none of these hooks load");
@@ -138,7 +65,7 @@ impl Reader<'_> {
         let counterpart = events(self.host).find(|(_, canonical)| *canonical == name).map(|(native, _)| native);
         let meant = counterpart.or_else(|| closest(name, events(self.host).map(|(native, _)| native)));
         let severity = if meant.is_some() { Severity::Error } else { Severity::Note };
-        let message = format!("{} is not known to send `{name}`, so these hooks never run", title(self.host));
+        let message = format!("{} is not known to send `{name}`, so these hooks never run", self.host.profile().title);
         let help = did_you_mean(meant).unwrap_or_else(|| "use one of that agent's events".to_owned());
         self.report(&codes::UNKNOWN_EVENT, severity, pointer, message, &help);
     }
@@ -206,7 +133,7 @@ impl Reader<'_> {
         };
         let ignored: &[&str] = if self.host == Host::Codex { &["if"] } else { &["if", "onFailure"] };
         for key in ignored.iter().filter(|key| handler.get(key).is_some()) {
-            let message = format!("{} ignores `{key}`", title(self.host));
+            let message = format!("{} ignores `{key}`", self.host.profile().title);
             let help = "move the hook to .tenterhook/hooks.json, where it holds under every agent";
             self.report(&codes::UNKNOWN_KEY, Severity::Warning, &child(&pointer, key), message, help);
         }
@@ -231,34 +158,21 @@ fn fields(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
     value.as_object().into_iter().flatten()
 }
 
-pub fn title(host: Host) -> &'static str {
+/// The events of an agent's own file that its profile lacks, as `tenterhook hook` is never started on them.
+fn other_events(host: Host) -> &'static str {
     match host {
-        Host::ClaudeCode => "Claude Code",
-        Host::Codex => "Codex",
-        Host::Gemini => "Gemini CLI",
-        Host::Copilot => "Copilot CLI",
-        Host::OpenHands => "OpenHands",
+        Host::Gemini => "BeforeModel AfterModel BeforeToolSelection",
+        Host::Copilot => {
+            "preToolUse postToolUse postToolUseFailure permissionRequest userPromptSubmitted agentStop sessionStart \
+             sessionEnd subagentStart subagentStop preCompact notification errorOccurred ErrorOccurred \
+             userPromptTransformed"
+        }
+        _ => "PreModelRequest PostModelRequest",
     }
 }
 
-/// The keys that an agent's own file takes, each with Claude Code's event if that is spelt otherwise.
+/// The keys that an agent's own file takes, each with Claude Code's event.
 fn events(host: Host) -> impl Iterator<Item = (&'static str, &'static str)> {
-    let names = match host {
-        Host::Gemini => {
-            "BeforeTool=PreToolUse AfterTool=PostToolUse BeforeAgent=UserPromptSubmit AfterAgent=Stop \
-             PreCompress=PreCompact SessionStart SessionEnd Notification BeforeModel AfterModel BeforeToolSelection"
-        }
-        Host::Copilot => {
-            "PreToolUse PostToolUse PostToolUseFailure PermissionRequest UserPromptSubmit Stop SessionStart SessionEnd \
-             SubagentStart SubagentStop PreCompact Notification ErrorOccurred preToolUse=PreToolUse \
-             postToolUse=PostToolUse postToolUseFailure=PostToolUseFailure permissionRequest=PermissionRequest \
-             userPromptSubmitted=UserPromptSubmit agentStop=Stop sessionStart=SessionStart sessionEnd=SessionEnd \
-             subagentStart subagentStop preCompact errorOccurred notification userPromptTransformed"
-        }
-        _ => {
-            "PreToolUse PostToolUse PermissionRequest UserPromptSubmit Stop SessionStart SessionEnd PreCompact \
-             PostCompact SubagentStart SubagentStop Interrupt PreModelRequest PostModelRequest"
-        }
-    };
-    names.split(' ').map(|name| name.split_once('=').unwrap_or((name, name)))
+    let names = (host.profile().events)().into_iter().map(|(_, own)| own).chain(other_events(host).split(' '));
+    names.map(move |own| (own, host.canonical_name(own)))
 }
