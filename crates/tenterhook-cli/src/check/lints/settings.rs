@@ -74,7 +74,7 @@ fn narrow_rule(entry: &Entry, rule: &Rule, written: &str, index: usize) -> Optio
     let with = |flags: String| written.replacen(&format!("-{letters}"), &flags, 1);
     let missed = with(apart(&|letter| format!("-{letter}")));
     let event = Event::pre_tool_use("Bash", json!({"command": missed}));
-    if rule.try_on(Subject::new(&event, entry.environment).call()).is_some() {
+    if Subject::new(&event, entry.environment).with_call(entry.hook, |call| rule.try_on(call)).is_some() {
         return None;
     }
     let message = format!("`-{letters}` matches only as written, so `{missed}` gets past this pattern");

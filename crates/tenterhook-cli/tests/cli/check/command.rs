@@ -27,9 +27,11 @@ fn named_files_are_checked_alone() {
     let mut files = inline(UNQUOTED);
     files.push((".gemini/settings.json", config("BeforeTool", "Bash", handler("cat"))));
     let stage = stage(&files);
-    for (file, code) in [(SETTINGS, "unquoted-path"), (".gemini/settings.json", "dead-matcher")] {
+    for (file, codes) in
+        [(SETTINGS, &["not-portable", "unquoted-path"][..]), (".gemini/settings.json", &["dead-matcher"])]
+    {
         let findings = check(&stage, &["--json", file]).json();
-        assert_eq!(findings.as_array().unwrap().iter().map(|it| &it["code"]).collect::<Vec<_>>(), [code]);
+        assert_eq!(findings.as_array().unwrap().iter().map(|it| &it["code"]).collect::<Vec<_>>(), codes);
     }
     let missing = check(&stage, &["nowhere.json"]);
     assert!(missing.code == 1 && missing.stderr.contains("nowhere.json"));
