@@ -9,6 +9,8 @@ use crate::check::entry::Entry;
 use crate::check::finding::{Finding, Place};
 use crate::hosts::Host;
 
+type Ability = fn(Host) -> bool;
+
 pub fn check(entry: &Entry, findings: &mut Vec<Finding>) {
     let source = &entry.hook.source;
     let is_own = source.kind == SourceKind::Own;
@@ -52,7 +54,7 @@ pub fn check(entry: &Entry, findings: &mut Vec<Finding>) {
             _ => site(pattern!("permissionDecision", IS, r"ask\b")),
         };
         let defers = site(pattern!("permissionDecision", IS, r"defer\b"));
-        let wishes: [(_, fn(Host) -> bool, _); 3] = [
+        let wishes: [(_, Ability, _); 3] = [
             (asks, |host| host.profile().can_ask, "the user cannot be asked, so the call is refused"),
             (defers, |host| host.profile().can_defer, "a call cannot be put off, so it is refused"),
             (
