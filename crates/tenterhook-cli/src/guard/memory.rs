@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 use std::fs::{self, File};
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash, Hasher};
 use std::io::{self, Read, Seek, Write};
 use std::path::PathBuf;
 use std::time::Duration;
@@ -29,6 +29,8 @@ pub struct Memory {
     pub stops: Stops,
     /// Text for the model, from events on which the agent takes none.
     pub context: Vec<String>,
+    /// Of the reason for the last blocked stop.
+    continuation: Option<Fingerprint>,
 }
 
 /// An event that one entry has taken on. With several entries, each of them is sent every event.
@@ -41,7 +43,7 @@ type Entries = u8;
 
 pub enum Turn {
     Mine,
-    /// Another entry has taken the event on, and has refused it if there is a reason here.
+    /// No hook is to run for it again. Another entry has refused it if there is a reason here.
     Taken(Option<String>),
 }
 
@@ -55,6 +57,10 @@ pub fn fingerprint(event: &Event) -> Fingerprint {
         serde_json::to_string(event).ok().hash(&mut hasher);
     }
     hasher.finish()
+}
+
+fn text_fingerprint(text: &str) -> Fingerprint {
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(text.trim())
 }
 
 impl Memory {
@@ -79,6 +85,15 @@ impl Memory {
     pub fn postpone(&mut self, texts: &mut Vec<String>) {
         self.context.append(texts);
         self.context.drain(..self.context.len().saturating_sub(MOST_TEXTS));
+    }
+
+    /// Gemini and Copilot send a blocked stop's reason back as a prompt, which the user never wrote.
+    pub fn expect_continuation(&mut self, reason: &str) {
+        self.continuation = Some(text_fingerprint(reason));
+    }
+
+    pub fn is_continuation(&mut self, prompt: &str) -> bool {
+        self.continuation.take() == Some(text_fingerprint(prompt))
     }
 
     pub fn note_refusal(&mut self, event: Fingerprint, reason: &str) {

@@ -69,6 +69,7 @@ pub fn serve(mut caller: Caller, environment: Environment, payload: std::io::Res
     let paused =
         pause::minutes_left(&environment, projects().chain([environment.project()]).chain(agent_dir.as_deref()));
     let request = match request {
+        Ok(request) if caller.host.is_echo(&request.event) => return Reply::default(),
         Ok(request) => request,
         Err(_) if hook_files.is_empty() || paused.is_some() => return Reply::default(),
         Err(cause) => return caller.failure(&cause),
@@ -146,8 +147,11 @@ impl Exchange {
         let is_instant = set.hooks.iter().all(|hook| matches!(hook.handler, Handler::Rule(_) | Handler::Withheld(_)));
         let engine = Engine::builder(environment.clone()).time_limit(self.caller.time_limit).build_with(set);
         // Rules need no runtime, and starting one would cost more than they do.
-        let instant = is_instant.then(|| engine.run(event).now_or_never()).flatten();
-        let mut verdict = instant.map_or_else(|| interrupt::block_on(engine.run(event)), Ok).unwrap_or_else(|error| {
+        let run = |event: &Event| {
+            let instant = is_instant.then(|| engine.run(event).now_or_never()).flatten();
+            instant.map_or_else(|| interrupt::block_on(engine.run(event)), Ok)
+        };
+        let without_runtime = |error| {
             let (mut verdict, cause) = (Verdict::proceed(event), format!("tenterhook cannot run the hooks: {error}."));
             if is_gate(event.name()) {
                 verdict.refuse(format!("{cause} {WAY_BACK}"))
@@ -155,7 +159,8 @@ impl Exchange {
                 verdict.for_user.push(cause)
             }
             verdict
-        });
+        };
+        let mut verdict = self.caller.host.judge(event, |event| run(event).unwrap_or_else(without_runtime));
         let is_by_failure =
             verdict.hooks.iter().any(|hook| hook.outcome == Outcome::Failed && hook.decision == Some(Decision::Block));
         match (verdict.is_blocked() && (is_by_failure || is_locked_out), is_gate(event.name())) {
@@ -203,6 +208,13 @@ impl Exchange {
             match (verdict.is_blocked(), host.takes_context_on(event.name())) {
                 (false, true) => drop(verdict.for_model.splice(..0, std::mem::take(&mut memory.context))),
                 (false, false) => memory.postpone(&mut verdict.for_model),
+                // OpenHands takes no text in mid-turn but a block's reason.
+                (true, _) if event.name() == "Stop" => {
+                    verdict.for_model.append(&mut memory.context);
+                    if matches!(host, Host::Gemini | Host::Copilot) {
+                        memory.expect_continuation(&verdict.for_model.join("\n"));
+                    }
+                }
                 (true, _) => {}
             }
         });
@@ -239,9 +251,14 @@ fn recall(host: Host, mut event: Event, memory: &mut Memory) -> (Turn, Event, Or
         let is_active = memory.stops.is_active(&event);
         event = event.with("stop_hook_active", is_active);
     }
-    // Gemini sends the prompt event for every blocked stop too.
-    if event.name() == "UserPromptSubmit" && host != Host::Gemini {
-        memory.stops.reset();
+    if event.name() == "UserPromptSubmit" {
+        if memory.is_continuation(event.text("prompt").unwrap_or_default()) {
+            return (Turn::Taken(None), event, origin);
+        }
+        // Gemini joins other hooks' reasons to ours, and a count that such a prompt reset would never end a loop.
+        if host != Host::Gemini {
+            memory.stops.reset();
+        }
     }
     (Turn::Mine, event, origin)
 }

@@ -5,7 +5,7 @@ use tenterhook::internal::config::hook::SourceKind;
 use tenterhook::internal::dialect::openhands;
 use tenterhook::internal::dialect::tools::Counterpart;
 use tenterhook::internal::json::Object;
-use tenterhook::{Decision, Environment};
+use tenterhook::{Decision, Environment, Event};
 
 use super::translate::{overlay, rename_tool, set_result};
 use super::{Answer, EntryFile, Host, NativeCall, Obstacle, Profile, Reply, same_names, settings};
@@ -61,8 +61,9 @@ pub static PROFILE: Profile = Profile {
 const PATH: (&str, &str) = ("file_path", "path");
 const WRITE: &[(&str, &str)] = &[PATH, ("content", "file_text")];
 const EDIT: &[(&str, &str)] = &[PATH, ("old_string", "old_str"), ("new_string", "new_str")];
+const SEARCH: &[(&str, &str)] = &[("path", "paths")];
 
-static TOOLS: [Counterpart; 11] = [
+static TOOLS: [Counterpart; 14] = [
     Counterpart { canonical: "Bash", native: "Bash", keys: &[] },
     Counterpart { canonical: "Bash", native: "bash", keys: &[] },
     Counterpart { canonical: "PowerShell", native: "powershell", keys: &[] },
@@ -72,8 +73,11 @@ static TOOLS: [Counterpart; 11] = [
     Counterpart { canonical: "Write", native: "create", keys: WRITE },
     Counterpart { canonical: "Edit", native: "Edit", keys: EDIT },
     Counterpart { canonical: "Edit", native: "edit", keys: EDIT },
-    Counterpart { canonical: "Grep", native: "grep", keys: &[] },
-    Counterpart { canonical: "Glob", native: "glob", keys: &[] },
+    Counterpart { canonical: "Grep", native: "Grep", keys: SEARCH },
+    Counterpart { canonical: "Grep", native: "grep", keys: SEARCH },
+    Counterpart { canonical: "Grep", native: "rg", keys: SEARCH },
+    Counterpart { canonical: "Glob", native: "Glob", keys: SEARCH },
+    Counterpart { canonical: "Glob", native: "glob", keys: SEARCH },
 ];
 
 /// The PascalCase name of an event that may be named in Copilot's other spelling.
@@ -101,6 +105,15 @@ fn read(payload: &mut Object) {
         payload.extend([("tool_name".to_owned(), "apply_patch".into()), ("tool_input".to_owned(), input)]);
     }
     rename_tool(payload, &TOOLS);
+    if let Some(input) = payload.get_mut("tool_input").and_then(Value::as_object_mut)
+        && let Some(paths) = input.get("path").and_then(Value::as_array).cloned()
+    {
+        input.shift_remove("path");
+        match paths.as_slice() {
+            [only] => input.insert("path".to_owned(), only.clone()),
+            _ => input.insert("paths".to_owned(), paths.into()),
+        };
+    }
     if let Some(source) = payload.get_mut("source").filter(|source| **source == "new") {
         *source = "startup".into();
     }
@@ -113,6 +126,24 @@ fn read(payload: &mut Object) {
     });
     let (output, code) = ending.unwrap_or((text, 0));
     set_result(payload, output.to_owned(), (code != 0).then(|| format!("Exit code {code}\n{output}")));
+}
+
+/// A search of several paths as one call for each, since a guard written for Claude Code looks at one `path`.
+pub fn searches(event: &Event) -> Vec<Event> {
+    let is_search = event.name() == "PreToolUse" && matches!(event.tool_name(), Some("Grep" | "Glob"));
+    let paths = event.tool_input()["paths"].as_array().filter(|_| is_search);
+    let of_one = |path: &Value| {
+        let mut input = tenterhook::internal::json::object(event.tool_input().clone());
+        input.shift_remove("paths");
+        input.insert("path".to_owned(), path.clone());
+        event.rewritten(&input.into())
+    };
+    paths.into_iter().flatten().map(of_one).collect()
+}
+
+/// A subagent's task comes as a prompt too, and its end as a stop, beside `SubagentStart` and `SubagentStop`.
+pub fn is_echo(event: &Event) -> bool {
+    matches!(event.name(), "UserPromptSubmit" | "Stop") && event.text("parent_agent_id").is_some()
 }
 
 fn rewrite(call: &NativeCall, input: &Value) -> Value {
@@ -140,7 +171,14 @@ fn reply(answer: &Answer) -> Reply {
             "additionalContext": answer.context(),
         }),
     };
-    Reply { stderr: answer.for_user().unwrap_or_default(), ..Reply::json(fields) }
+    let mut reply = Reply { stderr: answer.for_user().unwrap_or_default(), ..Reply::json(fields) };
+    // It shows the user nothing but progress lines. A release that does not know them would lose the decision after one.
+    let decides = !reply.stdout.is_empty() && (answer.is_gate() || verdict.is_blocked());
+    if !reply.stderr.is_empty() && !decides {
+        let progress = json!({"type": "progress", "message": reply.stderr});
+        reply.stdout = format!("{progress}\n{}", reply.stdout).trim_end().to_owned();
+    }
+    reply
 }
 
 fn obstacles(environment: &Environment, file: &EntryFile) -> Vec<Obstacle> {

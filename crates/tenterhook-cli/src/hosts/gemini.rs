@@ -58,6 +58,11 @@ fn read(payload: &mut Object) {
     {
         view["cwd"] = Path::new(cwd).join(folder).to_string_lossy().into();
     }
+    // Without a terminal, it puts the context from the session's start before the user's words.
+    let prompt = view["prompt"].as_str().filter(|prompt| prompt.starts_with("<hook_context>"));
+    if let Some((_, words)) = prompt.and_then(|prompt| prompt.split_once("</hook_context>\n\n")) {
+        view["prompt"] = words.into();
+    }
     if let Some(message) = view.get("prompt_response") {
         view["last_assistant_message"] = message.clone();
     }

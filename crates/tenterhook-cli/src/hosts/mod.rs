@@ -162,6 +162,25 @@ impl Host {
         Ok(Request { event: if self == Self::ClaudeCode { event } else { event.with_absolute_path() }, name, call })
     }
 
+    /// Whether the agent tells of this moment in another event as well, which is the one that Claude Code has.
+    pub fn is_echo(self, event: &Event) -> bool {
+        self == Self::Copilot && copilot::is_echo(event)
+    }
+
+    /// The verdict of `run` on an event. Where one call would be several in Claude Code, the strictest of theirs.
+    pub fn judge(self, event: &Event, run: impl Fn(&Event) -> Verdict) -> Verdict {
+        let parts = if self == Self::Copilot { copilot::searches(event) } else { Vec::new() };
+        let verdicts = parts.iter().map(&run).map(|mut verdict| {
+            if verdict.updated_input.is_some() {
+                verdict.refuse("A hook rewrote one path of this search. Search each path in a call of its own.".into());
+            }
+            verdict
+        });
+        // `allow` counts only if every part has it.
+        let strictness = |verdict: &Verdict| (verdict.decision != Decision::Allow, verdict.decision);
+        verdicts.max_by_key(strictness).unwrap_or_else(|| run(event))
+    }
+
     /// Refuses what the agent could not obey, and gives a rewrite in its own form.
     pub fn adapt(self, request: &Request, verdict: &mut Verdict) -> Option<Value> {
         let Profile { title, can_ask, can_defer, rewrite, .. } = self.profile();
