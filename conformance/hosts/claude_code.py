@@ -29,6 +29,16 @@ def calling(*calls: tuple[str, Json]) -> Script:
     return script
 
 
+def one_by_one(calls: Sequence[Json]) -> Script:
+    """A model that makes these calls (`name` and `args`), one to a request, and then stops."""
+
+    def script(request: Json) -> list[Json]:
+        turn = sum(message["role"] == "assistant" for message in request["messages"])
+        return [tool_use(f"toolu_{turn}", calls[turn]["name"], calls[turn]["args"]) if calls[turn:] else text("done")]
+
+    return script
+
+
 def converse(
     project: Path,
     home: Path,
@@ -36,6 +46,7 @@ def converse(
     executable: str,
     flags: Sequence[str] = (),
     env: dict[str, str] | None = None,
+    timeout: float = 120,
 ) -> Outcome:
     with serve(script) as (url, requests):
         done = subprocess.run(
@@ -56,7 +67,7 @@ def converse(
             capture_output=True,
             encoding="utf-8",
             errors="replace",
-            timeout=120,
+            timeout=timeout,
         )
     return Outcome(requests, done.stdout, done.stderr, done.returncode)
 

@@ -8,16 +8,18 @@ Usage: codex.py PROJECT HOME COMMAND EXECUTABLE
 """
 
 import json
+import os
+import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
 from unattended import PROMPT, Json, Outcome, launch, main, mock_model
 
-UNATTENDED = (
+REVIEWED = (
     "--trust",  # Project hooks load only in a trusted project; saved in HOME.
-    "--dangerously-bypass-hook-trust",  # Each hook otherwise needs a review in /hooks.
     "--sandbox=danger-full-access",
 )
+UNATTENDED = (*REVIEWED, "--dangerously-bypass-hook-trust")  # Each hook otherwise needs a review in /hooks.
 PROFILE = """\
 model = "gpt-5.5"
 model_provider = "mock"
@@ -83,6 +85,30 @@ def run_calls(
 def run(project: Path, home: Path, command: str, executable: str) -> Outcome:
     """Have the model ask for one shell command and then finish."""
     return run_calls(project, home, [shell_call(command)], executable)
+
+
+def list_hooks(project: Path, home: Path, executable: str) -> Json:
+    """What Codex loads: `hooks`, each with `key`, `currentHash` and `trustStatus`; `warnings`; `errors`."""
+    requests = [
+        {"id": 1, "method": "initialize", "params": {"clientInfo": {"name": "trials", "version": "1"}}},
+        {"id": 2, "method": "hooks/list", "params": {"cwds": [str(project)]}},
+    ]
+    with subprocess.Popen(
+        [executable, "app-server", "--disable=plugins", "--disable=apps"],
+        cwd=project,
+        env={"PATH": os.environ["PATH"], "HOME": str(home)},
+        text=True,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+    ) as server:
+        assert server.stdin and server.stdout
+        for request in requests:
+            print(json.dumps(request), file=server.stdin, flush=True)
+            reply: Json = next(it for it in map(json.loads, server.stdout) if it.get("id") == request["id"])
+        server.stdin.close()
+    listed: Json = reply["result"]["data"][0]
+    return listed
 
 
 if __name__ == "__main__":

@@ -8,12 +8,14 @@ Usage: copilot.py PROJECT HOME COMMAND EXECUTABLE
 """
 
 import json
+import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
 from unattended import PROMPT, Json, Outcome, launch, main, mock_model
 
 MODEL = "gpt-4.1"  # The model name selects the set of file-editing tools.
+PATCH_MODEL = "gpt-5.4"  # This one gets `apply_patch`.
 UNATTENDED = (
     "--trust-folder",  # Project hooks load only in a trusted folder.
     "--allow-all-tools",
@@ -41,11 +43,12 @@ def model_reply(turn: int, call: Json | None) -> str:
     return f"data: {json.dumps(chunk)}\n\ndata: [DONE]\n\n"
 
 
-def provider_environment(url: str) -> dict[str, str]:
+def provider_environment(url: str, model: str) -> dict[str, str]:
     return {
         "COPILOT_OFFLINE": "true",  # No sign-in, telemetry or web tools.
         "COPILOT_AUTO_UPDATE": "false",
-        "COPILOT_MODEL": MODEL,
+        "COPILOT_PKG_CACHE_HOME": tempfile.gettempdir(),  # Or it unpacks itself anew in every scratch home.
+        "COPILOT_MODEL": model,
         "COPILOT_PROVIDER_BASE_URL": f"{url}/v1",
         "COPILOT_PROVIDER_API_KEY": "made-up",
     }
@@ -58,11 +61,12 @@ def run_calls(
     executable: str,
     flags: Sequence[str] = UNATTENDED,
     timeout: float = 120,
+    model: str = MODEL,
 ) -> Outcome:
     """Have the model make `calls`, one per request, and then finish."""
     with mock_model(calls, model_reply) as (url, requests):
         command = [executable, "--disable-client-telemetry", *flags, "--prompt", PROMPT]
-        return Outcome(requests, *launch(command, project, home, provider_environment(url), timeout))
+        return Outcome(requests, *launch(command, project, home, provider_environment(url, model), timeout))
 
 
 def run(project: Path, home: Path, command: str, executable: str) -> Outcome:

@@ -102,7 +102,8 @@ def call_ran(host: str, trial: Trial, hosts: Path, tenterhook: Path | None) -> b
         program, command = str(hosts / "bin" / host), "echo ran > canary"
         if host == "openhands":
             driver = Path(__file__).with_name("openhands_sdk.py")
-            subprocess.run([program, driver, project, command], env=env, capture_output=True, timeout=180)
+            calls = json.dumps([{"name": "terminal", "args": {"command": command}}])
+            subprocess.run([program, driver, project, calls], env=env, capture_output=True, timeout=180)
         else:
             {"claude-code": claude_code, "codex": codex, "gemini": gemini, "copilot": copilot}[host].run(
                 project, home, command, program
