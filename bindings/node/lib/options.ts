@@ -3,11 +3,10 @@
 import { resolve } from "node:path";
 import { inspect } from "node:util";
 
-import type { HookFile } from "./generated/config.js";
 import type { HookInput } from "./generated/events.js";
 import type { McpCall, ModelRequest, Progress } from "./generated/results.js";
 import type { Functions } from "./job.js";
-import type { HookCallback, Hooks, McpClient, Model } from "./types.js";
+import type { HookCallback, Hooks, McpClient, Model, Settings } from "./types.js";
 
 /** The folders and variables that hooks are loaded from and run with. An engine reads them once. */
 export interface Environment {
@@ -31,7 +30,7 @@ export interface EngineOptions {
   /** Files to load: settings, a `hooks.json`, a skill or a subagent. */
   configs?: readonly string[] | undefined;
   /** Hooks in the form of Claude Code's settings. */
-  settings?: (Pick<HookFile, "hooks"> & Record<string, unknown>) | undefined;
+  settings?: Settings | undefined;
   /** Hooks in the form of OpenHands' `hooks.json`. */
   openhands?: Record<string, unknown> | undefined;
   /** Folders of Claude Code plugins. */

@@ -1,6 +1,6 @@
 // The shapes of events and functions, built on the generated types.
 
-import type { OnFailure } from "./generated/config.js";
+import type { Group, Handler, OnFailure } from "./generated/config.js";
 import type { HookEvent, HookInput, HookJSONOutput } from "./generated/events.js";
 import type { McpCall, ModelAnswer, ModelRequest } from "./generated/results.js";
 
@@ -16,6 +16,12 @@ export type InputOf<Name extends EventName> = Extract<HookInput, { hook_event_na
 export type AgentEvent<Name extends string = EventName> =
   | ({ hook_event_name: Name; [field: string]: unknown } & (Name extends EventName ? Partial<InputOf<Name>> : unknown))
   | HookEvent;
+
+/** Claude Code's settings. They take no rules, which belong in tenterhook's own file. */
+export interface Settings {
+  hooks?: { [Name in EventName]?: (Omit<Group, "hooks"> & { hooks: Exclude<Handler, { type: "rule" }>[] })[] };
+  [key: string]: unknown;
+}
 
 /** A function as a hook. `{}` is no opinion; throwing, or returning anything but a reply, is a failure. */
 export type HookCallback<Name extends EventName = EventName> = (

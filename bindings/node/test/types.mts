@@ -48,6 +48,11 @@ export const file: HookFile = {
   },
 };
 
+await Engine.create({
+  // @ts-expect-error settings take no rules
+  settings: { hooks: { PreToolUse: [{ hooks: [{ type: "rule", commands: ["git push"], decision: "deny" }] }] } },
+});
+
 export const model: Model = ({ messages }) => ({
   text: messages.map((message) => (message.role === "tool" ? message.id : message.text)).join(),
 });
