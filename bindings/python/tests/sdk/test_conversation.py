@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import re
 from contextlib import ExitStack, closing
 from pathlib import Path
 from types import SimpleNamespace
@@ -74,27 +73,26 @@ def write_plugin(folder, matcher="Bash", reply=DENIAL):
 
 def test_two_equal_calls_side_by_side_pair_rightly(converse, project):
     write(".openhands/hooks.json", {name: [{"hooks": [{"command": RECORD}]}] for name in ("PreToolUse", "PostToolUse")})
-    count = ("terminal", {"command": "echo x >> tally; echo call-$(wc -l < tally)"})
-    done = converse(calling(count, count))
+    # One of the two finds the file there already, so their results differ.
+    create = ("file_editor", {"command": "create", "path": str(project / "new"), "file_text": "x"})
+    done = converse(calling(create, create))
 
     order = [(name, id) for name in ("PreToolUse", "PostToolUse") for id in ("toolu_1", "toolu_2")]
     assert [(event["event_type"], event["tool_use_id"]) for event in lines("seen")] == order
     results = [part for message in done.requests[-1]["messages"] for part in message["content"]]
     results = {part["tool_use_id"]: json.dumps(part) for part in results if part["type"] == "tool_result"}
-    outputs = {
-        it["tool_use_id"]: re.search(r"call-\d", it["tool_response"]["content"][0]["text"])[0]
-        for it in lines("seen")[2:]
-    }
-    assert sorted(outputs.values()) == ["call-1", "call-2"]
-    assert all(output in results[id] for id, output in outputs.items())
+    responses = {event["tool_use_id"]: event["tool_response"] for event in lines("seen")[2:]}
+    assert sorted(response["is_error"] for response in responses.values()) == [False, True]
+    assert all(json.dumps(response["content"][0]["text"]) in results[id] for id, response in responses.items())
 
     assert [(it.hook_event_type, it.hook_input["tool_use_id"]) for it in done.executions] == order
-    assert {(it.hook_command, it.tool_name, it.success) for it in done.executions} == {(RECORD, "terminal", True)}
+    assert {(it.hook_command, it.tool_name, it.success) for it in done.executions} == {(RECORD, "file_editor", True)}
     first, second = (it.action_id for it in done.executions[:2])
     assert first != second and [it.action_id for it in done.executions[2:]] == [first, second]
 
     [log] = (project.parent / "home/.local/state/tenterhook/log").glob("*.jsonl")
-    assert [(it["event"], it["tool_use_id"]) for it in lines(log) if it.get("tool_use_id")] == order
+    endings = [("PostToolUseFailure" if it["is_error"] else "PostToolUse", id) for id, it in responses.items()]
+    assert [(it["event"], it["tool_use_id"]) for it in lines(log) if it.get("tool_use_id")] == order[:2] + endings
     assert {it["host"] for it in lines(log)} == {"openhands"}
 
 
