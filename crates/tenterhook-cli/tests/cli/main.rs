@@ -8,6 +8,7 @@ mod hook;
 mod install;
 mod log;
 mod mcp;
+mod quirks;
 mod run;
 mod support;
 mod trust;
