@@ -1,8 +1,9 @@
 """Replays the cases that were recorded from the real agents, through the package's API."""
 
 import asyncio
+import multiprocessing
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor
 
 from stage import marks, read_cases, staged
 
@@ -35,7 +36,7 @@ def differences(number, case):
         seen["ran"] = [line for line in seen["ran"] if line in case["expect"]["ran"]]
     expected = case["expect"] | case.get("departure", {}).get("expect", {})
     wrong = [key for key in expected if seen[key] != expected[key]]
-    return [f"{case['id']}: {key}: expected {expected[key]!r}, got {seen[key]!r}" for key in wrong]
+    return [f"{case['id']}: {key}: expected {expected[key]!r}, got {seen[key]!r} from {seen['hooks']}" for key in wrong]
 
 
 def test_there_are_cases():
@@ -45,6 +46,7 @@ def test_there_are_cases():
 @pytest.mark.parametrize("file", FILES, ids=lambda file: file.stem)
 def test_the_verdict_is_the_agents(file):
     cases = read_cases(file)
-    with ThreadPoolExecutor(4) as pool:
+    # With threads, one's child could hold another's new script open for writing, and Linux would refuse to run it.
+    with ProcessPoolExecutor(4, multiprocessing.get_context("spawn")) as pool:
         found = [line for lines in pool.map(differences, range(len(cases)), cases) for line in lines]
     assert not found, "\n".join(found)
