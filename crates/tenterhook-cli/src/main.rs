@@ -1,5 +1,6 @@
 //! The `tenterhook` command.
 
+mod cases;
 mod check;
 mod commands;
 mod entry;

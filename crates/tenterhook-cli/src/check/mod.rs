@@ -16,7 +16,7 @@ pub mod codes;
 mod entry;
 pub mod finding;
 mod flow;
-mod foreign;
+pub mod foreign;
 mod launch;
 mod lints;
 mod mask;

@@ -26,6 +26,7 @@ Examples:
   tenterhook log --status blocked --since 2h
   tenterhook log --follow
   tenterhook log 9f3a61c2
+  tenterhook log 9f3a61c2 --case >> .tenterhook/tests/recorded.yaml
   tenterhook log --stats --since 7d
   tenterhook log --html calls.html
   tenterhook log --otlp http://localhost:4318")]
@@ -36,6 +37,9 @@ pub struct Args {
     /// Print one line of JSON for each call
     #[arg(long, conflicts_with_all = ["html", "otlp"])]
     json: bool,
+    /// Print that call as a case for `tenterhook test`
+    #[arg(long, requires = "id", conflicts_with = "json")]
+    case: bool,
     /// Keep going, and show or export each call as it ends
     #[arg(long, short, conflicts_with_all = ["stats", "html"])]
     follow: bool,
@@ -67,6 +71,10 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         let call = log::find_call(folder, id, &args.filter)?;
         match args.json {
             true => terminal::print_json(&call)?,
+            false if args.case => {
+                let case = crate::cases::recorded::case(&call, crate::sources::environment()?.project())?;
+                write!(std::io::stdout(), "{case}")?
+            }
             false => table::in_full(&mut anstream::stdout().lock(), &call)?,
         }
     } else if let Some(url) = &args.otlp {

@@ -8,6 +8,7 @@ mod install;
 mod log;
 mod pause;
 mod run;
+mod test;
 mod trust;
 
 use std::process::ExitCode;
@@ -46,6 +47,8 @@ pub enum Command {
     Hook(hook::Args),
     /// Find faults in hooks and their scripts without running them
     Check(check::Args),
+    /// Judge the cases in .tenterhook/tests under each agent, without a model
+    Test(test::Args),
     /// Read the audit log: what was called, what was stopped, and what came of it
     Log(log::Args),
 }
@@ -62,6 +65,7 @@ impl Command {
             Self::Doctor(args) => doctor::run(args),
             Self::Hook(args) => Ok(hook::run(args)),
             Self::Check(args) => check::run(args),
+            Self::Test(args) => test::run(args),
             Self::Log(args) => log::run(args),
         }
     }

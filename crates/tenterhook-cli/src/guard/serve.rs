@@ -240,7 +240,7 @@ impl Exchange {
 }
 
 /// Adds what this agent leaves out and the conversation so far supplies.
-fn recall(host: Host, mut event: Event, memory: &mut Memory) -> (Turn, Event, Origin) {
+pub fn recall(host: Host, mut event: Event, memory: &mut Memory) -> (Turn, Event, Origin) {
     let mut origin = Origin::Given;
     if pairing::lacks_id(&event) {
         let id;

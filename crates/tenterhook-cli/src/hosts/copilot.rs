@@ -63,7 +63,7 @@ const WRITE: &[(&str, &str)] = &[PATH, ("content", "file_text")];
 const EDIT: &[(&str, &str)] = &[PATH, ("old_string", "old_str"), ("new_string", "new_str")];
 const SEARCH: &[(&str, &str)] = &[("path", "paths")];
 
-static TOOLS: [Counterpart; 14] = [
+pub static TOOLS: [Counterpart; 14] = [
     Counterpart { canonical: "Bash", native: "Bash", keys: &[] },
     Counterpart { canonical: "Bash", native: "bash", keys: &[] },
     Counterpart { canonical: "PowerShell", native: "powershell", keys: &[] },

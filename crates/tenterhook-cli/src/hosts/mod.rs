@@ -4,7 +4,7 @@
 mod answer;
 mod claude_code;
 mod codex;
-mod copilot;
+pub mod copilot;
 mod gemini;
 mod openhands;
 mod translate;

@@ -1,0 +1,91 @@
+//! The hooks that are in force under one agent.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tenterhook::internal::config::HookSet;
+use tenterhook::internal::config::document::Document;
+use tenterhook::internal::config::hook::{Handler, Hook, SourceKind};
+use tenterhook::internal::config::loader::Loader;
+use tenterhook::internal::dialect::Dialect;
+use tenterhook::internal::event::table;
+use tenterhook::internal::select::matcher::Matcher;
+use tenterhook::{Environment, Warning};
+
+use crate::cases::sabotage::Sabotage;
+use crate::guard::in_force::{provenance, run_natively};
+use crate::hosts::Host;
+
+pub struct Hooks {
+    /// Those that the agent runs by itself.
+    pub native: HookSet,
+    /// Those that it gets through tenterhook's entry.
+    pub own: HookSet,
+}
+
+/// Loads them for an event about the agent's tool `tool_name`.
+pub fn load(host: Host, environment: &Environment, tool_name: Option<&str>, sabotage: Option<&Sabotage>) -> Hooks {
+    let (mut native, mut own) = (Loader::new(environment), Loader::new(environment));
+    (host.profile().load_own)(&mut native, environment.project());
+    own.own_files();
+    let natives = run_natively(host, environment.project(), environment);
+    own.hooks.retain(|hook| hook.source.kind == SourceKind::Own || !natives.contains(&provenance(hook)));
+    if let Some(sabotage) = sabotage {
+        sabotage.apply(&mut native.hooks);
+        sabotage.apply(&mut own.hooks);
+    }
+
+    let mut native = native.finish(false);
+    if host == Host::Copilot {
+        for file in native.documents.iter().filter(|file| has_empty_matcher(file)) {
+            native.hooks.retain(|hook| !Arc::ptr_eq(&hook.source.document, file));
+            let message = format!("Copilot CLI drops every hook of {} for its `\"matcher\": \"\"`", file.label);
+            native.warnings.push(Warning::new("empty-matcher", message));
+        }
+    }
+    if matches!(host, Host::Codex | Host::Copilot) {
+        native.hooks.retain(|hook| matches!(hook.handler, Handler::Command(_) | Handler::Http(_)));
+    }
+    for hook in native.hooks.iter_mut().filter_map(Arc::get_mut) {
+        match host {
+            Host::Codex => as_codex_runs_it(hook, tool_name),
+            Host::Copilot => as_copilot_runs_it(hook, environment),
+            Host::OpenHands => hook.on_failure = None,
+            Host::ClaudeCode | Host::Gemini => {}
+        }
+    }
+    Hooks { native, own: own.finish(false) }
+}
+
+fn has_empty_matcher(file: &Document) -> bool {
+    let root = file.parse().unwrap_or_default();
+    let events = root["hooks"].as_object().into_iter().flat_map(|events| events.values());
+    events.filter_map(|groups| groups.as_array()).flatten().any(|group| group["matcher"] == "")
+}
+
+fn as_codex_runs_it(hook: &mut Hook, tool_name: Option<&str>) {
+    hook.condition = None;
+    if let Handler::Command(command) = &mut hook.handler {
+        (command.command, command.args) = (format!("unset CLAUDE_PROJECT_DIR; {}", command.command), None);
+    }
+    // `Edit` and `Write` match a patch, and the hook gets it whole, where the engine would give it each file.
+    let matches = |name: &&str| hook.matcher.matches(name) == Some(true);
+    if tool_name == Some("apply_patch") && ["apply_patch", "Edit", "Write"].iter().any(matches) {
+        hook.matcher = Arc::new(Matcher::new("apply_patch", Dialect::ClaudeCode, table::spec(&hook.event)));
+    }
+}
+
+/// Copilot knows neither `if` nor `onFailure`, and starts a hook with bash, in the project's root.
+fn as_copilot_runs_it(hook: &mut Hook, environment: &Environment) {
+    (hook.condition, hook.on_failure) = (None, None);
+    hook.timeout.get_or_insert(Duration::from_secs(Host::Copilot.profile().default_timeout));
+    if let Handler::Command(command) = &mut hook.handler
+        && command.args.is_none()
+        && cfg!(unix)
+    {
+        command.command = format!("cd \"$CLAUDE_PROJECT_DIR\"; {}", command.command);
+        if which::which_in("bash", environment.var("PATH"), environment.project()).is_ok() {
+            command.args = Some(vec!["-c".to_owned(), std::mem::replace(&mut command.command, "bash".to_owned())]);
+        }
+    }
+}

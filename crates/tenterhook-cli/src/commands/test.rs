@@ -1,0 +1,87 @@
+//! `tenterhook test`: would each of the project's agents do what its cases expect?
+
+use std::io::IsTerminal;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Context, ensure};
+
+use crate::cases::output::{Results, junit, table};
+use crate::cases::{Status, Suite, file, notes};
+use crate::hosts::{self, Host};
+use crate::{interrupt, sources, terminal};
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Cases are YAML files in .tenterhook/tests. The hooks really run; a command in a case is only text.
+
+  - name: a force push is blocked
+    bash: git push --force
+    expect: {decision: block, for_model: shared history}
+
+Exit status: 1 if a case fails, a fault lets a call through, or there is no case, else 0.")]
+pub struct Args {
+    /// Run only the cases whose name or file holds one of these texts
+    #[arg(value_name = "FILTER")]
+    filters: Vec<String>,
+    /// Judge under this agent; repeatable [default: those that the project uses, or else all]
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    host: Vec<Host>,
+    /// Attack each case that expects a block, and report the ways in which the call gets through
+    #[arg(long)]
+    faults: bool,
+    /// How many cases run at once
+    #[arg(long, short, value_name = "N", default_value = "8")]
+    jobs: NonZeroUsize,
+    /// Print the results as one line of JSON
+    #[arg(long)]
+    json: bool,
+    /// Also write the results to this file, as JUnit XML
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    // Cases give the same result from whichever folder they are run.
+    let environment = sources::environment()?;
+    let environment = &environment.clone().with_working_dir(environment.project());
+    let mut cases = file::load(environment)?;
+    cases.retain(|case| args.filters.is_empty() || args.filters.iter().any(|filter| case.matches(filter)));
+    ensure!(!cases.is_empty(), "no case matches `{}`", args.filters.join("` or `"));
+    let mut hosts = if args.host.is_empty() { hosts::used_in(environment) } else { args.host };
+    if hosts.is_empty() {
+        hosts = Host::ALL.to_vec();
+    }
+    hosts.sort();
+    hosts.dedup();
+
+    let suite = Suite { cases: &cases, hosts: &hosts, environment, with_faults: args.faults, jobs: args.jobs.get() };
+    let rows = interrupt::block_on(suite.run(show_progress))?;
+    if rows.iter().all(|row| row.status() == Status::Skipped) {
+        let cause = rows[0].cells[0].skipped.as_deref().unwrap_or_default();
+        anyhow::bail!("no case applies under these agents ({cause}); choose others with `--host`");
+    }
+    let passed = rows.iter().all(|row| matches!(row.status(), Status::Passed | Status::Skipped));
+    let results = Results { passed, notes: notes::all(&rows, &hosts, environment), cases: rows };
+    let printed = match args.json {
+        true => terminal::print_json(&results),
+        false => table::write(&mut anstream::stdout().lock(), &results).map_err(Into::into),
+    };
+    if let Some(path) = &args.junit {
+        let xml = junit::render(&results.cases)?;
+        let written = path.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| std::fs::write(path, xml));
+        written.with_context(|| format!("cannot write {}", path.display()))?;
+    }
+    // A reader that has gone must not turn a failure into a success.
+    printed.or_else(|error| if terminal::is_closed_pipe(&error) { Ok(()) } else { Err(error) })?;
+    Ok(ExitCode::from(u8::from(!passed)))
+}
+
+fn show_progress(done: usize, total: usize) {
+    if std::io::stderr().is_terminal() {
+        let line = format!("Testing: {done} of {total}");
+        let line = if done < total { line } else { " ".repeat(line.len()) };
+        anstream::eprint!("{line}\r");
+    }
+}
