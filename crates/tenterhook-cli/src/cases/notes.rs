@@ -6,12 +6,15 @@ use std::path::Path;
 use serde_json::Value;
 use tenterhook::Environment;
 use tenterhook::internal::config::files;
+use tenterhook::internal::config::own::PROJECT_FILE;
 
-use super::Row;
 use super::agent::hooks;
-use crate::check::{self, foreign};
+use super::{Cell, Row, Status};
+use crate::check::foreign;
 use crate::entry::{self, Place, edit};
 use crate::hosts::Host;
+
+const INCLUDE: &str = "if that is another agent's file, list it under `include` in .tenterhook/hooks.json";
 
 pub fn all(rows: &[Row], hosts: &[Host], environment: &Environment) -> Vec<String> {
     let mut notes = Vec::new();
@@ -24,19 +27,30 @@ pub fn all(rows: &[Row], hosts: &[Host], environment: &Environment) -> Vec<Strin
     }
     let judged = environment.project().join(Host::Codex.profile().project_file);
     for file in foreign::files(environment).iter().filter(|file| **file != judged) {
-        let host = match foreign::host_of(file) {
-            Some(check::Host::Codex) => Host::Codex,
-            Some(check::Host::Gemini) => Host::Gemini,
-            _ => Host::Copilot,
-        };
-        if hosts.contains(&host) && has_other_hooks(file) {
+        if foreign::host_of(file).is_some_and(|host| hosts.contains(&host)) && has_other_hooks(file) {
             notes.push(format!("the hooks in {} are not run by these tests", environment.label(file)));
         }
     }
     let cells = rows.iter().flat_map(|row| &row.cells);
     let untried = cells.filter(|cell| !cell.steps.is_empty()).filter_map(|cell| cell.skipped.clone());
     notes.extend(untried.collect::<BTreeSet<_>>());
+    notes.extend(rows.iter().flat_map(absent_files).collect::<BTreeSet<_>>());
     notes
+}
+
+/// The files whose hooks run under one agent, where the case fails under another without them.
+fn absent_files(row: &Row) -> Vec<String> {
+    let sources = |cell: &Cell| -> BTreeSet<String> {
+        cell.steps.iter().flat_map(|step| &step.heard.hooks).map(|hook| hook.source.clone()).collect()
+    };
+    let passing = row.cells.iter().filter(|cell| cell.status != Status::Failed);
+    let elsewhere: BTreeSet<String> = passing.flat_map(sources).collect();
+    let failing = row.cells.iter().filter(|cell| cell.status == Status::Failed);
+    let absent = |cell: &Cell| {
+        let note = |file| format!("no hook of {file} ran under {}; {INCLUDE}", cell.host.name());
+        (&elsewhere - &sources(cell)).into_iter().filter(|file| file != PROJECT_FILE).map(note).collect::<Vec<_>>()
+    };
+    failing.flat_map(absent).collect()
 }
 
 fn settings(path: &Path) -> Value {

@@ -2,6 +2,7 @@
 
 #![cfg(unix)]
 
+mod cases;
 mod check;
 mod conformance;
 mod hook;

@@ -84,8 +84,10 @@ fn as_copilot_runs_it(hook: &mut Hook, environment: &Environment) {
         && cfg!(unix)
     {
         command.command = format!("cd \"$CLAUDE_PROJECT_DIR\"; {}", command.command);
-        if which::which_in("bash", environment.var("PATH"), environment.project()).is_ok() {
-            command.args = Some(vec!["-c".to_owned(), std::mem::replace(&mut command.command, "bash".to_owned())]);
+        if which::which_in("bash", environment.var("PATH"), environment.project()).is_ok()
+            && let Ok(quoted) = shlex::try_quote(&command.command)
+        {
+            command.command = format!("exec bash -c {quoted}");
         }
     }
 }

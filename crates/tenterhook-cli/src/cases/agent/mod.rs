@@ -3,6 +3,8 @@
 pub mod hooks;
 mod payload;
 mod reply;
+#[cfg(all(test, unix))]
+mod tests;
 
 use std::time::Duration;
 
@@ -65,6 +67,9 @@ impl<'a> Agent<'a> {
 
     /// The hooks that the agent runs by itself get its payload as it is.
     async fn run_natively(&self, set: HookSet, mut payload: Object, name: &str) -> anyhow::Result<Heard> {
+        if set.hooks.is_empty() {
+            return Ok(Heard { warnings: set.warnings, ..Heard::default() });
+        }
         let host = self.setting.host;
         if let Some(tool_name) = payload.get("toolName").cloned() {
             payload.extend([("hook_event_name".to_owned(), name.into()), ("tool_name".to_owned(), tool_name)]);
@@ -117,6 +122,7 @@ impl<'a> Agent<'a> {
                 let message = format!("{title} takes no text for the model here, so that comes with a later event");
                 verdict.warnings.push(Warning::new("context-postponed", message));
             }
+            (true, _) if event.name() == "Stop" => verdict.for_model.append(&mut self.memory.context),
             _ => {}
         }
         let reply = (host.profile().reply)(&Answer { name: &request.name, verdict: &verdict, input });

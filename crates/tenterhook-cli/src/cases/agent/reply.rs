@@ -47,7 +47,9 @@ impl From<Verdict> for Heard {
 /// Reads a reply to the event that Claude Code calls `event`.
 pub fn hear(host: Host, event: &str, reply: &Reply) -> Heard {
     let (spec, mut heard) = (table::spec(event), Heard::default());
-    let said = json::parse(&reply.stdout).unwrap_or_default();
+    let is_progress = |line: &str| host == Host::Copilot && json::parse(line).is_ok_and(|it| it["type"] == "progress");
+    let text: String = reply.stdout.split_inclusive('\n').filter(|line| !is_progress(line)).collect();
+    let said = json::parse(&text).unwrap_or_default();
     let (top, inner) = (&said, &said["hookSpecificOutput"]);
     // Where the agent looks for a permission, for a rewrite and for context.
     let (permission, input, context) = match host {
@@ -109,6 +111,11 @@ pub fn hear_hook(host: Host, event: &str, hook: &HookReport, blocks_on_failure: 
         Host::Copilot if code != 0 && event == "PreToolUse" => {
             heard = hear(host, event, &reply);
             heard.block(spec, None);
+            if heard.for_model.is_empty() && code == 2 {
+                let message =
+                    format!("Copilot CLI runs `{}` by itself, and keeps its stderr from the model", hook.name);
+                heard.warnings.push(Warning::new("reason-lost", message));
+            }
         }
         Host::Codex if codex_fails(spec, &reply) => {
             if blocks_on_failure {
