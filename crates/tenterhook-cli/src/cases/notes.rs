@@ -27,7 +27,7 @@ pub fn all(rows: &[Row], hosts: &[Host], environment: &Environment) -> Vec<Strin
     }
     let judged = environment.project().join(Host::Codex.profile().project_file);
     for file in foreign::files(environment).iter().filter(|file| **file != judged) {
-        if foreign::host_of(file).is_some_and(|host| hosts.contains(&host)) && has_other_hooks(file) {
+        if foreign::host_of(file, environment).is_some_and(|host| hosts.contains(&host)) && has_other_hooks(file) {
             notes.push(format!("the hooks in {} are not run by these tests", environment.label(file)));
         }
     }
