@@ -110,12 +110,20 @@ fn parse<T: DeserializeOwned>(label: &str, text: &str) -> anyhow::Result<T> {
     serde_saphyr::from_str_with_options(text, serde_saphyr::options! { strict_booleans: true }).map_err(|error| {
         let message = error.without_snippet().to_string();
         let cause = message.split(" at line ").next().unwrap_or_default();
-        anyhow!("{label}:{}: {}", error.location().map_or(1, |at| at.line()), with_suggestion(cause))
+        anyhow!("{label}:{}: {}", error.location().map_or(1, |at| at.line()), in_plain_words(cause))
     })
 }
 
-/// Puts the key that was meant in place of the list of all keys.
-fn with_suggestion(cause: &str) -> String {
+/// The parser's message for the common mistakes, with what to change.
+fn in_plain_words(cause: &str) -> String {
+    let plain = [
+        ("multiple YAML documents", "a second `---` document begins; put the cases in one list"),
+        ("mapping values are not allowed", "a `: ` stands where no key can; quote the text, or mend the indent"),
+        ("expected mapping start", "expected keys with values, such as {decision: block}"),
+    ];
+    if let Some((_, words)) = plain.iter().find(|(start, _)| cause.starts_with(start)) {
+        return (*words).to_owned();
+    }
     let suggested = || {
         let (key, known) = cause.strip_prefix("unknown field `")?.split_once('`')?;
         let known = known.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
