@@ -6,13 +6,16 @@ use std::task::{Context, Poll, Waker};
 use tokio::runtime::{Builder, Handle, Runtime};
 
 static RUNTIME: OnceLock<Runtime> = OnceLock::new();
+/// Stands in while `RUNTIME` cannot be built, for this cause. It has timers but no I/O, and so needs no descriptor.
+static STOPGAP: OnceLock<(Runtime, String)> = OnceLock::new();
 
 /// Runs one of this crate's futures to its end, for a program that is not async.
 ///
 /// All calls share one small runtime, so connections are reused and a session's background hooks go on in between.
+/// While there are no descriptors left for it, rules and callbacks still run, and every other hook fails to start.
 ///
 /// # Panics
-/// If the system has no descriptors left for that runtime when it is first needed.
+/// If it is called inside another Tokio runtime, has to wait, and the system has no thread left to wait on.
 pub fn block_on<T: Send>(future: impl Future<Output = T> + Send) -> T {
     let runtime = runtime();
     let mut future = std::pin::pin!(future);
@@ -31,8 +34,26 @@ pub fn block_on<T: Send>(future: impl Future<Output = T> + Send) -> T {
 }
 
 fn runtime() -> &'static Runtime {
-    RUNTIME
-        .get_or_init(|| Builder::new_current_thread().enable_all().build().expect("a runtime needs three descriptors"))
+    if let Some(runtime) = RUNTIME.get() {
+        return runtime;
+    }
+    match Builder::new_current_thread().enable_all().build() {
+        Ok(built) => {
+            // Whoever loses the race may be inside a runtime, where a plain drop panics.
+            RUNTIME.set(built).unwrap_or_else(Runtime::shutdown_background);
+            RUNTIME.wait()
+        }
+        Err(error) => {
+            let build = || Builder::new_current_thread().enable_time().build().expect("only I/O can fail to start");
+            &STOPGAP.get_or_init(|| (build(), error.to_string())).0
+        }
+    }
+}
+
+/// Why the present runtime can do no I/O, if it cannot.
+pub(crate) fn lack_of_io() -> Option<&'static str> {
+    let (runtime, cause) = STOPGAP.get()?;
+    (runtime.handle().id() == Handle::try_current().ok()?.id()).then_some(cause)
 }
 
 /// Spawns a task that goes on between calls.

@@ -118,10 +118,11 @@ impl Environment {
         Some(self.user_dir(variable, ".config")?.join("tenterhook"))
     }
 
-    /// The folder of the audit log and the approvals.
+    /// The folder of the audit log and the approvals. A home that is missing has none, and so is never created.
     pub fn state_dir(&self) -> Option<PathBuf> {
         let variable = if cfg!(windows) { "LOCALAPPDATA" } else { "XDG_STATE_HOME" };
-        Some(self.user_dir(variable, ".local/state")?.join("tenterhook"))
+        let is_in_missing_home = |folder: &Path| self.home().is_some_and(|it| folder.starts_with(it) && !it.is_dir());
+        Some(self.user_dir(variable, ".local/state").filter(|folder| !is_in_missing_home(folder))?.join("tenterhook"))
     }
 
     /// The absolute folder that `variable` names, or else the one at `in_home`.

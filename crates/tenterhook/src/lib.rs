@@ -47,6 +47,7 @@ mod dialect;
 mod engine;
 mod environment;
 mod event;
+mod file_size;
 mod fold;
 mod handler;
 mod json;
@@ -91,4 +92,7 @@ pub mod internal {
     }
 
     share!(audit, call, condition, config, dialect, event, handler, json, limits, patch, rule, select, session, shell);
+    share!(file_size);
+    // For the fuzzers.
+    share!(fold, judge, process);
 }

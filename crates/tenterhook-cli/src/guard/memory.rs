@@ -128,6 +128,7 @@ impl Store {
         let saved = serde_json::to_vec(&memory).map_err(io::Error::from).and_then(|mut new| {
             // Padded, not truncated: a write in place is the one kind that costs the file system no more work.
             new.resize(new.len().max(old.len()), b' ');
+            tenterhook::internal::file_size::check(new.len())?;
             file.rewind()?;
             file.write_all(&new)
         });

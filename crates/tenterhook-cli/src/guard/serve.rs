@@ -149,18 +149,12 @@ impl Exchange {
         // Rules need no runtime, and starting one would cost more than they do.
         let run = |event: &Event| {
             let instant = is_instant.then(|| engine.run(event).now_or_never()).flatten();
-            instant.map_or_else(|| interrupt::block_on(engine.run(event)), Ok)
+            // Without descriptors to listen for signals, each hook still gets its own outcome.
+            instant
+                .or_else(|| interrupt::block_on(engine.run(event)).ok())
+                .unwrap_or_else(|| engine.run_blocking(event))
         };
-        let without_runtime = |error| {
-            let (mut verdict, cause) = (Verdict::proceed(event), format!("tenterhook cannot run the hooks: {error}."));
-            if is_gate(event.name()) {
-                verdict.refuse(format!("{cause} {WAY_BACK}"))
-            } else {
-                verdict.for_user.push(cause)
-            }
-            verdict
-        };
-        let mut verdict = self.caller.host.judge(event, |event| run(event).unwrap_or_else(without_runtime));
+        let mut verdict = self.caller.host.judge(event, run);
         let is_by_failure =
             verdict.hooks.iter().any(|hook| hook.outcome == Outcome::Failed && hook.decision == Some(Decision::Block));
         match (verdict.is_blocked() && (is_by_failure || is_locked_out), is_gate(event.name())) {

@@ -5,6 +5,7 @@
 mod cases;
 mod check;
 mod conformance;
+mod exhaustion;
 mod hook;
 mod install;
 mod log;

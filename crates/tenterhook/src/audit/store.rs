@@ -10,6 +10,8 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::Offset;
 
+use crate::file_size;
+
 /// A file of this size takes no more lines.
 pub const FULL: u64 = 32 << 20;
 
@@ -60,9 +62,7 @@ pub(super) fn append(folder: &Path, now: Timestamp, line: &[u8], retention_days:
             segment.number += 1;
             continue;
         }
-        if size + line.len() as u64 >= size_limit() {
-            return Err(io::ErrorKind::FileTooLarge.into());
-        }
+        file_size::check(size as usize + 1 + line.len())?;
         // Whoever was killed in the middle of a line must not take the next one along.
         match is_alone && (size == 0 || ends_a_line(&mut file)?) {
             true => file.write_all(line)?,
@@ -105,21 +105,6 @@ fn lock(file: &File) -> bool {
             Err(_) => return false,
         }
     }
-}
-
-/// What `ulimit -f` allows. A write past it would not fail, but kill the process before it gives its verdict.
-#[cfg(unix)]
-#[allow(unsafe_code, clippy::unnecessary_cast, reason = "std has no getrlimit, and its type differs between systems")]
-fn size_limit() -> u64 {
-    let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: libc::RLIM_INFINITY };
-    // SAFETY: `limit` is valid for the write, and stays as it is on a failure.
-    unsafe { libc::getrlimit(libc::RLIMIT_FSIZE, &mut limit) };
-    limit.rlim_cur as u64
-}
-
-#[cfg(not(unix))]
-fn size_limit() -> u64 {
-    u64::MAX
 }
 
 fn ends_a_line(file: &mut File) -> io::Result<bool> {

@@ -28,6 +28,7 @@ pub fn shorten(reply: &mut Reply, temp_dir: &Path) {
 }
 
 fn save(text: &str, temp_dir: &Path) -> io::Result<PathBuf> {
+    crate::file_size::check(text.len())?;
     let mut file = tempfile::Builder::new().prefix("tenterhook-output-").suffix(".txt").tempfile_in(temp_dir)?;
     file.write_all(text.as_bytes())?;
     Ok(file.keep()?.1)

@@ -123,9 +123,10 @@ pub async fn run(context: Context<'_, '_>, notes: &mut Notes) -> Result<Output, 
     let work = match &context.job.hook.handler {
         Handler::Rule(it) => return Ok(Output::Rule(subject.with_call(context.job.hook, |call| it.rule.try_on(call)))),
         Handler::Withheld(cause) => return Err(Failure::not_started(cause)),
+        Handler::Callback(function) => callback::run(function, subject.event).boxed(),
+        _ if let Some(cause) = crate::blocking::lack_of_io() => return Err(Failure::not_started(cause)),
         // A command keeps its own deadline, since it has a process tree to end.
         Handler::Command(command) => return command::run(command, context, notes).await,
-        Handler::Callback(function) => callback::run(function, subject.event).boxed(),
         #[cfg(feature = "http")]
         Handler::Http(fields) => http::run(fields, context).boxed(),
         #[cfg(not(feature = "http"))]

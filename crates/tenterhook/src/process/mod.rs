@@ -150,10 +150,10 @@ impl Process {
         self.tree.release();
         Ok(Progress::Finished(Finished {
             exit: self.exit.unwrap_or(Exit::Code(0)),
-            cut: self.stdout.cut,
             held: self.stdout.is_open() || self.stderr.is_open(),
             stdout: self.stdout.take_text(),
             stderr: self.stderr.take_text(),
+            cut: self.stdout.cut,
         }))
     }
 
@@ -167,6 +167,7 @@ impl Process {
 
 /// Starts a process that nobody waits for. Its input is in a file, so that it can read it after this one has gone.
 pub fn detach(launch: &Launch, input: &[u8], temp_dir: &Path) -> io::Result<()> {
+    crate::file_size::check(input.len())?;
     let mut file = tempfile::tempfile_in(temp_dir)?;
     file.write_all(input)?;
     file.rewind()?;
@@ -227,8 +228,19 @@ impl Capture {
         }
     }
 
+    /// A bad byte becomes three, so the limit holds for the text too.
     fn take_text(&mut self) -> String {
-        let bytes = std::mem::take(&mut self.kept);
-        String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
+        String::from_utf8(std::mem::take(&mut self.kept)).unwrap_or_else(|error| {
+            let mut text = String::with_capacity((3 * error.as_bytes().len()).min(self.limit + 3));
+            let mut chunks = error.as_bytes().utf8_chunks();
+            while text.len() < self.limit
+                && let Some(chunk) = chunks.next()
+            {
+                text.push_str(chunk.valid());
+                text.push_str(if chunk.invalid().is_empty() { "" } else { "\u{fffd}" });
+            }
+            self.cut |= chunks.next().is_some();
+            text
+        })
     }
 }

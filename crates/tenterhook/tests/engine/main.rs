@@ -6,6 +6,7 @@ mod dialects;
 mod events;
 #[cfg(feature = "http")]
 mod example;
+mod exhaustion;
 mod failures;
 mod handlers;
 mod properties;

@@ -121,3 +121,14 @@ pub fn eventually(what: &str, holds: impl Fn() -> bool) {
         std::thread::sleep(Duration::from_millis(10));
     }
 }
+
+/// Runs `test` in a process of its own, for what concerns a whole process.
+pub fn alone(test: impl FnOnce()) {
+    if std::env::var_os("ALONE").is_some() {
+        return test();
+    }
+    let mut again = std::process::Command::new(std::env::current_exe().unwrap());
+    let output = again.args(["--exact", std::thread::current().name().unwrap()]).env("ALONE", "1").output().unwrap();
+    let said = String::from_utf8_lossy(&output.stdout);
+    assert!(output.status.success() && said.contains("1 passed"), "{}\n{said}", output.status);
+}

@@ -3,13 +3,12 @@
 
 #![expect(unsafe_code, reason = "signals and fork handlers have no safe interface")]
 
-use std::process::Command;
 use std::time::Duration;
 
 use serde_json::json;
 use tenterhook::{Decision, Engine, Event, FailureKind, Outcome, block_on};
 
-use crate::scene::{Scene, codes, config, event, eventually, print, sh, specific, with};
+use crate::scene::{Scene, alone, codes, config, event, eventually, print, sh, specific, with};
 
 const GATE: &str = "PreToolUse";
 
@@ -27,17 +26,6 @@ pub fn is_alive(pid: &str) -> bool {
 fn end(pid: &str) {
     // SAFETY: takes no pointers.
     unsafe { libc::kill(pid.parse().unwrap(), libc::SIGKILL) };
-}
-
-/// Runs `test` in a process of its own, for what concerns a whole process.
-fn alone(test: impl FnOnce()) {
-    if std::env::var_os("ALONE").is_some() {
-        return test();
-    }
-    let mut again = Command::new(std::env::current_exe().unwrap());
-    let output = again.args(["--exact", std::thread::current().name().unwrap()]).env("ALONE", "1").output().unwrap();
-    let said = String::from_utf8_lossy(&output.stdout);
-    assert!(output.status.success() && said.contains("1 passed"), "{}\n{said}", output.status);
 }
 
 /// A hook that ignores TERM, with a child, an orphan and, where there is `setsid`, a child in a session of its own.
@@ -164,6 +152,18 @@ fn no_zombie_and_no_descriptor_is_left() {
     });
 }
 
+#[test]
+#[cfg(target_os = "linux")]
+fn a_timeout_also_ends_the_children_that_are_being_started_at_that_moment() {
+    let scene = Scene::new();
+    let forks = "for i in $(seq 500); do setsid sh -c 'echo $$ >>pids; exec sleep 600' & sleep 0.001; done; wait";
+    for _ in 0..5 {
+        assert_eq!(scene.verdict(GATE, with(sh(forks), "timeout", 0.1)).hooks[0].failure, Some(FailureKind::Timeout));
+    }
+    let pids = std::fs::read_to_string(scene.path("pids")).unwrap_or_default();
+    pids.lines().for_each(|pid| eventually("a process to end", || !is_alive(pid)));
+}
+
 /// Reads stdin to its end, and then waits until `count` hooks have done so.
 fn meet(count: usize) -> String {
     format!("cat >/dev/null; echo >>met; until [ $(wc -l <met) -ge {count} ]; do sleep 0.05; done")
@@ -269,10 +269,40 @@ fn a_hook_that_prints_2_gb_runs_in_under_50_mib() {
     alone(|| {
         let flood = sh("head -c 1900000000 /dev/zero & head -c 100000000 /dev/zero >&2; wait; exit 2");
         assert!(Scene::new().verdict(GATE, flood).is_blocked());
-        let status = std::fs::read_to_string("/proc/self/status").unwrap();
-        let peak: usize = status.split("VmHWM:").nth(1).unwrap().split_whitespace().next().unwrap().parse().unwrap();
-        assert!(peak < 50 * 1024, "{peak} KiB");
+        assert!(peak_mib() < 50, "{} MiB", peak_mib());
     });
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_flood_of_bad_bytes_that_becomes_context_runs_in_under_45_mib() {
+    alone(|| {
+        let scene = Scene::new();
+        let flood = sh(r"head -c 20000000 /dev/zero | LC_ALL=C tr '\0' '\377' | tee /dev/stderr");
+        let verdict = scene.verdict("UserPromptSubmit", flood);
+        assert!(peak_mib() < 45, "{} MiB", peak_mib());
+        assert_eq!(verdict.hooks[0].stdout.len(), (4_usize << 20).next_multiple_of(3));
+        let file = verdict.for_model[0].split_once("All of it is in ").unwrap().1.split_once(". It").unwrap().0;
+        std::fs::remove_file(file).unwrap();
+        assert!(verdict.for_model[0].ends_with(&"\u{fffd}".repeat(2000)));
+    });
+}
+
+#[cfg(target_os = "linux")]
+fn peak_mib() -> usize {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap();
+    status.split("VmHWM:").nth(1).unwrap().split_whitespace().next().unwrap().parse::<usize>().unwrap() / 1024
+}
+
+#[test]
+fn bad_bytes_that_outgrow_the_limit_as_text_are_a_cut_that_strict_gates_refuse() {
+    let scene = Scene::new();
+    let run = |bytes: usize| {
+        let hook = sh(&format!(r"head -c {bytes} /dev/zero | LC_ALL=C tr '\0' '\377'"));
+        scene.builder().settings(config(GATE, json!([hook]))).strict(true).build().run_blocking(&event(GATE))
+    };
+    assert_eq!((run(1).decision, run(1).hooks[0].stdout.as_str()), (Decision::Proceed, "\u{fffd}"));
+    assert_eq!(run(2 << 20).decision, Decision::Block);
 }
 
 #[test]

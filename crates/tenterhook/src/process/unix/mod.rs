@@ -65,20 +65,27 @@ impl Tree {
 
     /// Asks the tree to end, and after `grace` makes it.
     pub async fn terminate(&mut self, grace: Duration) {
-        // Once their parents are gone, those that left the session can no longer be told from strangers.
-        let strays = Strays(members(self.pid, &[]));
-        signal(self.pid, &strays.0, libc::SIGTERM);
+        let _strays = self.ask_to_end();
         let _ = tokio::time::timeout(grace, self.wait()).await;
     }
 
     /// `terminate` for where nothing can be awaited.
     #[cfg(feature = "mcp")]
     pub fn terminate_blocking(self, grace: Duration) {
-        let (strays, started) = (Strays(members(self.pid, &[])), std::time::Instant::now());
-        signal(self.pid, &strays.0, libc::SIGTERM);
+        let (_strays, started) = (self.ask_to_end(), std::time::Instant::now());
         while matches!(peek(self.pid), Ok(None)) && started.elapsed() < grace {
             std::thread::sleep(Duration::from_millis(1));
         }
+    }
+
+    fn ask_to_end(&self) -> Strays {
+        // Once their parents are gone, those that left the session can no longer be told from strangers. So they are
+        // listed first, while the group is stopped and can start no more of them.
+        signal(self.pid, &[], libc::SIGSTOP);
+        let strays = Strays(members(self.pid, &[]));
+        signal(self.pid, &strays.0, libc::SIGTERM);
+        signal(self.pid, &[], libc::SIGCONT);
+        strays
     }
 
     /// Leaves whatever the hook has started alone from now on.
