@@ -1,0 +1,52 @@
+//! A file of the audit log with any content, and then a line that the writer adds to it.
+
+use std::io::sink;
+use std::path::PathBuf;
+use std::sync::LazyLock;
+
+use serde_json::json;
+use tenterhook::internal::audit::{Entry, store};
+use tenterhook::internal::session::pairing::Origin;
+use tenterhook::{AuditLog, Event, Verdict};
+
+use crate::log::detail::Detail;
+use crate::log::reader::Reader;
+use crate::log::stats::Stats;
+use crate::log::table;
+use crate::scene::ENVIRONMENT;
+
+static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| tempfile::tempdir().unwrap().keep());
+
+pub fn fuzz(input: &[u8]) {
+    let folder = &*FOLDER;
+    let file = folder.join(format!("{}.000.jsonl", store::day_of(jiff::Timestamp::now())));
+    std::fs::write(&file, input).unwrap();
+    let event = Event::pre_tool_use("Bash", json!({"command": String::from_utf8_lossy(input)}));
+    let (event, verdict) = (&event, &Verdict::proceed(&event));
+    let entry = Entry { host: "the last line", event, verdict, origin: Origin::Given, result_is_unclear: false };
+    AuditLog::new(&ENVIRONMENT).with_folder(folder).record(entry).unwrap();
+
+    let mut has_last_line = false;
+    let show = |record: Box<_>| {
+        // An error is a fair answer to a damaged line; a panic is not.
+        let _ = table::row(&mut sink(), folder, &record);
+        if let Ok(detail) = Detail::load(folder, &record) {
+            has_last_line |= detail.host == entry.host;
+            table::in_full(&mut sink(), &detail)?;
+            serde_json::to_writer(sink(), &detail)?;
+        }
+        Ok(())
+    };
+    Reader::open(folder, None).unwrap().each_in_order(false, |_| true, show).unwrap();
+    assert!(has_last_line, "damage took a sound line along");
+
+    let mut stats = Stats::default();
+    let count = |record: Box<_>| {
+        stats.add(*record);
+        Ok(())
+    };
+    Reader::open(folder, None).unwrap().skimming().each(count).unwrap();
+    stats.to_json(0);
+    stats.write(&mut sink()).unwrap();
+    std::fs::remove_file(file).unwrap();
+}

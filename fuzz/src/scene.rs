@@ -1,0 +1,37 @@
+//! What the fuzzers share: a machine that does not exist, and hooks that start nothing.
+
+use std::path::PathBuf;
+use std::sync::LazyLock;
+
+use serde_json::json;
+use tenterhook::internal::config::HookSet;
+use tenterhook::internal::config::files::Files;
+use tenterhook::internal::config::loader::Loader;
+use tenterhook::{Engine, Environment};
+
+pub static ENVIRONMENT: LazyLock<Environment> =
+    LazyLock::new(|| Environment::new("/nowhere/project").with_home("/nowhere"));
+
+/// Rules of each kind, and a rule behind each kind of `if`.
+pub static RULES: LazyLock<Engine> = LazyLock::new(|| {
+    let conditions = ["Bash(git *)", "Bash(npm run test:*)", "Bash(* --force)", "Edit(src/**/*.rs)", "Read(~/.ssh/*)"];
+    let mut hooks = vec![
+        json!({"type": "rule", "commands": ["git push --force|-f", "rm -r|-R -f", "find -delete"], "decision": "deny"}),
+        json!({"type": "rule", "paths": [".env", ".env.*", "~/.ssh/"], "except": [".env.example"], "decision": "deny"}),
+        json!({"type": "rule", "paths": ["/docs/**", "*.lock"], "access": "write", "decision": "ask"}),
+    ];
+    hooks.extend(conditions.map(|it| json!({"type": "rule", "if": it, "commands": ["mkfs*"], "decision": "ask"})));
+    let file = json!({"hooks": {"PreToolUse": [{"hooks": hooks}]}}).to_string();
+    let set = load(&[(".tenterhook/hooks.json", &file)]);
+    assert!(set.flaws.is_empty(), "{:?}", set.warnings);
+    Engine::builder(ENVIRONMENT.clone()).build_with(set)
+});
+
+/// Loads the first of these files, which are the only ones in the project.
+pub fn load(files: &[(&str, &str)]) -> HookSet {
+    let path = |name: &str| -> PathBuf { ENVIRONMENT.project().join(name) };
+    let mut loader = Loader::new(&ENVIRONMENT);
+    loader.files = Files::Copies(files.iter().map(|(name, text)| (path(name), (*text).to_owned())).collect());
+    loader.named(&path(files[0].0), false);
+    loader.finish(false)
+}
