@@ -13,16 +13,15 @@ mod shorthand;
 mod sources;
 mod state;
 mod terminal;
+mod watchdog;
 
 use std::process::ExitCode;
-
-use clap::Parser;
 
 use crate::terminal::{BAD, visible};
 
 fn main() -> ExitCode {
-    let command = match commands::Cli::try_parse() {
-        Ok(cli) => cli.command,
+    let command = match commands::parse() {
+        Ok(command) => command,
         Err(error) => {
             let _ = error.print();
             // Not clap's usual 2, which here means "blocked".

@@ -17,7 +17,11 @@ use crate::terminal;
 Exit status: 1 if there is an error, or with --deny-warnings a warning, else 0.
 
 To silence a code for good, put the comment `tenterhook-ignore: CODE` on the line or above it,
-or list the code in .tenterhook/check.json: {\"ignore\": [\"CODE\"]}")]
+or list the code in .tenterhook/check.json: {\"ignore\": [\"CODE\"]}
+
+Examples:
+  tenterhook check
+  tenterhook check .claude/settings.json --deny-warnings")]
 pub struct Args {
     /// Hook files, skills, subagents or plugin folders; without any, all that apply in this project
     #[arg(value_name = "FILE")]

@@ -4,15 +4,15 @@ use std::io::Write;
 use std::panic::{self, AssertUnwindSafe};
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::sync::Mutex;
 use std::time::Duration;
 
 use tenterhook::Environment;
 
 use crate::guard::serve::{Caller, serve};
 use crate::hosts::{Host, Reply};
+use crate::watchdog;
 
-#[derive(clap::Args)]
+#[derive(clap::Parser)]
 #[command(
     after_help = "`tenterhook install` writes this command into each agent's settings. To try a hook yourself, use `run`.
 
@@ -42,13 +42,10 @@ pub fn run(args: Args) -> ExitCode {
     let margin = (timeout / 4).min(Duration::from_secs(5));
     let caller = Caller { host: args.host, event: args.event, is_users: args.user, time_limit: timeout - margin };
 
-    // Hooks keep their own deadline. This is for a stdin that stays open, or a disk that hangs.
-    let watched = caller.clone();
-    let _ = std::thread::Builder::new().stack_size(256 * 1024).spawn(move || {
-        std::thread::sleep(timeout - margin / 2);
-        let reply = watched.failure(&format!("it had no answer after {:.1} s", (timeout - margin / 2).as_secs_f64()));
-        std::process::exit(send(&reply).into());
-    });
+    // Hooks keep their own, earlier deadline.
+    let last_moment = timeout - margin / 2;
+    let late = caller.failure(&format!("it had no answer after {} ms", last_moment.as_millis()));
+    watchdog::arm(last_moment, late.stdout, late.stderr);
     let reply = surviving_panics(&caller, || {
         // A working directory that is gone still has its name in the shell that started us.
         let folder = std::env::current_dir().or_else(|error| std::env::var_os("PWD").map(PathBuf::from).ok_or(error));
@@ -57,6 +54,7 @@ pub fn run(args: Args) -> ExitCode {
             Err(error) => caller.failure(&format!("its working directory is unknown ({error})")),
         }
     });
+    watchdog::disarm();
     ExitCode::from(send(&reply))
 }
 
@@ -67,15 +65,12 @@ fn surviving_panics(caller: &Caller, serve: impl FnOnce() -> Reply) -> Reply {
     })
 }
 
-/// Prints the reply, unless one has been sent, and gives the exit code.
+/// Prints the reply, and gives the exit code.
 fn send(reply: &Reply) -> u8 {
-    static SENT: Mutex<Option<u8>> = Mutex::new(None);
-    *SENT.lock().unwrap_or_else(|poisoned| poisoned.into_inner()).get_or_insert_with(|| {
-        let _ = std::io::stderr().write_all(reply.stderr.as_bytes());
-        let line = if reply.stdout.is_empty() { String::new() } else { format!("{}\n", reply.stdout) };
-        // If the reply is lost, the entry's own last resort must speak.
-        std::io::stdout().write_all(line.as_bytes()).map_or(1, |()| reply.code)
-    })
+    let _ = std::io::stderr().write_all(reply.stderr.as_bytes());
+    let line = if reply.stdout.is_empty() { String::new() } else { format!("{}\n", reply.stdout) };
+    // If the reply is lost, the entry's own last resort must speak.
+    std::io::stdout().write_all(line.as_bytes()).map_or(1, |()| reply.code)
 }
 
 #[cfg(test)]

@@ -1,6 +1,7 @@
 //! One module for each subcommand.
 
 mod check;
+mod completions;
 mod doctor;
 mod hook;
 mod init;
@@ -20,7 +21,12 @@ use clap::{Parser, Subcommand};
 #[command(
     name = "tenterhook",
     version,
-    after_help = "A hook exits 0 to succeed and 2 to block. Exit 1 does not block."
+    after_help = "A hook exits 0 to succeed and 2 to block. Exit 1 does not block.
+
+Examples:
+  tenterhook run --bash 'git push --force'    what would this project's hooks say?
+  tenterhook check                            what is wrong with them?
+  tenterhook init && tenterhook install       one guard under every agent"
 )]
 pub struct Cli {
     #[command(subcommand)]
@@ -45,12 +51,23 @@ pub enum Command {
     Doctor(doctor::Args),
     /// Answer one event in an agent's own protocol; agents start this
     Hook(hook::Args),
+    /// Print a completion script for a shell
+    Completions(completions::Args),
     /// Find faults in hooks and their scripts without running them
     Check(check::Args),
     /// Judge the cases in .tenterhook/tests under each agent, without a model
     Test(test::Args),
     /// Read the audit log: what was called, what was stopped, and what came of it
     Log(log::Args),
+}
+
+pub fn parse() -> Result<Command, clap::Error> {
+    // `hook` starts for every tool call, and setting up the other commands' flags would take longer than its work.
+    let is_hook = std::env::args_os().nth(1).is_some_and(|word| word == "hook");
+    match is_hook.then(|| hook::Args::try_parse_from(std::env::args_os().skip(1))) {
+        Some(Ok(args)) => Ok(Command::Hook(args)),
+        _ => Ok(Cli::try_parse()?.command),
+    }
 }
 
 impl Command {
@@ -63,6 +80,7 @@ impl Command {
             Self::Trust(args) => trust::run(args),
             Self::Pause(args) => pause::run(args),
             Self::Doctor(args) => doctor::run(args),
+            Self::Completions(args) => completions::run(args),
             Self::Hook(args) => Ok(hook::run(args)),
             Self::Check(args) => check::run(args),
             Self::Test(args) => test::run(args),

@@ -171,3 +171,27 @@ fn a_reader_that_has_gone_does_not_turn_a_block_into_a_success() {
     stage.write("go", "");
     assert_eq!(child.wait().unwrap().code(), Some(2));
 }
+
+#[test]
+fn the_readmes_first_command_shows_a_block_by_the_example_project() {
+    let (stage, example) = (Stage::new(), crate::support::repository().join("examples/existing-hooks"));
+    let done = feed(stage.command(&["run", "--bash", "git push --force"]).current_dir(example), "");
+    assert_eq!(done.code, 2);
+    for line in ["block      guard.sh", "passed     no sudo", "to model   Force pushes rewrite shared history."] {
+        assert!(done.stdout.contains(line), "{}", done.stdout);
+    }
+}
+
+#[test]
+fn every_command_has_examples_in_its_help_and_is_completed() {
+    let stage = Stage::new();
+    let (help, completions) = (stage.succeeds(&["--help"]), stage.succeeds(&["completions", "bash"]));
+    let listed =
+        help.lines().skip_while(|line| *line != "Commands:").skip(1).map_while(|line| line.split_whitespace().next());
+    let commands: Vec<&str> = listed.filter(|command| *command != "help").collect();
+    assert!(commands.len() > 10);
+    for command in commands {
+        assert!(stage.succeeds(&[command, "--help"]).contains("Example"), "{command}");
+        assert!(completions.contains(command), "{command}");
+    }
+}

@@ -10,7 +10,7 @@ use tempfile::TempDir;
 use super::shell::{self, Machine};
 use super::{Context, Failure, Notes, Output};
 use crate::config::files;
-use crate::config::grammar::CommandFields;
+use crate::config::grammar::{CommandFields, Shell};
 use crate::config::hook::{Hook, Plugin};
 use crate::dialect::{Dialect, claude_code, openhands};
 use crate::process::{self, Launch, Process, Progress};
@@ -40,7 +40,10 @@ pub async fn run(command: &CommandFields, context: Context<'_, '_>, notes: &mut 
     let env_folder = wants_env_file.then(|| TempDir::new_in(&environment.temp_dir).ok()).flatten();
     launch.vars.extend(env_folder.iter().map(|folder| (ENV_FILE.into(), folder.path().join(ENV_FILE_NAME).into())));
     let is_unbounded = is_claude_code && command.r#async && !command.async_rewake;
-    let process = Process::start(&launch, Arc::clone(payload), (!is_unbounded).then_some(timeout));
+    let start = |launch: &Launch| Process::start(launch, Arc::clone(payload), (!is_unbounded).then_some(timeout));
+    // What cannot be started directly is left to the shell, with its exit codes and its way with a bare script.
+    let process =
+        without_shell(command, &launch).and_then(|direct| start(&direct).ok()).map_or_else(|| start(&launch), Ok);
     let running =
         Box::new(Running { process: process.map_err(|error| cannot_start(&launch, error))?, env_folder, timeout });
     if hook.in_background() {
@@ -136,6 +139,15 @@ pub fn one_level_deeper(environment: &Environment) -> Result<(OsString, OsString
 /// A path as it is, or a bare name as found on the `PATH` of these variables.
 pub fn program(named: PathBuf, vars: &[(OsString, OsString)]) -> Option<PathBuf> {
     if named.components().count() > 1 { Some(named) } else { Host { vars }.find(&named.to_string_lossy()) }
+}
+
+/// What the shell would start, with the one variable that it would set, if it has nothing else to do.
+fn without_shell(command: &CommandFields, launch: &Launch) -> Option<Launch> {
+    let is_for_sh = command.args.is_none() && command.shell != Some(Shell::PowerShell);
+    let program = shell::only_starts(&command.command, &Host { vars: &launch.vars }).filter(|_| is_for_sh)?;
+    let others = launch.vars.iter().filter(|(name, _)| name != "PWD").cloned();
+    let vars = others.chain([("PWD".into(), launch.dir.canonicalize().ok()?.into())]).collect();
+    Some(Launch { program, dir: launch.dir.clone(), vars, ..Launch::default() })
 }
 
 /// Fills in the placeholders that Claude Code knows.

@@ -51,6 +51,22 @@ pub fn launch(command: &str, shell: Option<Shell>, dialect: Dialect, machine: &i
     Ok(run(powershell, &["-NoProfile", "-NonInteractive", "-ExecutionPolicy", "Bypass", "-Command", &command]))
 }
 
+/// The program, if all that `/bin/sh` would do with this command is to start it: a bare path, perhaps after a quoted
+/// variable. Most hooks are that, and starting them directly saves a process.
+pub fn only_starts(command: &str, machine: &impl Machine) -> Option<PathBuf> {
+    let is_plain = |text: &str, others: &str| text.chars().all(|it| it.is_ascii_alphanumeric() || others.contains(it));
+    let (head, path) = command.split_once('/').filter(|_| !machine.is_windows())?;
+    let Some(variable) = head.strip_prefix("\"$") else {
+        return is_plain(command, "_-./").then(|| command.into());
+    };
+    let (variable, path) =
+        variable.strip_suffix('"').map(|it| (it, path)).or(Some(variable).zip(path.strip_suffix('"')))?;
+    let name = variable.strip_prefix('{').and_then(|it| it.strip_suffix('}')).unwrap_or(variable);
+    let is_ours = matches!(name, "CLAUDE_PROJECT_DIR" | "CLAUDE_PLUGIN_ROOT" | "OPENHANDS_PROJECT_DIR");
+    let folder = machine.var(name).filter(|folder| is_ours && folder.is_absolute() && is_plain(path, "_-./"))?;
+    Some(folder.join(path.trim_start_matches('/')))
+}
+
 /// Guards are mostly written for bash, so where there is none, one that fails must not let the call through.
 pub fn lacks_bash(machine: &impl Machine) -> bool {
     machine.is_windows() && git_bash(machine).is_none()
@@ -117,6 +133,34 @@ mod tests {
         assert!(launch(command, None, Dialect::ClaudeCode, &BARE).unwrap_err().contains("quoted path"));
         let asked_for = launch(command, Some(Shell::PowerShell), Dialect::ClaudeCode, &BARE).unwrap();
         assert_eq!(asked_for.args.last().unwrap(), r#""${env:CLAUDE_PROJECT_DIR}/guard.sh""#);
+    }
+
+    #[test]
+    fn only_a_command_that_needs_no_shell_goes_without_one() {
+        struct Linux;
+        impl Machine for Linux {
+            fn is_windows(&self) -> bool {
+                false
+            }
+            fn var(&self, _: &str) -> Option<PathBuf> {
+                Some("/my project".into())
+            }
+            fn find(&self, _: &str) -> Option<PathBuf> {
+                None
+            }
+            fn is_file(&self, _: &Path) -> bool {
+                true
+            }
+        }
+        assert_eq!(only_starts("./a.sh", &Linux), Some("./a.sh".into()));
+        for command in [r#""$CLAUDE_PROJECT_DIR"/h/a.sh"#, r#""${CLAUDE_PLUGIN_ROOT}/h/a.sh""#] {
+            assert_eq!(only_starts(command, &Linux), Some("/my project/h/a.sh".into()));
+        }
+        let quoted =
+            [r#""$CLAUDE_PROJECT_DIR/a"#, r#""$CLAUDE_PROJECT_DIR"x/a"#, r#""$CLAUDE_PROJECT_DIR"/a;b"#, r#""$PWD"/a"#];
+        for command in ["true", "./a b", "~/a", "A=b/c", "./*.sh", "$CLAUDE_PROJECT_DIR/a"].iter().chain(&quoted) {
+            assert_eq!(only_starts(command, &Linux), None, "{command}");
+        }
     }
 
     #[test]

@@ -22,6 +22,8 @@ enum Kind {
     JavaScript {
         exact: regress::Regex,
         is_tame: bool,
+        /// Text that every match starts with.
+        start: String,
         bounded: OnceLock<Option<fancy_regex::Regex>>,
     },
     /// Python's, on the whole name.
@@ -66,6 +68,7 @@ impl Matcher {
         match &self.kind {
             Kind::Everything => Some(true),
             Kind::Names(names) => Some(names.iter().any(|name| name == subject)),
+            Kind::JavaScript { start, .. } if !subject.contains(start) => Some(false),
             Kind::JavaScript { exact, is_tame: true, .. } if subject.len() <= 128 => {
                 Some(exact.find(subject).is_some())
             }
@@ -89,9 +92,19 @@ fn claude_code(text: &str, spec: &Spec) -> Kind {
         return names(text);
     }
     match regress::Regex::new(text) {
-        Ok(exact) => Kind::JavaScript { exact, is_tame: is_tame(text), bounded: OnceLock::new() },
+        Ok(exact) => {
+            Kind::JavaScript { exact, is_tame: is_tame(text), start: plain_start(text), bounded: OnceLock::new() }
+        }
         Err(error) => Kind::Invalid(error.to_string().to_lowercase()),
     }
+}
+
+/// The letters that a pattern without alternatives begins with, less the last, which may be optional.
+fn plain_start(pattern: &str) -> String {
+    let letters = pattern.chars().take_while(|letter| letter.is_ascii_alphanumeric() || *letter == '_');
+    let mut start: String = letters.filter(|_| !pattern.contains('|')).collect();
+    start.pop();
+    start
 }
 
 /// Whether backtracking is at worst cubic in the subject: two repetitions, neither of a group, and few groups.
@@ -132,6 +145,13 @@ mod tests {
             assert_eq!(matches(dialect, "^(a+)+$", "aaa"), Some(true));
             assert_ne!(matches(dialect, r"^(a|aa?)+\1(?=b)$", &subject), Some(true));
             assert_eq!(matches(dialect, "a*a*a*a*a*a*a*a*b", &subject), Some(false));
+        }
+    }
+
+    #[test]
+    fn a_patterns_first_letters_rule_out_only_what_it_cannot_match() {
+        for pattern in ["Bashx?", "Bashx{0}", "Edit.|Bash", "as."] {
+            assert_eq!(matches(Dialect::ClaudeCode, pattern, "Bash"), Some(true), "{pattern}");
         }
     }
 
