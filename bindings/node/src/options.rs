@@ -2,12 +2,10 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tenterhook::internal::config::grammar::Seconds;
-use tenterhook::internal::dialect::claude_code;
 use tenterhook::model::Request;
 use tenterhook::{Builder, Callbacks, Engine, Environment, OnFailure, mcp};
 
@@ -59,8 +57,7 @@ struct Function {
 
 impl Options {
     pub fn build(self, discover: bool) -> Engine {
-        let environment = Arc::new(self.environment.build());
-        let mut builder = Engine::builder(Environment::clone(&environment));
+        let mut builder = Engine::builder(self.environment.build());
         if discover {
             builder = builder.discover();
         }
@@ -69,8 +66,7 @@ impl Options {
         builder = self.openhands.into_iter().fold(builder, Builder::openhands);
         builder = self.plugins.into_iter().fold(builder, Builder::plugin);
         for (event, groups) in self.hooks {
-            builder =
-                groups.into_iter().map(|group| group.build(&event, &environment)).fold(builder, Builder::callbacks);
+            builder = groups.into_iter().map(|group| group.build(&event)).fold(builder, Builder::callbacks);
         }
         if let Some(Function { index, .. }) = self.model {
             builder =
@@ -100,17 +96,12 @@ impl Places {
 }
 
 impl Group {
-    fn build(self, event: &str, environment: &Arc<Environment>) -> Callbacks {
+    fn build(self, event: &str) -> Callbacks {
         let mut group = Callbacks::on(event).matcher(&self.matcher.unwrap_or_default());
         group = self.timeout.map(|Seconds(timeout)| timeout).into_iter().fold(group, Callbacks::timeout);
         group = self.on_failure.into_iter().fold(group, Callbacks::on_failure);
         self.hooks.into_iter().fold(group, |group, Function { index, name }| {
-            let environment = Arc::clone(environment);
-            group.hook(&name, move |event, id, _| {
-                // As a command gets it, so with `cwd` and the other fields that the SDK's callbacks count on.
-                let input = claude_code::payload(&event, &environment);
-                job::call(index, json!([String::from_utf8_lossy(&input), id]))
-            })
+            group.hook(&name, move |event, id, _| job::call(index, json!([json!(event).to_string(), id])))
         })
     }
 }

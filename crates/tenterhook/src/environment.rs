@@ -48,14 +48,14 @@ impl Environment {
     /// Sets the project, which hooks see as `CLAUDE_PROJECT_DIR` and `OPENHANDS_PROJECT_DIR`.
     #[must_use]
     pub fn with_project(mut self, project: impl AsRef<Path>) -> Self {
-        self.project = self.working_dir.join(project);
+        self.project = self.working_dir.join(project).components().collect();
         self
     }
 
     /// Sets the folder of events that name none.
     #[must_use]
     pub fn with_working_dir(mut self, working_dir: impl AsRef<Path>) -> Self {
-        self.working_dir = self.project.join(working_dir);
+        self.working_dir = self.project.join(working_dir).components().collect();
         self
     }
 

@@ -127,7 +127,7 @@ mod tests {
     fn a_shell_substitution_is_code_even_in_quotes() {
         let masked = shell("a \"é $(b '#') $#\" # c\ncat <<'E'\nit's\nE\nd");
         assert_eq!(masked.code, "a \"é $(b '#') $#\"    \ncat <<'E'\nit's\nE\nd");
-        assert_eq!(masked.bare, "a \"___$(b '_')___\"    \ncat <<'E'_______\nd");
+        assert_eq!(masked.bare, "a \"___$(b '_')___\"    \ncat <<'_'_______\nd");
     }
 
     #[test]

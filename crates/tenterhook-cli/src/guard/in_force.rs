@@ -4,12 +4,13 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use tenterhook::internal::config::HookSet;
-use tenterhook::internal::config::files::Files;
+use tenterhook::internal::config::files::{Copies, Files};
 use tenterhook::internal::config::hook::{Handler, Hook, SourceKind};
 use tenterhook::internal::config::loader::Loader;
 use tenterhook::{Environment, OnFailure};
 
 use super::hook_file::{HookFile, Standing};
+use super::serve::Caller;
 use crate::hosts::{Host, is_gate};
 
 pub struct InForce {
@@ -19,10 +20,10 @@ pub struct InForce {
 }
 
 /// Loads the hooks for an agent that was started in `agent_dir`.
-pub fn load(hook_files: &[HookFile], host: Host, agent_dir: &Path, environment: &Environment) -> InForce {
+pub fn load(hook_files: &[HookFile], caller: &Caller, agent_dir: &Path, environment: &Environment) -> InForce {
     let mut approved = Loader::new(environment);
     let (mut notices, mut lockout, mut unapproved) = (Vec::new(), None, Vec::new());
-    let mut copies = tenterhook::internal::config::files::Copies::new();
+    let mut copies = Copies::new();
     for file in hook_files {
         if let Standing::Approved(its_copies) = &file.standing {
             copies.extend(its_copies.clone());
@@ -66,7 +67,11 @@ pub fn load(hook_files: &[HookFile], host: Host, agent_dir: &Path, environment: 
 
     let is_included = |hook: &Hook| hook.source.kind != SourceKind::Own;
     let has_includes = approved.hooks.iter().chain(unapproved.iter().flat_map(|(_, hooks)| hooks)).any(is_included);
-    let natives = if has_includes { run_natively(host, agent_dir, environment) } else { HashSet::new() };
+    let natives = if has_includes && caller.host.runs_project_files(caller.is_users, environment) {
+        run_natively(caller.host, agent_dir, environment)
+    } else {
+        HashSet::new()
+    };
     let is_ours = |hook: &Hook| !is_included(hook) || !natives.contains(&provenance(hook));
     approved.hooks.retain(is_ours);
     for (label, mut hooks) in unapproved {

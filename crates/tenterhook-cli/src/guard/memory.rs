@@ -8,9 +8,9 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use tenterhook::internal::session::pairing::Pending;
-use tenterhook::internal::session::stops::Stops;
-use tenterhook::{Environment, Event};
+use tenterhook::internal::session::pairing::{self, Origin, Pending};
+use tenterhook::internal::session::stops::{self, Stops};
+use tenterhook::{Environment, Event, Verdict};
 
 use crate::hosts::Host;
 use crate::state;
@@ -25,10 +25,10 @@ const KEPT_FOR: Duration = Duration::from_secs(7 * 24 * 3600);
 #[serde(default)]
 pub struct Memory {
     claims: VecDeque<Claim>,
-    pub pending: Pending,
-    pub stops: Stops,
+    pending: Pending,
+    stops: Stops,
     /// Text for the model, from events on which the agent takes none.
-    pub context: Vec<String>,
+    context: Vec<String>,
     /// Of the reason for the last blocked stop.
     continuation: Option<Fingerprint>,
 }
@@ -64,6 +64,55 @@ fn text_fingerprint(text: &str) -> Fingerprint {
 }
 
 impl Memory {
+    /// Adds what this agent leaves out and the conversation so far supplies.
+    pub fn recall(&mut self, host: Host, mut event: Event) -> (Turn, Event, Origin) {
+        let mut origin = Origin::Given;
+        if pairing::lacks_id(&event) {
+            let id;
+            (id, origin) = self.pending.identify(&event);
+            event = event.with("tool_use_id", id);
+        }
+        if stops::is_stop(&event) && host == Host::OpenHands {
+            let is_active = self.stops.is_active(&event);
+            event = event.with("stop_hook_active", is_active);
+        }
+        if event.name() == "UserPromptSubmit" {
+            if self.is_continuation(event.text("prompt").unwrap_or_default()) {
+                return (Turn::Taken(None), event, origin);
+            }
+            // Gemini joins other hooks' reasons to ours, and a count that such a prompt reset would never end a loop.
+            if host != Host::Gemini {
+                self.stops.reset();
+            }
+        }
+        (Turn::Mine, event, origin)
+    }
+
+    /// Keeps what later events need of this verdict, and adds what earlier ones left for it.
+    pub fn absorb(&mut self, host: Host, event: &Event, origin: Origin, verdict: &mut Verdict) {
+        if origin != Origin::Given {
+            self.pending.expect(event, verdict);
+        }
+        if stops::is_stop(event) && !host.profile().caps_stops {
+            self.stops.count(event, verdict);
+        }
+        if event.name() == "Stop" && !verdict.is_blocked() {
+            self.pending.clear();
+        }
+        match (verdict.is_blocked(), host.takes_context_on(event.name())) {
+            (false, true) => drop(verdict.for_model.splice(..0, std::mem::take(&mut self.context))),
+            (false, false) => self.postpone(&mut verdict.for_model),
+            // OpenHands takes no text in mid-turn but a block's reason.
+            (true, _) if event.name() == "Stop" => {
+                verdict.for_model.append(&mut self.context);
+                if matches!(host, Host::Gemini | Host::Copilot) {
+                    self.expect_continuation(&verdict.for_model.join("\n"));
+                }
+            }
+            (true, _) => {}
+        }
+    }
+
     /// Decides by what really arrives, not by what is installed: an entry in a file may never be started.
     pub fn claim(&mut self, event: Fingerprint, entry: Entries) -> Turn {
         let now = state::now();
@@ -82,17 +131,17 @@ impl Memory {
     }
 
     /// Keeps text for the next event on which the agent takes some. Of too much, the newest is kept.
-    pub fn postpone(&mut self, texts: &mut Vec<String>) {
+    fn postpone(&mut self, texts: &mut Vec<String>) {
         self.context.append(texts);
         self.context.drain(..self.context.len().saturating_sub(MOST_TEXTS));
     }
 
     /// Gemini and Copilot send a blocked stop's reason back as a prompt, which the user never wrote.
-    pub fn expect_continuation(&mut self, reason: &str) {
+    fn expect_continuation(&mut self, reason: &str) {
         self.continuation = Some(text_fingerprint(reason));
     }
 
-    pub fn is_continuation(&mut self, prompt: &str) -> bool {
+    fn is_continuation(&mut self, prompt: &str) -> bool {
         self.continuation.take() == Some(text_fingerprint(prompt))
     }
 

@@ -7,13 +7,13 @@ use futures_util::FutureExt;
 use tenterhook::internal::audit::Entry;
 use tenterhook::internal::config::hook::Handler;
 use tenterhook::internal::event::read_payload;
-use tenterhook::internal::session::pairing::{self, Origin};
+use tenterhook::internal::session::pairing::Origin;
 use tenterhook::internal::session::stops;
 use tenterhook::{AuditLog, Decision, Engine, Environment, Event, Outcome, Verdict, Warning};
 
 use super::hook_file::HookFile;
 use super::in_force::{self, InForce};
-use super::memory::{Memory, Store, Turn, fingerprint};
+use super::memory::{Store, Turn, fingerprint};
 use super::pause;
 use crate::hosts::{Answer, Host, Reply, Request, is_gate};
 use crate::interrupt;
@@ -83,8 +83,8 @@ pub fn serve(mut caller: Caller, environment: Environment, payload: std::io::Res
     let log = AuditLog::new(&environment);
     let store = Store::new(&environment, caller.host, &request.event);
     Exchange { caller, request, entry, store, log }.conduct(
-        |host| match paused {
-            None => Ok(in_force::load(&hook_files, host, &agent_dir, &environment)),
+        |caller| match paused {
+            None => Ok(in_force::load(&hook_files, caller, &agent_dir, &environment)),
             Some(minutes) => Err(format!(
                 "tenterhook is paused here for {minutes} more min: no hook runs. `tenterhook pause 0` ends that."
             )),
@@ -104,11 +104,11 @@ struct Exchange {
 
 impl Exchange {
     /// `load` gives the hooks, or the notice that they are paused.
-    fn conduct(mut self, load: impl FnOnce(Host) -> Result<InForce, String>, environment: &Environment) -> Reply {
+    fn conduct(mut self, load: impl FnOnce(&Caller) -> Result<InForce, String>, environment: &Environment) -> Reply {
         let (host, as_sent) = (self.caller.host, fingerprint(&self.request.event));
         let event = std::mem::replace(&mut self.request.event, Event::new(""));
         let ((turn, event, origin), trouble) = self.store.update(|memory| match memory.claim(as_sent, self.entry) {
-            Turn::Mine => recall(host, event, memory),
+            Turn::Mine => memory.recall(host, event),
             taken => (taken, event, Origin::Given),
         });
         self.request.event = event;
@@ -119,7 +119,7 @@ impl Exchange {
             return self.reply(&verdict, None);
         }
 
-        match load(host) {
+        match load(&self.caller) {
             Ok(in_force) => verdict = self.judge(in_force, environment),
             Err(notice) => verdict.warnings.push(Warning::new("paused", notice)),
         }
@@ -180,9 +180,6 @@ impl Exchange {
             return None;
         }
         let (_, trouble) = self.store.update(|memory| {
-            if origin != Origin::Given {
-                memory.pending.expect(event, verdict);
-            }
             if is_refused {
                 memory.note_refusal(as_sent, &verdict.for_model.join("\n"));
             }
@@ -193,24 +190,7 @@ impl Exchange {
                     self.entry,
                 );
             }
-            if stops::is_stop(event) && !host.profile().caps_stops {
-                memory.stops.count(event, verdict);
-            }
-            if event.name() == "Stop" && !verdict.is_blocked() {
-                memory.pending.clear();
-            }
-            match (verdict.is_blocked(), host.takes_context_on(event.name())) {
-                (false, true) => drop(verdict.for_model.splice(..0, std::mem::take(&mut memory.context))),
-                (false, false) => memory.postpone(&mut verdict.for_model),
-                // OpenHands takes no text in mid-turn but a block's reason.
-                (true, _) if event.name() == "Stop" => {
-                    verdict.for_model.append(&mut memory.context);
-                    if matches!(host, Host::Gemini | Host::Copilot) {
-                        memory.expect_continuation(&verdict.for_model.join("\n"));
-                    }
-                }
-                (true, _) => {}
-            }
+            memory.absorb(host, event, origin, verdict);
         });
         trouble
     }
@@ -231,28 +211,4 @@ impl Exchange {
     fn reply(&self, verdict: &Verdict, input: Option<serde_json::Value>) -> Reply {
         (self.caller.host.profile().reply)(&Answer { name: &self.request.name, verdict, input })
     }
-}
-
-/// Adds what this agent leaves out and the conversation so far supplies.
-pub fn recall(host: Host, mut event: Event, memory: &mut Memory) -> (Turn, Event, Origin) {
-    let mut origin = Origin::Given;
-    if pairing::lacks_id(&event) {
-        let id;
-        (id, origin) = memory.pending.identify(&event);
-        event = event.with("tool_use_id", id);
-    }
-    if stops::is_stop(&event) && host == Host::OpenHands {
-        let is_active = memory.stops.is_active(&event);
-        event = event.with("stop_hook_active", is_active);
-    }
-    if event.name() == "UserPromptSubmit" {
-        if memory.is_continuation(event.text("prompt").unwrap_or_default()) {
-            return (Turn::Taken(None), event, origin);
-        }
-        // Gemini joins other hooks' reasons to ours, and a count that such a prompt reset would never end a loop.
-        if host != Host::Gemini {
-            memory.stops.reset();
-        }
-    }
-    (Turn::Mine, event, origin)
 }

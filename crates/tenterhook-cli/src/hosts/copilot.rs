@@ -1,7 +1,10 @@
 //! GitHub Copilot CLI. Under PascalCase event names it borrows Claude Code's tool names, but not their fields.
 
+use std::path::Path;
+
 use serde_json::{Value, json};
 use tenterhook::internal::config::hook::SourceKind;
+use tenterhook::internal::config::loader::Loader;
 use tenterhook::internal::dialect::openhands;
 use tenterhook::internal::dialect::tools::Counterpart;
 use tenterhook::internal::json::Object;
@@ -52,9 +55,7 @@ pub static PROFILE: Profile = Profile {
     read,
     rewrite: Some(rewrite),
     reply,
-    load_own: |loader, project| {
-        CLAUDE_CODE_FILES.iter().for_each(|file| loader.file(&project.join(file), SourceKind::Settings, false))
-    },
+    load_own,
     obstacles,
 };
 
@@ -181,6 +182,25 @@ fn reply(answer: &Answer) -> Reply {
     reply
 }
 
+fn load_own(loader: &mut Loader, project: &Path) {
+    for file in CLAUDE_CODE_FILES.map(|name| project.join(name)) {
+        let root = settings(&file);
+        let mut groups =
+            root["hooks"].as_object().into_iter().flatten().filter_map(|(_, groups)| groups.as_array()).flatten();
+        // One empty matcher makes Copilot drop the whole file.
+        if !groups.any(|group| group["matcher"] == "") {
+            loader.file(&file, SourceKind::Settings, false);
+        }
+    }
+}
+
+/// Whether Copilot's settings have it run the hooks of the environment's project.
+pub fn trusts(environment: &Environment) -> bool {
+    let config = settings(&Host::Copilot.user_dir(environment).unwrap_or_default().join("config.json"));
+    let mut trusted = config["trustedFolders"].as_array().into_iter().flatten().filter_map(Value::as_str);
+    trusted.any(|folder| environment.project().starts_with(folder))
+}
+
 fn obstacles(environment: &Environment, file: &EntryFile) -> Vec<Obstacle> {
     let (project, mut obstacles) = (environment.project(), Vec::new());
     for name in
@@ -190,9 +210,7 @@ fn obstacles(environment: &Environment, file: &EntryFile) -> Vec<Obstacle> {
             obstacles.push(Obstacle::problem(format!("`disableAllHooks` in {name} switches the entry off; remove it")));
         }
     }
-    let config = settings(&Host::Copilot.user_dir(environment).unwrap_or_default().join("config.json"));
-    let mut trusted = config["trustedFolders"].as_array().into_iter().flatten().filter_map(Value::as_str);
-    if !file.is_users && !trusted.any(|folder| project.starts_with(folder)) {
+    if !file.is_users && !trusts(environment) {
         obstacles.push(Obstacle::problem(
             "Copilot skips a project's hooks in a folder that is not trusted; start `copilot` here and trust it",
         ));

@@ -138,6 +138,11 @@ impl Host {
         Some(self.user_dir(environment)?.join(self.profile().user_file))
     }
 
+    /// Whether the agent runs the project's own hook files, given which of the entries it has started.
+    pub fn runs_project_files(self, by_users_entry: bool, environment: &Environment) -> bool {
+        self != Self::Copilot || !by_users_entry || copilot::trusts(environment)
+    }
+
     /// Who really sent a payload to this agent's entry. Copilot starts Claude Code's entries too.
     pub fn sender_of(self, payload: &Object) -> Self {
         if self == Self::ClaudeCode && payload.contains_key("timestamp") { Self::Copilot } else { self }

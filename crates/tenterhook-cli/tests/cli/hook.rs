@@ -288,6 +288,15 @@ fn an_include_runs_under_the_agents_that_do_not_run_it_themselves() {
             .contains("Claude Code runs .claude/settings.json itself, so `strict` cannot hold")
     );
 
+    // Copilot does not run it in a folder that is not trusted, nor with an empty matcher in it.
+    let call = payload(&stage, "copilot", "PreToolUse").to_string();
+    feed(&mut stage.command(&["hook", "--host", "copilot", "--user"]), call.replace("canary", "other"))
+        .denies_with("copilot", &["exit code 1"]);
+    stage
+        .write(".claude/settings.json", stage.read(".claude/settings.json").replace("\"Bash\"", "\"\""))
+        .succeeds(&["trust", "--yes"]);
+    assert_eq!(blocked(), [false, true, true, true, true]);
+
     // Now no agent runs it, so the approved copy does.
     stage.write(".claude/settings.json", "{}");
     assert_eq!(blocked(), [true; 5]);

@@ -11,8 +11,9 @@ use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 
 use super::{Failure, Output};
+use crate::dialect::claude_code::defaults;
 use crate::verdict::FailureKind;
-use crate::{Event, OnFailure};
+use crate::{Environment, Event, OnFailure};
 
 /// Any error that a callback, a model or an MCP client may give.
 pub type BoxError = Box<dyn Error + Send + Sync>;
@@ -108,10 +109,13 @@ impl Cancellation {
     }
 }
 
-pub async fn run(function: &Function, event: &Event) -> Result<Output, Failure> {
+pub async fn run(function: &Function, event: &Event, environment: &Environment) -> Result<Output, Failure> {
+    let id = event.tool_use_id().map(str::to_owned);
+    let event =
+        defaults(event, environment).into_iter().fold(event.clone(), |event, (key, value)| event.with(key, value));
     let token = CancellationToken::new();
     let unfinished = token.clone().drop_guard();
-    let call = async { function.0(event.clone(), event.tool_use_id().map(str::to_owned), Cancellation(token)).await };
+    let call = async { function.0(event, id, Cancellation(token)).await };
     let returned = contained(call).await;
     unfinished.disarm();
     let failure = |error| Failure::new(FailureKind::ExitCode, "failed with an error").with_private(error);

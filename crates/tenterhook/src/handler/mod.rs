@@ -123,7 +123,7 @@ pub async fn run(context: Context<'_, '_>, notes: &mut Notes) -> Result<Output, 
     let work = match &context.job.hook.handler {
         Handler::Rule(it) => return Ok(Output::Rule(subject.with_call(context.job.hook, |call| it.rule.try_on(call)))),
         Handler::Withheld(cause) => return Err(Failure::not_started(cause)),
-        Handler::Callback(function) => callback::run(function, subject.event).boxed(),
+        Handler::Callback(function) => callback::run(function, subject.event, context.environment).boxed(),
         _ if let Some(cause) = crate::blocking::lack_of_io() => return Err(Failure::not_started(cause)),
         // A command keeps its own deadline, since it has a process tree to end.
         Handler::Command(command) => return command::run(command, context, notes).await,

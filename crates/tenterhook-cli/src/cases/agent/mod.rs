@@ -12,15 +12,12 @@ use anyhow::anyhow;
 use serde_json::Value;
 use tenterhook::internal::config::HookSet;
 use tenterhook::internal::json::Object;
-use tenterhook::internal::session::pairing::Origin;
-use tenterhook::internal::session::stops;
 use tenterhook::{Decision, Engine, Environment, Event, OnFailure, Outcome, Warning};
 
 use self::hooks::Hooks;
 pub use self::reply::Heard;
 use super::sabotage::Sabotage;
 use crate::guard::memory::Memory;
-use crate::guard::serve::recall;
 use crate::hosts::{Answer, Host};
 
 /// How one agent is set up for a trial.
@@ -104,27 +101,16 @@ impl<'a> Agent<'a> {
         let host = self.setting.host;
         let mut request = host.request(payload, None).map_err(anyhow::Error::msg)?;
         let origin;
-        (_, request.event, origin) = recall(host, request.event, &mut self.memory);
+        (_, request.event, origin) = self.memory.recall(host, request.event);
         let (event, engine) = (&request.event, self.engine(set));
         let mut verdict = engine.run(event).await;
         let input = host.adapt(&request, &mut verdict);
-        if origin != Origin::Given {
-            self.memory.pending.expect(event, &verdict);
+        if !verdict.is_blocked() && !host.takes_context_on(event.name()) && !verdict.for_model.is_empty() {
+            let title = host.profile().title;
+            let message = format!("{title} takes no text for the model here, so that comes with a later event");
+            verdict.warnings.push(Warning::new("context-postponed", message));
         }
-        if stops::is_stop(event) {
-            self.memory.stops.count(event, &mut verdict);
-        }
-        match (verdict.is_blocked(), host.takes_context_on(event.name())) {
-            (false, true) => drop(verdict.for_model.splice(..0, std::mem::take(&mut self.memory.context))),
-            (false, false) if !verdict.for_model.is_empty() => {
-                self.memory.postpone(&mut verdict.for_model);
-                let title = host.profile().title;
-                let message = format!("{title} takes no text for the model here, so that comes with a later event");
-                verdict.warnings.push(Warning::new("context-postponed", message));
-            }
-            (true, _) if event.name() == "Stop" => verdict.for_model.append(&mut self.memory.context),
-            _ => {}
-        }
+        self.memory.absorb(host, event, origin, &mut verdict);
         let reply = (host.profile().reply)(&Answer { name: &request.name, verdict: &verdict, input });
         Ok(Heard { hooks: verdict.hooks, warnings: verdict.warnings, ..reply::hear(host, event.name(), &reply) })
     }

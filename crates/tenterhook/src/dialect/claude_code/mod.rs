@@ -7,12 +7,21 @@ use serde_json::Value;
 
 use crate::{Environment, Event};
 
-/// The event as one line of JSON, with the fields that every hook may count on.
+/// The fields that every hook may count on, where the event lacks them.
+pub fn defaults(event: &Event, environment: &Environment) -> Vec<(&'static str, Value)> {
+    let all = [
+        ("session_id", "".into()),
+        ("transcript_path", "".into()),
+        ("cwd", environment.working_dir().to_string_lossy()),
+    ];
+    all.into_iter().filter(|(key, _)| event.get(key).is_none()).map(|(key, value)| (key, value.into())).collect()
+}
+
+/// The event as one line of JSON.
 pub fn payload(event: &Event, environment: &Environment) -> Vec<u8> {
-    let cwd = environment.working_dir().to_string_lossy();
-    let defaults = [("session_id", Value::from("")), ("transcript_path", Value::from("")), ("cwd", Value::from(cwd))];
-    let lacking = defaults.iter().filter(|(key, _)| event.get(key).is_none()).map(|(key, value)| (*key, value));
-    let fields = lacking.chain(event.fields().iter().map(|(key, value)| (key.as_str(), value)));
+    let defaults = defaults(event, environment);
+    let given = event.fields().iter().map(|(key, value)| (key.as_str(), value));
+    let fields = defaults.iter().map(|(key, value)| (*key, value)).chain(given);
     let mut line = Vec::with_capacity(512);
     serde_json::Serializer::new(&mut line).collect_map(fields).expect("JSON values with text keys serialize");
     line.push(b'\n');
