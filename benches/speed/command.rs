@@ -1,0 +1,160 @@
+//! `tenterhook hook` as a whole process.
+
+use std::cell::Cell;
+use std::io::{Read, Write};
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use crate::{Contender, compare, timed};
+
+const GUARD: &str =
+    "#!/bin/sh\nread -r event\ncase $event in *'push --force'*) echo 'No force pushes.' >&2; exit 2;; esac\n";
+const FORCE_PUSH: &str = "cd app && git push --force origin main";
+
+/// A scratch home and project, with an approved hook file.
+struct Project {
+    root: tempfile::TempDir,
+    tenterhook: String,
+    /// The peak memory of the last run, in KiB.
+    peak: Cell<i64>,
+}
+
+impl Project {
+    fn new(tenterhook: &str, handlers: Vec<Value>) -> Self {
+        let project =
+            Self { root: tempfile::tempdir().unwrap(), tenterhook: tenterhook.to_owned(), peak: Cell::new(0) };
+        let hooks = json!({"hooks": {"PreToolUse": [{"hooks": handlers}]}}).to_string();
+        for (name, text) in [
+            (".tenterhook/hooks.json", &*hooks),
+            (".agents/hooks.json", &hooks),
+            (".git/HEAD", ""),
+            ("guard.sh", GUARD),
+        ] {
+            let path = project.folder().join(name);
+            std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+            std::fs::write(&path, text).unwrap();
+            std::fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+        }
+        project.run(&[tenterhook, "trust", "--yes"], "");
+        project
+    }
+
+    fn folder(&self) -> PathBuf {
+        self.root.path().join("project")
+    }
+
+    fn event(&self, command: &str, description: &str) -> String {
+        let input = json!({"command": command, "description": description});
+        let mut event =
+            json!({"session_id": "s", "transcript_path": "", "cwd": self.folder(), "permission_mode": "default"});
+        (event["hook_event_name"], event["tool_name"]) = ("PreToolUse".into(), "Bash".into());
+        (event["tool_input"], event["tool_use_id"]) = (input, "toolu_1".into());
+        format!("{event}\n")
+    }
+
+    /// Runs a program as an agent would, and tells whether it blocked.
+    #[expect(unsafe_code, clippy::zombie_processes, reason = "only `wait4` gives one child's peak memory")]
+    fn run(&self, words: &[&str], input: &str) -> bool {
+        let mut command = Command::new(words[0]);
+        command.args(&words[1..]).current_dir(self.folder()).env_clear().env("HOME", self.root.path());
+        command.env("PATH", "/usr/local/bin:/usr/bin:/bin").env("CLAUDE_PROJECT_DIR", self.folder());
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let _ = child.stdin.take().unwrap().write_all(input.as_bytes());
+        let (mut stdout, mut status) = (String::new(), 0);
+        child.stdout.take().unwrap().read_to_string(&mut stdout).unwrap();
+        // SAFETY: all zeros is a valid `rusage`, and both pointers outlive the call.
+        let usage = unsafe {
+            let mut usage = std::mem::zeroed();
+            libc::wait4(child.id() as i32, &mut status, 0, &mut usage);
+            usage
+        };
+        self.peak.set(usage.ru_maxrss);
+        libc::WEXITSTATUS(status) == 2 || stdout.contains("\"deny\"")
+    }
+
+    /// A contender that must give this verdict every time.
+    fn contender<'a>(&'a self, name: &'a str, words: Vec<&'a str>, event: String, blocks: bool) -> Contender<'a> {
+        (name, Box::new(move || -> Duration { timed(|| assert_eq!(self.run(&words, &event), blocks, "{name}")) }))
+    }
+
+    fn hook<'a>(&'a self, name: &'a str, event: String, blocks: bool) -> Contender<'a> {
+        let words =
+            vec![&*self.tenterhook, "hook", "--host", "claude-code", "--event", "PreToolUse", "--timeout", "610"];
+        self.contender(name, words, event, blocks)
+    }
+}
+
+/// Half are about commands and half about paths. The last one refuses a force push.
+fn rules(count: usize) -> Vec<Value> {
+    let rule = |n: usize| match n {
+        _ if n == count => {
+            json!({"type": "rule", "commands": ["git push --force|-f"], "decision": "deny", "reason": "No."})
+        }
+        _ if n.is_multiple_of(2) => {
+            json!({"type": "rule", "commands": [format!("tool{n} destroy -f|--force")], "decision": "deny", "reason": "No."})
+        }
+        _ => {
+            json!({"type": "rule", "paths": [format!("secret{n}/"), format!("*.key{n}")], "decision": "deny", "reason": "No."})
+        }
+    };
+    (1..=count).map(rule).collect()
+}
+
+pub fn measure() {
+    let Ok(tenterhook) = std::env::var("TENTERHOOK") else { return };
+    let [adapter, safety_net] = ["ADAPTER", "SAFETY_NET"].map(|name| std::env::var(name).ok());
+
+    let project = Project::new(&tenterhook, rules(20));
+    let event = project.event(FORCE_PUSH, "");
+    let floor = || project.contender("/bin/true", vec!["/bin/true"], event.clone(), false);
+    let harmless = project.hook("tenterhook, no objection", project.event("cargo test && git status", ""), false);
+    compare(
+        "hook, 20 rules, trust check and audit log on",
+        1000,
+        vec![floor(), project.hook("tenterhook, a denial", event.clone(), true), harmless],
+    );
+    project.hook("", event.clone(), true).1();
+    println!("  peak memory: {:.1} MiB", project.peak.get() as f64 / 1024.0);
+    if let Some(peer) = &safety_net {
+        let peer =
+            project.contender("cc-safety-net, its own rules", vec![peer, "hook", "--coding-cli"], event.clone(), true);
+        compare("the same denial by a peer", 30, vec![floor(), peer]);
+    }
+
+    let guarded = Project::new(&tenterhook, vec![json!({"type": "command", "command": "./guard.sh"})]);
+    let event = guarded.event(FORCE_PUSH, "");
+    let direct = guarded.contender("sh -c of the guard", vec!["/bin/sh", "-c", "./guard.sh"], event.clone(), true);
+    let mut contenders = vec![direct, guarded.hook("tenterhook", event.clone(), true)];
+    if let Some(peer) = &adapter {
+        contenders.push(guarded.contender(
+            "agent-harness-adapter",
+            vec![peer, "hook", "--hooks", ".agents/hooks.json", "claude", "pre-tool"],
+            event,
+            true,
+        ));
+    }
+    compare("hook, one small sh guard", 1000, contenders);
+
+    let sizes = ["usual", "10 times", "100 times"].into_iter().zip([1, 10, 100]);
+    for (title, rule_count, commands, text) in [
+        ("event size, from 10 KB", 0, 0, 10_000),
+        ("hook count, from 20", 20, 0, 0),
+        ("command length, from 1 KB", 0, 25, 0),
+    ] {
+        let projects: Vec<_> = sizes
+            .clone()
+            .map(|(name, times)| (name, times, Project::new(&tenterhook, rules((rule_count * times).max(20)))))
+            .collect();
+        let line = |times: usize| "grep -n 'a b' src/lib.rs | sort > out; ".repeat(commands * times) + FORCE_PUSH;
+        let contenders = projects
+            .iter()
+            .map(|(name, times, it)| it.hook(name, it.event(&line(*times), &"x".repeat(text * times)), true));
+        compare(&format!("hook, growing with the {title}"), 50, contenders.collect());
+        let peaks: Vec<String> =
+            projects.iter().map(|(.., it)| format!("{:.1}", it.peak.get() as f64 / 1024.0)).collect();
+        println!("  peak memory: {} MiB", peaks.join(", "));
+    }
+}
