@@ -20,7 +20,12 @@ Cases are YAML files in .tenterhook/tests. The hooks really run; a command in a 
     bash: git push --force
     expect: {decision: block, for_model: shared history}
 
-Exit status: 1 if a case fails, a fault lets a call through, or there is no case, else 0.")]
+Exit status: 1 if a case fails, a fault lets a call through, or there is no case, else 0.
+
+Examples:
+  tenterhook test
+  tenterhook test --faults --host codex
+  tenterhook test push --junit report.xml")]
 pub struct Args {
     /// Run only the cases whose name or file holds one of these texts
     #[arg(value_name = "FILTER")]
