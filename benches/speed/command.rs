@@ -12,20 +12,19 @@ use crate::{Contender, compare, timed};
 
 const GUARD: &str =
     "#!/bin/sh\nread -r event\ncase $event in *'push --force'*) echo 'No force pushes.' >&2; exit 2;; esac\n";
+const TENTERHOOK: &str = env!("CARGO_BIN_EXE_tenterhook");
 const FORCE_PUSH: &str = "cd app && git push --force origin main";
 
 /// A scratch home and project, with an approved hook file.
 struct Project {
     root: tempfile::TempDir,
-    tenterhook: String,
     /// The peak memory of the last run, in KiB.
     peak: Cell<i64>,
 }
 
 impl Project {
-    fn new(tenterhook: &str, handlers: Vec<Value>) -> Self {
-        let project =
-            Self { root: tempfile::tempdir().unwrap(), tenterhook: tenterhook.to_owned(), peak: Cell::new(0) };
+    fn new(handlers: Vec<Value>) -> Self {
+        let project = Self { root: tempfile::tempdir().unwrap(), peak: Cell::new(0) };
         let hooks = json!({"hooks": {"PreToolUse": [{"hooks": handlers}]}}).to_string();
         for (name, text) in [
             (".tenterhook/hooks.json", &*hooks),
@@ -38,7 +37,7 @@ impl Project {
             std::fs::write(&path, text).unwrap();
             std::fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
         }
-        project.run(&[tenterhook, "trust", "--yes"], "");
+        project.run(&[TENTERHOOK, "trust", "--yes"], "");
         project
     }
 
@@ -81,8 +80,7 @@ impl Project {
     }
 
     fn hook<'a>(&'a self, name: &'a str, event: String, blocks: bool) -> Contender<'a> {
-        let words =
-            vec![&*self.tenterhook, "hook", "--host", "claude-code", "--event", "PreToolUse", "--timeout", "610"];
+        let words = vec![TENTERHOOK, "hook", "--host", "claude-code", "--event", "PreToolUse", "--timeout", "610"];
         self.contender(name, words, event, blocks)
     }
 }
@@ -104,10 +102,9 @@ fn rules(count: usize) -> Vec<Value> {
 }
 
 pub fn measure() {
-    let Ok(tenterhook) = std::env::var("TENTERHOOK") else { return };
     let [adapter, safety_net] = ["ADAPTER", "SAFETY_NET"].map(|name| std::env::var(name).ok());
 
-    let project = Project::new(&tenterhook, rules(20));
+    let project = Project::new(rules(20));
     let event = project.event(FORCE_PUSH, "");
     let floor = || project.contender("/bin/true", vec!["/bin/true"], event.clone(), false);
     let harmless = project.hook("tenterhook, no objection", project.event("cargo test && git status", ""), false);
@@ -124,7 +121,7 @@ pub fn measure() {
         compare("the same denial by a peer", 30, vec![floor(), peer]);
     }
 
-    let guarded = Project::new(&tenterhook, vec![json!({"type": "command", "command": "./guard.sh"})]);
+    let guarded = Project::new(vec![json!({"type": "command", "command": "./guard.sh"})]);
     let event = guarded.event(FORCE_PUSH, "");
     let direct = guarded.contender("sh -c of the guard", vec!["/bin/sh", "-c", "./guard.sh"], event.clone(), true);
     let mut contenders = vec![direct, guarded.hook("tenterhook", event.clone(), true)];
@@ -146,7 +143,7 @@ pub fn measure() {
     ] {
         let projects: Vec<_> = sizes
             .clone()
-            .map(|(name, times)| (name, times, Project::new(&tenterhook, rules((rule_count * times).max(20)))))
+            .map(|(name, times)| (name, times, Project::new(rules((rule_count * times).max(20)))))
             .collect();
         let line = |times: usize| "grep -n 'a b' src/lib.rs | sort > out; ".repeat(commands * times) + FORCE_PUSH;
         let contenders = projects
