@@ -90,7 +90,11 @@ impl Event {
 
     /// Any field.
     pub fn get(&self, key: &str) -> Option<&Value> {
-        self.fields.get(key)
+        // Among an event's few keys, looking is quicker than hashing.
+        match self.fields.len() {
+            ..=24 => self.fields.iter().find(|(name, _)| *name == key).map(|(_, value)| value),
+            _ => self.fields.get(key),
+        }
     }
 
     /// A field that holds text and is not empty.

@@ -68,7 +68,7 @@ impl Matcher {
         match &self.kind {
             Kind::Everything => Some(true),
             Kind::Names(names) => Some(names.iter().any(|name| name == subject)),
-            Kind::JavaScript { start, .. } if !subject.contains(start) => Some(false),
+            Kind::JavaScript { start, .. } if start.len() > subject.len() || !subject.contains(start) => Some(false),
             Kind::JavaScript { exact, is_tame: true, .. } if subject.len() <= 128 => {
                 Some(exact.find(subject).is_some())
             }

@@ -107,7 +107,7 @@ pub fn select<'a, 'e, 'h: 'a>(
             continue;
         }
         let before = jobs.len();
-        if dialect == Dialect::ClaudeCode || whole.event.openhands.is_none() {
+        if !parts.is_empty() && (dialect == Dialect::ClaudeCode || whole.event.openhands.is_none()) {
             let matching = parts.iter().filter(|part| applies(hook, part, part.keys(dialect).1, warnings));
             jobs.extend(matching.map(|subject| Job { hook, subject }));
         }
