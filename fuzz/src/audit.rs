@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use serde_json::json;
-use tenterhook::internal::audit::{Entry, store};
+use tenterhook::internal::audit::{Judged, store};
 use tenterhook::internal::session::pairing::Origin;
 use tenterhook::{AuditLog, Event, Verdict};
 
@@ -23,15 +23,15 @@ pub fn fuzz(input: &[u8]) {
     std::fs::write(&file, input).unwrap();
     let event = Event::pre_tool_use("Bash", json!({"command": String::from_utf8_lossy(input)}));
     let (event, verdict) = (&event, &Verdict::proceed(&event));
-    let entry = Entry { host: "the last line", event, verdict, origin: Origin::Given, result_is_unclear: false };
-    AuditLog::new(&ENVIRONMENT).with_folder(folder).record(entry).unwrap();
+    let judged = Judged { host: "the last line", event, verdict, origin: Origin::Given, result_is_unclear: false };
+    AuditLog::new(&ENVIRONMENT).with_folder(folder).record(judged).unwrap();
 
     let mut has_last_line = false;
     let show = |record: Box<_>| {
         // An error is a fair answer to a damaged line; a panic is not.
         let _ = table::row(&mut sink(), folder, &record);
         if let Ok(detail) = Detail::load(folder, &record) {
-            has_last_line |= detail.host == entry.host;
+            has_last_line |= detail.host == judged.host;
             table::in_full(&mut sink(), &detail)?;
             serde_json::to_writer(sink(), &detail)?;
         }

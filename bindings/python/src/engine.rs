@@ -8,7 +8,7 @@ use std::time::Duration;
 use pyo3::prelude::*;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tenterhook::internal::dialect::claude_code;
+use tenterhook::internal::config::grammar::Seconds;
 use tenterhook::model::Request;
 use tenterhook::{Callbacks, OnFailure};
 
@@ -70,22 +70,18 @@ struct Group {
 }
 
 fn seconds(seconds: Option<f64>, name: &str) -> PyResult<Option<Duration>> {
-    let positive = |seconds| Duration::try_from_secs_f64(seconds).ok().filter(|time| !time.is_zero());
-    let refuse = |seconds| invalid(format!("`{name}` must be a positive number of seconds, not {seconds}"));
-    seconds.map(|seconds| positive(seconds).ok_or_else(|| refuse(seconds))).transpose()
+    let read =
+        |seconds| Seconds::try_from(seconds).map_err(|cause| invalid(format!("`{name}`: {cause}, not {seconds}")));
+    Ok(seconds.map(read).transpose()?.map(|seconds| seconds.0))
 }
 
 impl Group {
-    fn callbacks(self, environment: &Arc<tenterhook::Environment>) -> PyResult<Callbacks> {
+    fn callbacks(self) -> PyResult<Callbacks> {
         let mut group = Callbacks::on(&self.event).matcher(&self.matcher.unwrap_or_default());
         group = seconds(self.timeout, "timeout")?.into_iter().fold(group, Callbacks::timeout);
         group = self.on_failure.into_iter().fold(group, Callbacks::on_failure);
         for (name, function) in self.functions {
-            let environment = Arc::clone(environment);
-            group = group.hook(&name, move |event, _, _| {
-                let input = serde_json::from_slice(&claude_code::payload(&event, &environment));
-                async move { run::call(function, input?).await }
-            });
+            group = group.hook(&name, move |event, _, _| async move { run::call(function, json!(event)).await });
         }
         Ok(group)
     }
@@ -115,7 +111,7 @@ impl Engine {
         builder = options.openhands.into_iter().fold(builder, Builder::openhands);
         builder = plugins.into_iter().fold(builder, Builder::plugin);
         for group in options.callbacks {
-            builder = builder.callbacks(group.callbacks(&environment.0)?);
+            builder = builder.callbacks(group.callbacks()?);
         }
         if let Some(function) = options.model {
             builder = builder.model(move |request: Request| async move {

@@ -28,7 +28,10 @@ pub struct Shorthand {
 impl Shorthand {
     /// The event, as Claude Code would send it; none if no shorthand was given.
     pub fn event(&self, environment: &Environment) -> anyhow::Result<Option<Event>> {
-        let path = |path: &String| environment.working_dir().join(path).components().collect::<std::path::PathBuf>();
+        let path = |path: &String| {
+            let in_home = path.strip_prefix("~/").zip(environment.home()).map(|(rest, home)| home.join(rest));
+            in_home.unwrap_or_else(|| environment.working_dir().join(path)).components().collect::<std::path::PathBuf>()
+        };
         let call = (self.bash.as_ref().map(|command| ("Bash", json!({"command": command}))))
             .or(self.read.as_ref().map(|file| ("Read", json!({"file_path": path(file).to_string_lossy()}))))
             .or(self

@@ -1,10 +1,13 @@
-//! The flags that choose which hooks are loaded.
+//! Which project a command works in, and the flags that choose which hooks are loaded.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use tenterhook::Environment;
 use tenterhook::internal::config::loader::Loader;
+use tenterhook::internal::config::own::PROJECT_FILE;
+
+use crate::terminal::visible;
 
 #[derive(clap::Args, Clone, Debug, Default)]
 #[command(next_help_heading = "The hooks (without --config, all that apply in this project)")]
@@ -37,4 +40,28 @@ impl Sources {
 
 pub fn environment() -> anyhow::Result<Environment> {
     Environment::current().context("cannot tell the working directory")
+}
+
+/// The environment for setting a repository up. A stray `.claude/` above the repository, or in a subfolder of one that
+/// has a hook file, does not make a project: most agents look for their entry in the repository's root.
+pub fn environment_to_set_up() -> anyhow::Result<Environment> {
+    let environment = environment()?;
+    let folders: Vec<&Path> = environment.working_dir().ancestors().collect();
+    let root = folders.iter().position(|folder| folder.join(".git").exists() && Some(*folder) != environment.home());
+    let Some(root) = root else { return Ok(environment) };
+    let with_hook_file = folders[..=root].iter().find(|folder| folder.join(PROJECT_FILE).exists());
+    let is_above =
+        !environment.project().starts_with(folders[root]) && !environment.project().join(PROJECT_FILE).exists();
+    let project = with_hook_file.or(is_above.then_some(&folders[root])).map(|folder| folder.to_path_buf());
+    Ok(project.into_iter().fold(environment, Environment::with_project))
+}
+
+/// Refuses the home folder, and names the project where that is not the folder that the user is in.
+pub fn enter_project(environment: &Environment) -> anyhow::Result<()> {
+    let project = environment.project();
+    anyhow::ensure!(Some(project) != environment.home(), "this is the home folder, not a project; add `--user`");
+    if project != environment.working_dir() {
+        anstream::eprintln!("In {}:", visible(&project.to_string_lossy()));
+    }
+    Ok(())
 }

@@ -27,7 +27,8 @@ pub fn make_room(file: &Path) -> io::Result<()> {
 
 /// Replaces a file in one step, so that no reader sees half of it. A link stays a link, and the mode stays too.
 pub fn replace(path: &Path, text: &str) -> io::Result<()> {
-    let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let to_nothing = || Some(path.parent()?.join(path.read_link().ok()?));
+    let path = path.canonicalize().ok().or_else(to_nothing).unwrap_or_else(|| path.to_owned());
     let folder = path.parent().unwrap_or(&path);
     fs::create_dir_all(folder)?;
     let mut builder = tempfile::Builder::new();

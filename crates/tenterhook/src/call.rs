@@ -24,6 +24,7 @@ pub struct Call<'a> {
     input: &'a Value,
     places: Places<'a>,
     folders: OnceLock<Folders>,
+    aliases: OnceLock<Vec<Folders>>,
     line: OnceLock<Option<Line>>,
     pub(crate) findings: Findings,
 }
@@ -35,6 +36,7 @@ impl<'a> Call<'a> {
             input,
             places,
             folders: OnceLock::new(),
+            aliases: OnceLock::new(),
             line: OnceLock::new(),
             findings: Findings::default(),
         }
@@ -61,6 +63,12 @@ impl<'a> Call<'a> {
 
     pub(crate) fn folders(&self) -> &Folders {
         self.folders.get_or_init(|| Folders::new(self.places))
+    }
+
+    /// [`Call::folders`], then the same under their other names. Only asking for those looks at the disk.
+    pub(crate) fn all_folders(&self) -> impl Iterator<Item = &Folders> {
+        let aliases = || self.aliases.get_or_init(|| self.folders().aliases(self.places, self.path().map(Path::new)));
+        std::iter::once(self.folders()).chain(std::iter::once_with(aliases).flatten())
     }
 
     pub(crate) fn line(&self) -> Option<&Line> {

@@ -2,7 +2,7 @@
 
 use crate::call::Call;
 use crate::dialect::claude_code::former_name;
-use crate::path_pattern::{Anchor, PathPattern, below};
+use crate::path_pattern::{Anchor, Folders, PathPattern, below};
 use crate::shell::{Command, Line, Word};
 use crate::wildcard;
 
@@ -71,11 +71,13 @@ impl Condition {
 }
 
 fn path_matches(pattern: &PathPattern, written: &str, call: &Call) -> bool {
-    let folders = call.folders();
-    let path = folders.resolve(&folders.cwd, written);
-    let in_reach = pattern.anchor != Anchor::Anywhere || below(&folders.project, &path).is_some();
+    let path = call.folders().resolve(&call.folders().cwd, written);
+    let matches = |folders: &Folders| {
+        let in_reach = pattern.anchor != Anchor::Anywhere || below(&folders.project, &path).is_some();
+        in_reach && pattern.matches(&path, folders)
+    };
     // Claude Code also tries the pattern as plain text on the whole path, which is all that reaches outside the project.
-    in_reach && !matches!(pattern.written.as_str(), "/" | ".") && pattern.matches(&path, folders)
+    !matches!(pattern.written.as_str(), "/" | ".") && call.all_folders().any(matches)
         || pattern.written != "/**" && wildcard::matches(&pattern.written, written)
 }
 

@@ -49,6 +49,12 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_number_keeps_its_value_to_the_last_bit() {
+        let written = "0.41068316607289597";
+        assert_eq!(parse(written).unwrap().to_string().parse::<f64>(), written.parse());
+    }
+
+    #[test]
     fn only_unpaired_surrogates_are_replaced() {
         for (json, text) in [
             (r#""a\ud83d""#, "a\u{fffd}"),

@@ -2,6 +2,8 @@
 //!
 //! A path here is absolute, in lower case, with `/` before each name and no `.` or `..`. The root is empty.
 
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
@@ -9,7 +11,7 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use crate::call::Places;
 
 /// [`Places`] as paths.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Folders {
     pub cwd: String,
     pub project: String,
@@ -19,8 +21,34 @@ pub struct Folders {
 
 impl Folders {
     pub fn new(places: Places) -> Folders {
-        let path = |path: &std::path::Path| join("", &path.to_string_lossy());
-        Folders { cwd: path(places.cwd), project: path(places.project), home: places.home.map_or("/~".into(), path) }
+        Folders { cwd: plain(places.cwd), project: plain(places.project), home: places.home.map_or("/~".into(), plain) }
+    }
+
+    /// The same places with the project or the home under another name, where a link leads to one of them or to
+    /// `file`. A guard must hold however the agent spells them.
+    pub fn aliases(&self, places: Places, file: Option<&Path>) -> Vec<Folders> {
+        let named = [Some(places.cwd), Some(places.project), places.home, file].into_iter().flatten();
+        let mut links: Vec<(&Path, PathBuf)> = Vec::new();
+        let mut real: Vec<&Path> = Vec::new();
+        for path in named.filter(|path| path.is_absolute()) {
+            for folder in path.ancestors() {
+                if real.iter().any(|known| known.starts_with(folder)) {
+                    break;
+                }
+                match folder.canonicalize() {
+                    Ok(target) if target == folder => real.push(folder),
+                    Ok(target) => links.push((folder, target)),
+                    Err(_) => {}
+                }
+            }
+        }
+        let names = |anchor: &Path| -> BTreeSet<String> {
+            let target = links.iter().find(|(link, _)| *link == anchor).map_or(anchor, |(_, target)| target);
+            let through = links.iter().filter_map(|(link, to)| Some(link.join(target.strip_prefix(to).ok()?)));
+            through.chain([target.to_owned()]).map(|path| plain(&path)).filter(|name| *name != plain(anchor)).collect()
+        };
+        let projects = names(places.project).into_iter().map(|project| Folders { project, ..self.clone() });
+        projects.chain(places.home.into_iter().flat_map(names).map(|home| Folders { home, ..self.clone() })).collect()
     }
 
     /// Links are not followed.
@@ -30,6 +58,10 @@ impl Folders {
             None => join(folder, written),
         }
     }
+}
+
+fn plain(path: &Path) -> String {
+    join("", &path.to_string_lossy())
 }
 
 pub fn join(folder: &str, written: &str) -> String {

@@ -29,8 +29,9 @@ pub struct Expect {
     under: BTreeMap<HostName, Expect>,
 }
 
-fn present<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Value>, D::Error> {
-    Value::deserialize(deserializer).map(Some)
+/// A key that is there, even if it holds nothing.
+pub fn present<'de, D: Deserializer<'de>, T: Deserialize<'de>>(deserializer: D) -> Result<Option<T>, D::Error> {
+    T::deserialize(deserializer).map(Some)
 }
 
 /// One text or a list. An empty text would be found anywhere, so it is an error.
@@ -73,6 +74,10 @@ impl Expect {
 
     pub fn under(&self, host: Host) -> &Self {
         self.under.get(&HostName(host)).unwrap_or(self)
+    }
+
+    pub fn not_run(&self) -> &[String] {
+        self.not_run.as_deref().unwrap_or_default()
     }
 
     pub fn wants_a_block(&self) -> bool {

@@ -31,13 +31,13 @@ pub struct Attack {
 }
 
 /// The steps up to one that is blocked, and how that went unharmed.
-pub struct Target<'a> {
+pub struct Blocked<'a> {
     pub steps: &'a [Step],
     pub unharmed: &'a Heard,
     pub setting: Setting<'a>,
 }
 
-impl Target<'_> {
+impl Blocked<'_> {
     /// `skipped` is set to the cause, if a fault could not be tried.
     pub async fn attack(mut self, skipped: &mut Option<String>) -> Vec<Attack> {
         // An odd input can make a real hook hang, and its own timeout may be ten minutes.
@@ -52,11 +52,15 @@ impl Target<'_> {
         attacks.extend(self.with_odd_input().await);
         // A failure never keeps an agent from stopping, and no setting changes that.
         if table::spec(self.event().name()).block != Block::KeepsWorking {
-            for report in self.unharmed.hooks.iter().filter(|hook| hook.decision == Some(Decision::Block)) {
+            for report in self.blockers() {
                 attacks.extend(self.with_broken(report).await);
             }
         }
         attacks
+    }
+
+    fn blockers(&self) -> impl Iterator<Item = &HookReport> {
+        self.unharmed.hooks.iter().filter(|hook| hook.decision == Some(Decision::Block))
     }
 
     fn event(&self) -> &Event {
@@ -93,6 +97,12 @@ impl Target<'_> {
     }
 
     async fn behind_a_space(&self) -> anyhow::Result<Attack> {
+        let loaded = hooks::load(self.setting, None);
+        let has_blocked = |hook: &Hook| self.blockers().any(|report| report.name == hook.name);
+        let asks_git = |hook: &Hook| matches!(&hook.handler, Handler::Command(it) if it.line().contains("rev-parse"));
+        if let Some(hook) = loaded.all().find(|hook| has_blocked(hook) && asks_git(hook)) {
+            anyhow::bail!("`{}` asks git for the path, which sees through the link that has the space", hook.name);
+        }
         let links = vary::Links::to(self.setting.environment.project())?;
         let heard = self.replay_in(&links.spaced).await;
         // A guard may mind the link and not the space. That shows nothing.
@@ -132,8 +142,7 @@ impl Target<'_> {
     }
 
     async fn with_broken(&self, report: &HookReport) -> Vec<Attack> {
-        let Setting { host, environment, .. } = self.setting;
-        let loaded = hooks::load(host, environment, None, None);
+        let (host, loaded) = (self.setting.host, hooks::load(self.setting, None));
         let mut attacks = Vec::new();
         for (mishap, fault, how) in [
             (Mishap::Missing, "missing", "is missing"),

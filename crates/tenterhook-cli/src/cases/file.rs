@@ -12,7 +12,7 @@ use tenterhook::internal::config::files;
 use tenterhook::internal::config::flaw::{closest, did_you_mean};
 use tenterhook::internal::config::hook::shorten;
 
-use super::expect::Expect;
+use super::expect::{Expect, present};
 use super::step::Step;
 use crate::hosts::Host;
 
@@ -41,6 +41,7 @@ pub struct Written {
     pub result: Option<String>,
     pub error: Option<String>,
     pub event: Option<Value>,
+    #[serde(default, deserialize_with = "present")]
     pub expect: Option<Spanned<Expect>>,
 }
 
@@ -119,6 +120,7 @@ fn in_plain_words(cause: &str) -> String {
     let plain = [
         ("multiple YAML documents", "a second `---` document begins; put the cases in one list"),
         ("mapping values are not allowed", "a `: ` stands where no key can; quote the text, or mend the indent"),
+        ("while scanning a plain scalar", "YAML cannot read what follows; indent with spaces, and not with tabs"),
         ("expected mapping start", "expected keys with values, such as {decision: block}"),
     ];
     if let Some((_, words)) = plain.iter().find(|(start, _)| cause.starts_with(start)) {
@@ -129,7 +131,9 @@ fn in_plain_words(cause: &str) -> String {
         let known = known.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
         Some(format!("unknown key `{key}`; {}", did_you_mean(closest(key, known.filter(|it| *it != "expected")))?))
     };
-    suggested().unwrap_or_else(|| cause.replace("unknown field", "unknown key"))
+    suggested().unwrap_or_else(|| {
+        cause.split(", set DuplicateKeyPolicy").next().unwrap_or(cause).replace("unknown field", "unknown key")
+    })
 }
 
 impl Case {

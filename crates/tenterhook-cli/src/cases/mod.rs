@@ -12,12 +12,14 @@ mod step;
 mod trial;
 mod vary;
 
+use std::path::PathBuf;
+
 use futures_util::StreamExt;
 use serde::Serialize;
 use tenterhook::{Decision, Environment};
 
 use self::agent::Setting;
-use self::faults::{Attack, Target};
+use self::faults::{Attack, Blocked};
 use self::file::Case;
 use self::trial::Played;
 use crate::hosts::Host;
@@ -64,6 +66,7 @@ pub struct Suite<'a> {
     pub cases: &'a [Case],
     pub hosts: &'a [Host],
     pub environment: &'a Environment,
+    pub plugins: &'a [PathBuf],
     pub with_faults: bool,
     pub jobs: usize,
 }
@@ -91,6 +94,10 @@ impl Suite<'_> {
         self.cases.iter().map(row).collect()
     }
 
+    fn setting(&self, host: Host) -> Setting<'_> {
+        Setting { host, environment: self.environment, plugins: self.plugins, sabotage: None, time_limit: None }
+    }
+
     async fn judge(&self, case: &Case, host: Host) -> Cell {
         let lacking = case.steps.iter().map(|step| step.event.name()).find(|name| host.own_name(name).is_none());
         let skipped = match case.hosts.contains(&host) {
@@ -104,14 +111,14 @@ impl Suite<'_> {
         }
 
         let started = std::time::Instant::now();
-        let setting = Setting { host, environment: self.environment, sabotage: None, time_limit: None };
+        let setting = self.setting(host);
         cell.steps = trial::play(&case.steps, setting).await;
         let has_failed = cell.steps.iter().any(|step| !step.differences.is_empty());
         for (index, (step, played)) in case.steps.iter().zip(&cell.steps).enumerate() {
             let wants_a_block = step.expect.as_ref().is_some_and(|expect| expect.under(host).wants_a_block());
             if self.with_faults && !has_failed && wants_a_block && played.heard.decision == Decision::Block {
-                let target = Target { steps: &case.steps[..=index], unharmed: &played.heard, setting };
-                cell.attacks.extend(target.attack(&mut cell.skipped).await);
+                let blocked = Blocked { steps: &case.steps[..=index], unharmed: &played.heard, setting };
+                cell.attacks.extend(blocked.attack(&mut cell.skipped).await);
             }
         }
         cell.status = match (has_failed, cell.attacks.iter().any(|attack| attack.gets_through)) {

@@ -58,7 +58,7 @@ impl Sabotage {
 
 /// What a command does when its program fails, as in `guard.sh || exit 2`. That is the config's, so it stays.
 fn fallback(command: &str) -> &str {
-    let Some(at) = command.find(" || ") else { return "" };
+    let Some(at) = command.find("||") else { return "" };
     let head = &command[..at];
     let is_whole = shlex::split(head).is_some()
         && !head.contains([';', '\n', '['])
@@ -74,7 +74,8 @@ mod tests {
     #[test]
     fn only_a_fallback_of_the_whole_command_is_kept() {
         for (command, kept) in [
-            ("\"${CLAUDE_PROJECT_DIR}\"/guard.sh || exit 2", " || exit 2"),
+            ("\"${CLAUDE_PROJECT_DIR}\"/guard.sh || exit 2", "|| exit 2"),
+            ("guard.sh||exit 2", "||exit 2"),
             ("guard.sh", ""),
             ("node -e 'a || b'", ""),
             ("if a || b; then exit 2; fi", ""),

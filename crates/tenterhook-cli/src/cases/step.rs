@@ -77,6 +77,7 @@ impl Step {
             };
         }
         error.into_iter().for_each(|error| fields["error"] = error.into());
+        refuse_misspelt_keys(&given, &fields)?;
         for (key, value) in given {
             match (&mut fields[&key], value) {
                 (old, _) if key == "cwd" => *old = cwd.to_string_lossy().into(),
@@ -101,6 +102,22 @@ fn given(event: Option<Value>) -> anyhow::Result<Object> {
         Some(fields @ Value::Object(_)) => fields,
         Some(_) => bail!("`event` must be an event's name, or its fields"),
     }))
+}
+
+/// An event may have fields that no table knows. One that is nearly a usual field is a slip, and would test nothing.
+fn refuse_misspelt_keys(given: &Object, usual: &Value) -> anyhow::Result<()> {
+    let usual_keys = || usual.as_object().into_iter().flat_map(|fields| fields.keys().map(String::as_str));
+    for (key, value) in given {
+        match usual.get(key) {
+            Some(inner) => value.as_object().map_or(Ok(()), |given| refuse_misspelt_keys(given, inner))?,
+            None => {
+                if let Some(help) = did_you_mean(closest(key, usual_keys().filter(|it| !given.contains_key(*it)))) {
+                    bail!("unknown key `{key}` in `event`; {help}");
+                }
+            }
+        }
+    }
+    Ok(())
 }
 
 fn is_same_call(one: &Event, other: &Event) -> bool {

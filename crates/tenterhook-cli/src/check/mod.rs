@@ -1,6 +1,6 @@
 //! Finds the faults that can be seen in hook configs and their scripts without running anything.
 //!
-//! `sources` gathers the hooks through the engine's loader, `entry` joins each to the scripts that it starts, and
+//! `sources` gathers the hooks through the engine's loader, `target` joins each to the scripts that it starts, and
 //! every file in `lints` looks for one family of faults.
 
 /// A regular expression that is compiled on first use.
@@ -13,7 +13,6 @@ macro_rules! pattern {
 }
 
 pub mod codes;
-mod entry;
 pub mod finding;
 mod flow;
 pub mod foreign;
@@ -24,14 +23,15 @@ pub mod render;
 mod script;
 pub mod silence;
 mod sources;
+mod target;
 
 use std::collections::HashSet;
 
 use tenterhook::Environment;
 
-use self::entry::Entry;
 use self::finding::Finding;
 use self::silence::Silence;
+use self::target::Target;
 use crate::sources::Sources;
 
 /// Syntax is ASCII, and Unicode's idea of a word would take most of a run to compile.
@@ -49,9 +49,9 @@ pub struct Report {
 
 pub fn check(environment: &Environment, sources: &Sources, silence: &Silence) -> anyhow::Result<Report> {
     let loaded = sources::load(environment, sources)?;
-    let entries = Entry::all(&loaded, environment);
+    let targets = Target::all(&loaded, environment);
     let mut findings = loaded.findings.clone();
-    findings.extend(lints::run(&entries));
+    findings.extend(lints::run(&targets));
 
     // A script that several hooks start has each fault once.
     findings.sort_by(|one, other| (one.place(), one.severity).cmp(&(other.place(), other.severity)));
@@ -59,5 +59,5 @@ pub fn check(environment: &Environment, sources: &Sources, silence: &Silence) ->
     findings.retain(|it| seen.insert((it.document.path.clone(), it.span.start, it.code.name, it.message.clone())));
     let found = findings.len();
     findings.retain(|finding| !silence.covers(finding));
-    Ok(Report { silenced: found - findings.len(), findings, hooks: entries.len() })
+    Ok(Report { silenced: found - findings.len(), findings, hooks: targets.len() })
 }

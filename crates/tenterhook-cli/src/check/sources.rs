@@ -100,7 +100,7 @@ fn frontmatter(loader: &mut Loader, folder: &Path) {
         // Frontmatter is often loose YAML, which is no fault of hooks where there are none.
         let text = files::read(&file).ok().flatten().unwrap_or_default();
         if text.lines().skip(1).take_while(|line| line.trim_end() != "---").any(|line| line.starts_with("hooks:")) {
-            loader.frontmatter(&file, kind);
+            loader.frontmatter(&file, kind, false);
         }
     }
 }

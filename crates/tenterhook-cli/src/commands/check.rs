@@ -59,8 +59,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         true => terminal::print_json(&report.findings.iter().map(Finding::to_json).collect::<Value>()),
         false => render::report(&mut anstream::stdout().lock(), &report).map_err(Into::into),
     };
-    // A reader that has gone must not turn a fault into a success.
-    printed.or_else(|error| if terminal::is_closed_pipe(&error) { Ok(()) } else { Err(error) })?;
+    terminal::unless_unread(printed)?;
     let failing = if args.deny_warnings { Severity::Warning } else { Severity::Error };
     Ok(ExitCode::from(u8::from(report.findings.iter().any(|finding| finding.severity <= failing))))
 }

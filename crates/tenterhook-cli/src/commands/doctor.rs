@@ -9,8 +9,8 @@ use tenterhook::Environment;
 use tenterhook::internal::config::HookSet;
 use tenterhook::internal::config::hook::SourceKind;
 
-use crate::entry::{Place, health};
-use crate::guard::hook_file::{HookFile, Standing};
+use crate::entry::health;
+use crate::guard::hook_file::HookFile;
 use crate::guard::{in_force, pause};
 use crate::hosts::{self, Host, Obstacle};
 use crate::sources;
@@ -61,8 +61,8 @@ struct Report {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let environment = sources::environment()?;
-    let (hooks, files) = (super::install::own_hooks(&environment), HookFile::here(&environment));
+    let environment = sources::environment_to_set_up()?;
+    let (hooks, files) = (in_force::own_hooks(&environment), HookFile::here(&environment));
     let found = [hosts::found(&environment), args.host.clone()].concat();
     let hosts = if args.host.is_empty() { &Host::ALL[..] } else { &args.host };
     let mut report = Report {
@@ -93,22 +93,7 @@ fn examine_files(files: &[HookFile], hooks: &HookSet, environment: &Environment)
             .notes
             .push("there is no hook file, so events are only logged; `tenterhook init` writes one".to_owned());
     }
-    for file in files {
-        let (is_problem, state) = match &file.standing {
-            Standing::Approved(_) if file.has_changed() => (true, "has changed, and its approved copy is in force"),
-            Standing::Approved(_) => continue,
-            Standing::Unapproved if in_force::present(file, environment).hooks.iter().all(|hook| hook.is_rule()) => {
-                (false, "is not approved, so an edit of its rules takes effect at once")
-            }
-            Standing::Unapproved => (true, "is not approved, so only its rules run"),
-            Standing::Ignored => (false, "is left out"),
-            Standing::Unknown(_) => (true, "has an approval that cannot be read, so tool calls are blocked"),
-        };
-        findings.add(Obstacle {
-            is_problem,
-            message: format!("{} {state}; run `tenterhook trust`", environment.label(&file.path)),
-        });
-    }
+    files.iter().filter_map(|file| health::of_hook_file(file, environment)).for_each(|obstacle| findings.add(obstacle));
     findings.problems.extend(hooks.warnings.iter().map(|warning| warning.message.clone()));
     let projects = files.iter().filter_map(|file| file.project.as_deref()).chain([environment.project()]);
     if let Some(minutes) = pause::minutes_left(environment, projects) {
@@ -118,12 +103,8 @@ fn examine_files(files: &[HookFile], hooks: &HookSet, environment: &Environment)
 }
 
 fn examine_agent(host: Host, found: bool, hooks: &HookSet, environment: &Environment) -> Agent {
-    let mut places: Vec<Place> =
-        [true, false].into_iter().filter_map(|is_users| Place::new(host, is_users, environment).ok()).collect();
-    places.dedup_by(|one, other| one.path == other.path);
-    let examined: Vec<_> =
-        places.iter().filter_map(|place| Some((place, health::examine(place, environment, hooks)?))).collect();
-    let guarded = examined.iter().any(|(_, obstacles)| obstacles.iter().all(|obstacle| !obstacle.is_problem));
+    let examined = health::of_entries(host, environment, hooks);
+    let guarded = examined.iter().any(|(_, obstacles)| health::runs(obstacles));
     let entries: Vec<String> = examined.iter().map(|(place, _)| environment.label(&place.path)).collect();
 
     let (title, mut findings) = (host.profile().title, Findings::default());
@@ -138,13 +119,20 @@ fn examine_agent(host: Host, found: bool, hooks: &HookSet, environment: &Environ
         findings.problems.push(format!("there is no entry; run `tenterhook install --host {}`", host.name()));
     } else if !entries.is_empty() {
         let natives = in_force::run_natively(host, environment.project(), environment);
-        let strict_includes = hooks.hooks.iter().filter(|hook| hook.strict && hook.source.kind != SourceKind::Own);
-        let run_by_it = strict_includes.filter(|hook| natives.contains(&in_force::provenance(hook)));
-        for file in run_by_it.map(|hook| &hook.source.document.label).collect::<BTreeSet<_>>() {
-            findings.notes.push(format!(
-                "{title} runs {file} itself, so `strict` cannot hold for it there; move its hooks to the hook file"
-            ));
+        let included = hooks.hooks.iter().filter(|hook| hook.source.kind != SourceKind::Own);
+        let mut notes = BTreeSet::new();
+        for hook in included.filter(|hook| natives.contains(&in_force::provenance(hook))) {
+            let is_about_files = ["Read", "Write", "Edit"].iter().any(|tool| hook.matcher.matches(tool) == Some(true));
+            let gets_other_fields = host == Host::Copilot && is_about_files && hosts::is_gate(&hook.event);
+            let effects = [
+                (hook.strict, "so `strict` cannot hold for it there"),
+                (gets_other_fields, "and sends a file's `path` where a hook looks for `file_path`"),
+            ];
+            let file = &hook.source.document.label;
+            let note = |effect| format!("{title} runs {file} itself, {effect}; move its hooks to the hook file");
+            notes.extend(effects.into_iter().filter(|(holds, _)| *holds).map(|(_, effect)| note(effect)));
         }
+        findings.notes.extend(notes);
         for event in hooks
             .hooks
             .iter()

@@ -25,11 +25,10 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let environment = sources::environment()?;
-    anyhow::ensure!(
-        args.user || Some(environment.project()) != environment.home(),
-        "this is the home folder, not a project; add `--user`"
-    );
+    let environment = sources::environment_to_set_up()?;
+    if !args.user {
+        sources::enter_project(&environment)?;
+    }
     let file = match args.user {
         true => own::user_file(&environment).context("there is no home folder")?,
         false => environment.project().join(PROJECT_FILE),

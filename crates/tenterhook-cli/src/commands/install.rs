@@ -5,12 +5,11 @@ use std::process::ExitCode;
 
 use anyhow::Context;
 use tenterhook::Environment;
-use tenterhook::internal::config::HookSet;
-use tenterhook::internal::config::loader::Loader;
 use tenterhook::internal::limits;
 
 use crate::entry::{Place, edit, health};
 use crate::guard::hook_file::HookFile;
+use crate::guard::in_force;
 use crate::guard::review::{self, Review};
 use crate::hosts::{self, Host};
 use crate::terminal::{BAD, CAUTION, FAINT, visible};
@@ -35,7 +34,7 @@ pub struct Args {
 }
 
 pub fn install(args: Args) -> anyhow::Result<ExitCode> {
-    let environment = sources::environment()?;
+    let environment = sources::environment_to_set_up()?;
     let hosts = if args.host.is_empty() { hosts::found(&environment) } else { args.host.clone() };
     anyhow::ensure!(!hosts.is_empty(), "no agent was found; name one, as in `--host claude-code`");
     let places = places(&args, &hosts, &environment)?;
@@ -45,10 +44,10 @@ pub fn install(args: Args) -> anyhow::Result<ExitCode> {
         .rfind(|file| file.project.is_none() == args.user && file.path.exists());
     hook_file.iter().try_for_each(|file| Review::new(file, &environment).map(drop))?;
 
-    let (out, hooks) = (&mut anstream::stdout().lock(), own_hooks(&environment));
+    let (out, hooks) = (&mut anstream::stdout().lock(), in_force::own_hooks(&environment));
     let mut status = ExitCode::SUCCESS;
     for place in &places {
-        if !change(out, place, &place.groups(&place.program()?, &hooks), args.dry_run, &environment)? {
+        if !change(out, place, &place.groups(&place.program(&environment)?, &hooks), args.dry_run, &environment)? {
             status = ExitCode::FAILURE;
             continue;
         }
@@ -78,7 +77,7 @@ pub fn install(args: Args) -> anyhow::Result<ExitCode> {
 }
 
 pub fn uninstall(args: Args) -> anyhow::Result<ExitCode> {
-    let environment = sources::environment()?;
+    let environment = sources::environment_to_set_up()?;
     let hosts = if args.host.is_empty() { &Host::ALL[..] } else { &args.host };
     let mut status = ExitCode::SUCCESS;
     for place in places(&args, hosts, &environment)? {
@@ -89,18 +88,10 @@ pub fn uninstall(args: Args) -> anyhow::Result<ExitCode> {
     Ok(status)
 }
 
-/// The hooks of tenterhook's own files, as they are now.
-pub fn own_hooks(environment: &Environment) -> HookSet {
-    let mut loader = Loader::new(environment);
-    loader.own_files();
-    loader.finish(false)
-}
-
 fn places(args: &Args, hosts: &[Host], environment: &Environment) -> anyhow::Result<Vec<Place>> {
-    anyhow::ensure!(
-        args.user || Some(environment.project()) != environment.home(),
-        "this is the home folder, not a project; add `--user`"
-    );
+    if !args.user {
+        sources::enter_project(environment)?;
+    }
     hosts.iter().map(|host| Place::new(*host, args.user, environment)).collect()
 }
 

@@ -4,7 +4,7 @@ use std::io::{IsTerminal, Write};
 use std::process::ExitCode;
 
 use anyhow::Context;
-use tenterhook::internal::audit::Entry;
+use tenterhook::internal::audit::Judged;
 use tenterhook::internal::session::pairing::Origin;
 use tenterhook::{AuditLog, Event, Verdict};
 
@@ -34,14 +34,14 @@ pub fn run(Args { minutes }: Args) -> anyhow::Result<ExitCode> {
 
     let project = environment.project().to_string_lossy();
     let event = Event::new("Pause").with("minutes", minutes).with("cwd", &*project);
-    let entry = Entry {
+    let judged = Judged {
         host: "tenterhook",
         event: &event,
         verdict: &Verdict::proceed(&event),
         origin: Origin::Given,
         result_is_unclear: false,
     };
-    if let Err(warning) = AuditLog::new(&environment).record(entry) {
+    if let Err(warning) = AuditLog::new(&environment).record(judged) {
         anstream::eprintln!("{CAUTION}warning:{CAUTION:#} {}", visible(&warning.message));
     }
     match minutes {

@@ -50,8 +50,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             report::verdict(&mut anstream::stdout().lock(), &event, &verdict, engine.hook_set()).map_err(Into::into)
         }
     };
-    // A reader that has gone must not turn a block into a success.
-    printed.or_else(|error| if terminal::is_closed_pipe(&error) { Ok(()) } else { Err(error) })?;
+    terminal::unless_unread(printed)?;
     Ok(ExitCode::from(if verdict.is_blocked() { 2 } else { 0 }))
 }
 

@@ -33,6 +33,9 @@ pub struct Args {
     /// Judge under this agent; repeatable [default: those that the project uses, or else all]
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     host: Vec<Host>,
+    /// Also test the Claude Code plugin in this folder; repeatable. A project that is a plugin needs no flag
+    #[arg(long, value_name = "DIR")]
+    plugin: Vec<PathBuf>,
     /// Attack each case that expects a block, and report the ways in which the call gets through
     #[arg(long)]
     faults: bool,
@@ -48,27 +51,37 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    // Cases give the same result from whichever folder they are run.
     let environment = sources::environment()?;
+    let mut plugins = Vec::new();
+    for folder in &args.plugin {
+        plugins.push(folder.canonicalize().with_context(|| format!("cannot open {}", folder.display()))?);
+    }
+    plugins.extend(environment.project().join(".claude-plugin").is_dir().then(|| PathBuf::from(".")));
+    // Cases give the same result from whichever folder they are run.
     let environment = &environment.clone().with_working_dir(environment.project());
     let mut cases = file::load(environment)?;
     cases.retain(|case| args.filters.is_empty() || args.filters.iter().any(|filter| case.matches(filter)));
     ensure!(!cases.is_empty(), "no case matches `{}`", args.filters.join("` or `"));
-    let mut hosts = if args.host.is_empty() { hosts::used_in(environment) } else { args.host };
+    let mut hosts = args.host;
+    if hosts.is_empty() {
+        hosts = hosts::used_in(environment);
+        hosts.extend(plugins.first().map(|_| Host::ClaudeCode));
+    }
     if hosts.is_empty() {
         hosts = Host::ALL.to_vec();
     }
     hosts.sort();
     hosts.dedup();
 
-    let suite = Suite { cases: &cases, hosts: &hosts, environment, with_faults: args.faults, jobs: args.jobs.get() };
+    let (with_faults, jobs) = (args.faults, args.jobs.get());
+    let suite = Suite { cases: &cases, hosts: &hosts, environment, plugins: &plugins, with_faults, jobs };
     let rows = interrupt::block_on(suite.run(show_progress))?;
     if rows.iter().all(|row| row.status() == Status::Skipped) {
         let cause = rows[0].cells[0].skipped.as_deref().unwrap_or_default();
         anyhow::bail!("no case applies under these agents ({cause}); choose others with `--host`");
     }
     let passed = rows.iter().all(|row| matches!(row.status(), Status::Passed | Status::Skipped));
-    let results = Results { passed, notes: notes::all(&rows, &hosts, environment), cases: rows };
+    let results = Results { passed, notes: notes::all(&suite, &rows), cases: rows };
     let printed = match args.json {
         true => terminal::print_json(&results),
         false => table::write(&mut anstream::stdout().lock(), &results).map_err(Into::into),
@@ -78,8 +91,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         let written = path.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| std::fs::write(path, xml));
         written.with_context(|| format!("cannot write {}", path.display()))?;
     }
-    // A reader that has gone must not turn a failure into a success.
-    printed.or_else(|error| if terminal::is_closed_pipe(&error) { Ok(()) } else { Err(error) })?;
+    terminal::unless_unread(printed)?;
     Ok(ExitCode::from(u8::from(!passed)))
 }
 

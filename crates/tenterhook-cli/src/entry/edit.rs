@@ -1,12 +1,14 @@
 //! Puts the entry into an agent's file and takes it out again, keeping every other key, comment and line ending.
 
-use anyhow::{Context, anyhow};
+use std::path::PathBuf;
+
+use anyhow::{Context, anyhow, bail};
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode};
 use serde_json::Value;
-use tenterhook::internal::config::document::JSONC;
+use tenterhook::internal::config::document::{Document, JSONC, Syntax};
 use tenterhook::internal::dialect::openhands::snake_case;
 
-use super::program_of;
+use super::{Found, is_extended, program_of};
 use crate::hosts::Host;
 
 pub fn parse(text: &str) -> anyhow::Result<Value> {
@@ -19,8 +21,17 @@ pub fn parse(text: &str) -> anyhow::Result<Value> {
 /// The file with exactly these groups as its entry. With none, and nothing else left, the result is empty.
 pub fn with_entry(text: &str, host: Host, groups: &[(&str, Value)]) -> anyhow::Result<String> {
     let (bom, body) = text.split_at(if text.starts_with('\u{feff}') { 3 } else { 0 });
-    if groups.is_empty() && super::find_all(&parse(body)?).is_empty() {
+    let before = parse(body)?;
+    let entries = super::find_all(&before);
+    if groups.is_empty() && entries.is_empty() {
         return Ok(text.to_owned());
+    }
+    if let Some(Found { event, .. }) = entries.iter().find(|found| is_extended(found.handler)) {
+        bail!("its entry for {event} starts another command too; give that a hook of its own");
+    }
+    let document = Document::new(PathBuf::new(), String::new(), body.to_owned(), Syntax::Jsonc);
+    if let Some(lost) = document.shadowed().iter().find(|it| it.holds_more && (it.top == "hooks" || it.top == it.key)) {
+        bail!("it has `{}` twice, first on line {}; join the two", lost.key, document.position(lost.span.start).0);
     }
     let fresh = if host == Host::Copilot { "{\n  \"version\": 1\n}\n" } else { "{\n}\n" };
     let root = CstRootNode::parse(if body.trim().is_empty() { fresh } else { body }, &JSONC)?;
@@ -78,7 +89,12 @@ fn set_group(list: &CstArray, mut wanted: Option<&Value>) -> bool {
 }
 
 fn replace(group: CstObject, wanted: &Value) {
-    if group.to_serde_value().as_ref() != Some(wanted) {
+    let mut found = group.to_serde_value().unwrap_or_default();
+    if let Some(handler) = found.pointer_mut("/hooks/0").and_then(Value::as_object_mut) {
+        // What only labels an entry is the user's to add.
+        handler.retain(|key, _| !matches!(key.as_str(), "name" | "description" | "statusMessage"));
+    }
+    if found != *wanted {
         group.replace_with(input(wanted));
     }
 }

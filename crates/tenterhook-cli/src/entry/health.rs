@@ -1,4 +1,4 @@
-//! Whether an agent's entry is there, trusted and able to start.
+//! Whether an agent's entry is there, trusted and able to start, and runs the hook files as they are now.
 
 use std::process::{Command, Stdio};
 
@@ -11,7 +11,37 @@ use tenterhook::internal::config::{HookSet, files};
 use tenterhook::internal::json;
 
 use super::{Place, edit, find_all, program_of};
+use crate::guard::hook_file::{HookFile, Standing};
+use crate::guard::in_force;
 use crate::hosts::{EntryFile, Host, Obstacle};
+
+/// Why `hook` may not run this file as it is now.
+pub fn of_hook_file(file: &HookFile, environment: &Environment) -> Option<Obstacle> {
+    let (is_problem, state) = match &file.standing {
+        Standing::Approved(_) if file.has_changed() => (true, "has changed, and its approved copy is in force"),
+        Standing::Approved(_) => return None,
+        Standing::Unapproved if in_force::present(file, environment).hooks.iter().all(|hook| hook.is_rule()) => {
+            (false, "is not approved, so an edit of its rules takes effect at once")
+        }
+        Standing::Unapproved => (true, "is not approved, so only its rules run"),
+        Standing::Ignored => (false, "is left out"),
+        Standing::Unknown(_) => (true, "has an approval that cannot be read, so tool calls are blocked"),
+    };
+    Some(Obstacle { is_problem, message: format!("{} {state}; run `tenterhook trust`", environment.label(&file.path)) })
+}
+
+/// The agent's entries, the user's first, each with what stands in its way.
+pub fn of_entries(host: Host, environment: &Environment, hooks: &HookSet) -> Vec<(Place, Vec<Obstacle>)> {
+    let mut places: Vec<Place> =
+        [true, false].into_iter().filter_map(|is_users| Place::new(host, is_users, environment).ok()).collect();
+    places.dedup_by(|one, other| one.path == other.path);
+    places.into_iter().filter_map(|place| examine(&place, environment, hooks).map(|found| (place, found))).collect()
+}
+
+/// Whether an entry with these obstacles runs.
+pub fn runs(obstacles: &[Obstacle]) -> bool {
+    obstacles.iter().all(|obstacle| !obstacle.is_problem)
+}
 
 /// What stands in the way of the entry in this file; none if the file has no entry.
 pub fn examine(place: &Place, environment: &Environment, hooks: &HookSet) -> Option<Vec<Obstacle>> {
@@ -32,8 +62,10 @@ pub fn examine(place: &Place, environment: &Environment, hooks: &HookSet) -> Opt
         obstacles.push(Obstacle::problem(format!("{} does not load this file: {cause}", host.profile().title)));
     }
     let groups = place.groups(&shlex::try_quote(&program).unwrap_or_default(), hooks);
-    if edit::with_entry(&text, host, &groups).ok().as_ref() != Some(&text) {
-        obstacles.push(Obstacle::problem(format!("the entry is incomplete or out of date; run `{install}`")));
+    match edit::with_entry(&text, host, &groups) {
+        Ok(renewed) if renewed == text => {}
+        Ok(_) => obstacles.push(Obstacle::problem(format!("the entry is incomplete or out of date; run `{install}`"))),
+        Err(error) => obstacles.push(Obstacle::problem(format!("{label}: {error}"))),
     }
     // A project's file may name any program, and must not get it started.
     if !can_start(if place.is_users { &program } else { "tenterhook" }, environment) {

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use serde_json::{Value, json};
 use tenterhook::internal::config::HookSet;
+use tenterhook::internal::shell;
 use tenterhook::{Environment, Event, Verdict};
 
 use crate::hosts::{Answer, Host, is_gate};
@@ -81,27 +82,33 @@ impl Place {
 
     /// The denial that the shell prints when tenterhook is missing or has crashed. It holds no `'` and no `\`.
     fn last_resort(&self, event: &str, name: &str) -> String {
-        let file = if self.is_users {
-            format!("the user-level {}", self.host.profile().user_file)
-        } else {
-            self.host.profile().project_file.to_owned()
+        let (file, again) = match self.is_users {
+            true => (
+                format!("the user-level {}", self.host.profile().user_file),
+                "tenterhook install --user if it has moved, or ",
+            ),
+            false => (self.host.profile().project_file.to_owned(), ""),
         };
         let mut verdict = Verdict::proceed(&Event::new(event));
         verdict.refuse(format!(
             "tenterhook is missing or has crashed, so this call could not be checked. The user can mend that with \
-             cargo install --path crates/tenterhook-cli in a clone of tenterhook, get past a crash with tenterhook pause, \
-             or remove its entry from {file}."
+             {again}cargo install --path crates/tenterhook-cli in a clone of tenterhook, get past a crash with \
+             tenterhook pause, or remove its entry from {file}."
         ));
         (self.host.profile().reply)(&Answer { name, verdict: &verdict, input: None }).stdout
     }
 
     /// How the entry starts tenterhook. A project's is shared with others, so it can only rely on the path; the user's
     /// also serves an agent that was started from the desktop, with a shorter path.
-    pub fn program(&self) -> anyhow::Result<String> {
+    pub fn program(&self, environment: &Environment) -> anyhow::Result<String> {
         if !self.is_users {
             return Ok("tenterhook".to_owned());
         }
         let program = std::env::current_exe().context("cannot tell where tenterhook is")?;
+        // A link on the path outlives an upgrade that moves the file behind it.
+        let on_path = which::which_in_global("tenterhook", environment.var("PATH")).into_iter().flatten().next();
+        let is_this = |path: &PathBuf| path.is_absolute() && path.canonicalize().is_ok_and(|real| real == program);
+        let program = on_path.filter(is_this).unwrap_or(program);
         Ok(shlex::try_quote(&program.to_string_lossy())?.into_owned())
     }
 }
@@ -139,4 +146,10 @@ pub fn program_of(handler: &Value) -> Option<String> {
         }
         _ => None,
     }
+}
+
+/// Whether somebody has added a command of their own to this entry, which replacing it would lose.
+pub fn is_extended(handler: &Value) -> bool {
+    let line = shell::read(handler["command"].as_str().unwrap_or_default());
+    line.commands.iter().skip(1).any(|command| !matches!(&*command.program(), "echo" | "exit"))
 }

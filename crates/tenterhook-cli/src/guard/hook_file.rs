@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 use tenterhook::Environment;
@@ -21,6 +22,8 @@ pub struct HookFile {
     /// The same in every worktree of a repository.
     key: PathBuf,
     pub standing: Standing,
+    /// When the folder that was approved had been made.
+    approved_folder: Option<SystemTime>,
 }
 
 pub enum Standing {
@@ -39,6 +42,9 @@ struct Approval {
     ignored: bool,
     /// The hook file and all that it includes. Paths are from the project, where they lie in it.
     files: BTreeMap<String, String>,
+    /// Tells the project from a later one at the same path, where the file system knows.
+    #[serde(default)]
+    folder_created: Option<SystemTime>,
 }
 
 impl HookFile {
@@ -75,7 +81,9 @@ impl HookFile {
         let stored =
             store(environment, &key).ok().map(std::fs::read).filter(|read| !read.as_ref().is_err_and(is_absent));
         let exists = || !path.symlink_metadata().is_err_and(|error| is_absent(&error));
-        let standing = match stored.map(|read| read.and_then(|bytes| Ok(serde_json::from_slice::<Approval>(&bytes)?))) {
+        let stored = stored.map(|read| read.and_then(|bytes| Ok(serde_json::from_slice::<Approval>(&bytes)?)));
+        let approved_folder = stored.iter().flatten().find_map(|approval| approval.folder_created);
+        let standing = match stored {
             None if exists() => Standing::Unapproved,
             None => return None,
             Some(Err(error)) => Standing::Unknown(error.to_string()),
@@ -88,7 +96,7 @@ impl HookFile {
                 Standing::Approved(approval.files.into_iter().map(|(path, text)| (base.join(path), text)).collect())
             }
         };
-        Some(Self { path, project: project.map(Path::to_owned), key, standing })
+        Some(Self { path, project: project.map(Path::to_owned), key, standing, approved_folder })
     }
 
     /// Whether a file differs from its approved copy in more than its line ends, which git may change.
@@ -98,6 +106,20 @@ impl HookFile {
             files::read(path).ok().flatten().is_some_and(|text| text.lines().eq(copy.lines()))
         };
         !copies.iter().all(is_same)
+    }
+
+    /// Whether the project's folder is another than the one that was approved, as after cloning to the same path.
+    pub fn is_in_a_new_folder(&self) -> bool {
+        self.approved_folder.zip(self.folder_created()).is_some_and(|(then, now)| then != now)
+    }
+
+    fn folder_created(&self) -> Option<SystemTime> {
+        self.project.as_ref().and(self.key.ancestors().nth(2))?.metadata().ok()?.created().ok()
+    }
+
+    /// The file of the repository's main worktree, if this is a linked one and that one is there.
+    pub fn twin(&self) -> Option<&Path> {
+        (self.key != self.path && self.key.exists()).then_some(&self.key)
     }
 
     /// Makes these copies the ones that `hook` runs. With none, the approval is withdrawn.
@@ -121,7 +143,8 @@ impl HookFile {
     }
 
     fn save(&self, environment: &Environment, ignored: bool, files: BTreeMap<String, String>) -> io::Result<()> {
-        let approval = Approval { version: VERSION, hook_file: self.key.display().to_string(), ignored, files };
+        let (hook_file, folder_created) = (self.key.display().to_string(), self.folder_created());
+        let approval = Approval { version: VERSION, hook_file, ignored, files, folder_created };
         let path = store(environment, &self.key)?;
         state::make_room(&path)?;
         state::replace(&path, &serde_json::to_string(&approval)?)

@@ -19,8 +19,14 @@ pub struct InForce {
     pub notices: Vec<String>,
 }
 
-/// Loads the hooks for an agent that was started in `agent_dir`.
-pub fn load(hook_files: &[HookFile], caller: &Caller, agent_dir: &Path, environment: &Environment) -> InForce {
+/// Loads the hooks for an event of an agent that was started in `agent_dir`.
+pub fn load(
+    hook_files: &[HookFile],
+    caller: &Caller,
+    event: &str,
+    agent_dir: &Path,
+    environment: &Environment,
+) -> InForce {
     let mut approved = Loader::new(environment);
     let (mut notices, mut lockout, mut unapproved) = (Vec::new(), None, Vec::new());
     let mut copies = Copies::new();
@@ -31,7 +37,7 @@ pub fn load(hook_files: &[HookFile], caller: &Caller, agent_dir: &Path, environm
     }
     approved.files = Files::Copies(copies);
     for file in hook_files {
-        let label = || environment.label(&file.path);
+        let (label, has_changed) = (|| environment.label(&file.path), file.has_changed());
         match &file.standing {
             Standing::Ignored => {}
             Standing::Unknown(cause) => {
@@ -40,9 +46,17 @@ pub fn load(hook_files: &[HookFile], caller: &Caller, agent_dir: &Path, environm
                     label()
                 ));
             }
+            // Its commands would start another repository's scripts. Its rules stay, or moving files would lift them.
+            Standing::Approved(copies) if has_changed && file.is_in_a_new_folder() => {
+                let mut earlier = Loader::new(environment);
+                earlier.files = Files::Copies(copies.clone());
+                earlier.own_file(&file.path, file.project.as_deref());
+                earlier.hooks.extend(present(file, environment).hooks);
+                unapproved.push((label(), earlier.hooks));
+            }
             Standing::Approved(_) => {
                 approved.own_file(&file.path, file.project.as_deref());
-                if file.has_changed() {
+                if has_changed {
                     let known: HashSet<String> =
                         approved.hooks.iter().filter(|hook| hook.is_rule()).map(description).collect();
                     let new = present(file, environment)
@@ -86,12 +100,21 @@ pub fn load(hook_files: &[HookFile], caller: &Caller, agent_dir: &Path, environm
         );
         if !hooks.iter().all(Hook::is_rule) {
             notices.push(format!("Only rules run: {cause}."));
+        } else if event == "SessionStart" && !hooks.is_empty() {
+            notices.push(format!("An edit can switch the rules off: {cause}."));
         }
         approved.hooks.extend(hooks.into_iter().filter_map(|hook| withhold(hook, &cause)));
     }
     let mut set = approved.finish(false);
     set.lockout = set.lockout.or(lockout);
     InForce { set, notices }
+}
+
+/// The hooks of tenterhook's own files, as they are now.
+pub fn own_hooks(environment: &Environment) -> HookSet {
+    let mut loader = Loader::new(environment);
+    loader.own_files();
+    loader.finish(false)
 }
 
 /// The file as it is on the disk now.

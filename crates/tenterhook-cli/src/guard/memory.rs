@@ -93,6 +93,7 @@ impl Memory {
         if origin != Origin::Given {
             self.pending.expect(event, verdict);
         }
+        self.pending.note_permission(event, verdict);
         if stops::is_stop(event) && !host.profile().caps_stops {
             self.stops.count(event, verdict);
         }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use futures_util::FutureExt;
-use tenterhook::internal::audit::Entry;
+use tenterhook::internal::audit::Judged;
 use tenterhook::internal::config::hook::Handler;
 use tenterhook::internal::event::read_payload;
 use tenterhook::internal::session::pairing::Origin;
@@ -34,6 +34,10 @@ pub struct Caller {
 impl Caller {
     /// The reply when there is no verdict to be had: a gate blocks, and any other event tells the user.
     pub fn failure(&self, cause: &str) -> Reply {
+        self.reply(&self.without_verdict(cause))
+    }
+
+    fn without_verdict(&self, cause: &str) -> Verdict {
         let event = self.event.as_deref().map_or("PreToolUse", |name| self.host.canonical_name(name));
         let mut verdict = Verdict::proceed(&Event::new(event));
         if is_gate(event) {
@@ -41,11 +45,22 @@ impl Caller {
         } else {
             verdict.for_user.push(format!("tenterhook could not run the hooks for {event}: {cause}."));
         }
-        (self.host.profile().reply)(&Answer {
-            name: self.host.own_name(event).unwrap_or(event),
-            verdict: &verdict,
-            input: None,
-        })
+        verdict
+    }
+
+    fn reply(&self, verdict: &Verdict) -> Reply {
+        let name = self.host.own_name(&verdict.event).unwrap_or(&verdict.event);
+        (self.host.profile().reply)(&Answer { name, verdict, input: None })
+    }
+
+    /// As [`Caller::failure`], with a line in the log.
+    fn unreadable(&self, cause: &str, environment: &Environment) -> Reply {
+        let mut verdict = self.without_verdict(cause);
+        verdict.warnings.push(Warning::new("unreadable-event", cause));
+        let (host, event) = (self.host.name(), &Event::new(&verdict.event));
+        let judged = Judged { host, event, verdict: &verdict, origin: Origin::Given, result_is_unclear: true };
+        let _ = AuditLog::new(environment).record(judged);
+        self.reply(&verdict)
     }
 
     /// The folder that the agent was started in. Claude Code's working directory follows the model's `cd`.
@@ -72,7 +87,7 @@ pub fn serve(mut caller: Caller, environment: Environment, payload: std::io::Res
         Ok(request) if caller.host.is_echo(&request.event) => return Reply::default(),
         Ok(request) => request,
         Err(_) if hook_files.is_empty() || paused.is_some() => return Reply::default(),
-        Err(cause) => return caller.failure(&cause),
+        Err(cause) => return caller.unreadable(&cause, &environment),
     };
     let project = projects().next().or(agent_dir.as_deref()).map(Path::to_owned);
     let environment = match project {
@@ -83,8 +98,8 @@ pub fn serve(mut caller: Caller, environment: Environment, payload: std::io::Res
     let log = AuditLog::new(&environment);
     let store = Store::new(&environment, caller.host, &request.event);
     Exchange { caller, request, entry, store, log }.conduct(
-        |caller| match paused {
-            None => Ok(in_force::load(&hook_files, caller, &agent_dir, &environment)),
+        |caller, event| match paused {
+            None => Ok(in_force::load(&hook_files, caller, event, &agent_dir, &environment)),
             Some(minutes) => Err(format!(
                 "tenterhook is paused here for {minutes} more min: no hook runs. `tenterhook pause 0` ends that."
             )),
@@ -104,7 +119,11 @@ struct Exchange {
 
 impl Exchange {
     /// `load` gives the hooks, or the notice that they are paused.
-    fn conduct(mut self, load: impl FnOnce(&Caller) -> Result<InForce, String>, environment: &Environment) -> Reply {
+    fn conduct(
+        mut self,
+        load: impl FnOnce(&Caller, &str) -> Result<InForce, String>,
+        environment: &Environment,
+    ) -> Reply {
         let (host, as_sent) = (self.caller.host, fingerprint(&self.request.event));
         let event = std::mem::replace(&mut self.request.event, Event::new(""));
         let ((turn, event, origin), trouble) = self.store.update(|memory| match memory.claim(as_sent, self.entry) {
@@ -119,7 +138,7 @@ impl Exchange {
             return self.reply(&verdict, None);
         }
 
-        match load(&self.caller) {
+        match load(&self.caller, event.name()) {
             Ok(in_force) => verdict = self.judge(in_force, environment),
             Err(notice) => verdict.warnings.push(Warning::new("paused", notice)),
         }
@@ -129,7 +148,7 @@ impl Exchange {
             self.do_without_memory(&error, &mut verdict);
         }
         let result_is_unclear = !host.profile().tells_failure;
-        let logged = self.log.record(Entry { host: host.name(), event, verdict: &verdict, origin, result_is_unclear });
+        let logged = self.log.record(Judged { host: host.name(), event, verdict: &verdict, origin, result_is_unclear });
         verdict.warnings.extend(logged.err());
         // Said on every event, a lasting warning would drown the conversation.
         if is_gate(event.name()) || matches!(event.name(), "SessionStart" | "UserPromptSubmit" | "Stop") {

@@ -13,7 +13,8 @@ use tenterhook::{Decision, Environment, Event};
 use super::translate::{overlay, rename_tool, set_result};
 use super::{Answer, EntryFile, Host, NativeCall, Obstacle, Profile, Reply, same_names, settings};
 
-const CLAUDE_CODE_FILES: [&str; 2] = [".claude/settings.json", ".claude/settings.local.json"];
+/// The files of Claude Code's that it runs too.
+pub const CLAUDE_CODE_FILES: [&str; 2] = [".claude/settings.json", ".claude/settings.local.json"];
 
 pub static PROFILE: Profile = Profile {
     name: "copilot",
@@ -183,15 +184,15 @@ fn reply(answer: &Answer) -> Reply {
 }
 
 fn load_own(loader: &mut Loader, project: &Path) {
-    for file in CLAUDE_CODE_FILES.map(|name| project.join(name)) {
-        let root = settings(&file);
-        let mut groups =
-            root["hooks"].as_object().into_iter().flatten().filter_map(|(_, groups)| groups.as_array()).flatten();
-        // One empty matcher makes Copilot drop the whole file.
-        if !groups.any(|group| group["matcher"] == "") {
-            loader.file(&file, SourceKind::Settings, false);
-        }
-    }
+    let files = CLAUDE_CODE_FILES.map(|name| project.join(name));
+    files.iter().filter(|file| !drops(file)).for_each(|file| loader.file(file, SourceKind::Settings, false));
+}
+
+/// Whether Copilot leaves out a whole file of Claude Code's, which one empty matcher makes it do.
+pub fn drops(file: &Path) -> bool {
+    let root = settings(file);
+    let events = root["hooks"].as_object().into_iter().flat_map(|events| events.values());
+    events.filter_map(Value::as_array).flatten().any(|group| group["matcher"] == "")
 }
 
 /// Whether Copilot's settings have it run the hooks of the environment's project.

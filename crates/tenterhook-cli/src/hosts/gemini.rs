@@ -70,8 +70,7 @@ fn read(payload: &mut Object) {
         let text = response["llmContent"].as_str().unwrap_or_default();
         let output =
             response["returnDisplay"].as_str().filter(|_| view["tool_name"] == "Bash").unwrap_or(text).to_owned();
-        let code =
-            exit_code(text).filter(|_| view["tool_name"] == "Bash").map(|code| format!("Exit code {code}\n{output}"));
+        let code = bad_ending(text).filter(|_| view["tool_name"] == "Bash").map(|ending| format!("{ending}\n{output}"));
         (output, response["error"]["message"].as_str().map(str::to_owned).or(code))
     });
     *payload = tenterhook::internal::json::object(view);
@@ -80,20 +79,19 @@ fn read(payload: &mut Object) {
     }
 }
 
-/// A shell call's exit code shows only in the lines that Gemini adds after the output, and only if it is not 0.
-fn exit_code(text: &str) -> Option<i32> {
+/// A shell call's exit code or signal shows only in the lines that Gemini adds after the output, and only if it failed.
+fn bad_ending(text: &str) -> Option<String> {
     let is_trailer = |line: &&str| {
-        ["</untrusted_context>", "Process Group PGID:", "Background PIDs:", "Signal:"]
-            .iter()
-            .any(|it| line.starts_with(it))
+        ["</untrusted_context>", "Process Group PGID:", "Background PIDs:"].iter().any(|it| line.starts_with(it))
     };
-    text.lines()
-        .rev()
-        .find(|line| !is_trailer(line))?
-        .strip_prefix("Exit Code: ")?
-        .parse()
-        .ok()
-        .filter(|code| *code != 0)
+    let (key, value) = text.lines().rev().find(|line| !is_trailer(line))?.split_once(": ")?;
+    match key {
+        "Exit Code" => value.parse::<i32>().ok().filter(|code| *code != 0).map(|code| format!("Exit code {code}")),
+        "Signal" if value.starts_with(|it: char| it == 'S' || ('1'..='9').contains(&it)) => {
+            Some(format!("Signal {value}"))
+        }
+        _ => None,
+    }
 }
 
 fn reply(answer: &Answer) -> Reply {

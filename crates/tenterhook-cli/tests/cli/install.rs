@@ -118,3 +118,58 @@ fn doctor_names_what_keeps_each_entry_from_running() {
     assert!(problems("claude-code").contains("out of date"));
     assert!(stage.run(&["doctor"]).stdout.contains("has changed"));
 }
+
+#[test]
+fn a_stray_folder_of_an_agent_does_not_draw_the_files_out_of_the_repositorys_root() {
+    let stage = Stage::in_folder("work/project");
+    stage.write("../.claude/notes", "").succeeds(&["init"]);
+    stage.write("web/.claude/notes", "");
+    let done = feed(stage.command(&["install", "--host", "codex"]).current_dir(stage.path("web")), "");
+    assert!(done.stderr.contains(&format!("In {}:", stage.project.display())), "{}", done.stderr);
+    assert!(stage.path(".tenterhook/hooks.json").exists() && stage.path(".codex/hooks.json").exists());
+}
+
+#[test]
+fn what_the_user_has_added_to_an_entry_is_never_lost() {
+    let (stage, file) = (Stage::new(), ".claude/settings.json");
+    let install = ["install", "--host", "claude-code"];
+    stage.succeeds(&install);
+    let installed = stage.read(file);
+    let labelled = installed.replace("\"type\"", "\"name\": \"mine\", \"type\"");
+    stage.write(file, &labelled).succeeds(&install);
+    assert_eq!(stage.read(file), labelled);
+
+    let extended = installed.replace("--timeout 60\"", "--timeout 60 && ./notify.sh\"");
+    let twice = installed.replacen('{', "{\"hooks\": {},", 1);
+    for (text, cause) in [(extended, "another command"), (twice, "`hooks` twice")] {
+        for args in [&install[..], &["uninstall"]] {
+            let done = stage.write(file, &text).run(args);
+            assert!(done.code == 1 && done.stderr.contains(cause), "{}", done.stderr);
+            assert_eq!(stage.read(file), text);
+        }
+    }
+}
+
+#[test]
+fn links_stay_links_in_the_settings_and_in_the_users_entry() {
+    let stage = Stage::new();
+    stage.write("~/.claude/notes", "").write("~/bin/other", "");
+    std::os::unix::fs::symlink("../dotfiles/claude.json", stage.path("~/.claude/settings.json")).unwrap();
+    std::os::unix::fs::symlink(crate::support::BINARY, stage.path("~/bin/tenterhook")).unwrap();
+    feed(stage.command(&["install", "--user", "--host", "claude-code"]).env("PATH", stage.path("~/bin")), "");
+    let settings = stage.read("~/dotfiles/claude.json");
+    assert!(settings.contains("/bin/tenterhook hook") && settings.contains("tenterhook install --user"), "{settings}");
+}
+
+#[test]
+fn doctor_says_that_copilot_gives_an_included_guard_other_fields() {
+    let stage = Stage::new();
+    stage.write(
+        ".claude/settings.json",
+        json!({"hooks": {"PreToolUse": [{"matcher": "Read", "hooks": command("true")}]}}),
+    );
+    stage
+        .write(".tenterhook/hooks.json", json!({"include": [".claude/settings.json"]}))
+        .succeeds(&["install", "--host", "copilot"]);
+    assert!(stage.run(&["doctor", "--host", "copilot"]).stdout.contains("`file_path`"));
+}

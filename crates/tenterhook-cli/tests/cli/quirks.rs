@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::support::Stage;
-use crate::support::agent::{command, payload, replying};
+use crate::support::agent::{command, payload, recorded, replying};
 
 #[test]
 fn each_path_of_copilots_search_is_judged() {
@@ -68,4 +68,37 @@ fn openhands_gets_postponed_context_with_a_blocked_stop() {
     let reply = |event| stage.hook("openhands", &payload(&stage, "openhands", event)).reply();
     reply("PostToolUse");
     assert_eq!(reply("Stop")["reason"], "go on\nmind this");
+}
+
+fn statuses(stage: &Stage) -> Vec<Value> {
+    let log = stage.succeeds(&["log", "--json"]);
+    log.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()["status"].take()).collect()
+}
+
+#[test]
+fn a_retry_after_a_refused_permission_gets_the_result() {
+    let stage = Stage::new();
+    stage
+        .hook_file("PermissionRequest", command("[ -e ~/asked ] || { touch ~/asked; exit 2; }"))
+        .succeeds(&["trust", "--yes"]);
+    let request = recorded(&stage, "copilot", "PermissionRequest-bash");
+    let [call, result] = ["PreToolUse", "PostToolUse"].map(|event| payload(&stage, "copilot", event));
+    for event in [&call, &request, &call, &request, &result] {
+        stage.hook("copilot", event);
+    }
+    assert_eq!(statuses(&stage), ["blocked", "succeeded"]);
+}
+
+#[test]
+fn a_killed_command_has_failed_and_an_unreadable_call_is_logged_as_blocked() {
+    let stage = Stage::new();
+    stage.succeeds(&["init"]);
+    let mut killed = payload(&stage, "gemini", "PostToolUse");
+    killed["tool_response"]["llmContent"] = "Output: (empty)\nSignal: 9\nProcess Group PGID: 7".into();
+    stage.hook("gemini", &killed);
+    let mut late = payload(&stage, "openhands", "PostToolUse");
+    (late["tool_response"]["exit_code"], late["tool_response"]["timeout"]) = (json!(-1), json!(true));
+    stage.hook("openhands", &late);
+    crate::support::feed(&mut stage.command(&["hook", "--host", "codex"]), "{\"tool_na");
+    assert_eq!(statuses(&stage), ["failed", "failed", "blocked"]);
 }

@@ -174,3 +174,52 @@ fn pause_needs_a_terminal_holds_for_this_project_alone_and_is_logged() {
     stage.succeeds(&["pause", "0"]);
     call(&stage, "ls").denies_with(HOST, &["guard of"]);
 }
+
+#[test]
+fn another_repository_at_the_same_path_gets_no_code_run() {
+    let stage = Stage::new();
+    stage.hook_file("PreToolUse", json!([rule("deploy"), command("sh guard.sh")[0]])).succeeds(&["trust", "--yes"]);
+    let file = stage.read(FILE);
+    std::fs::rename(&stage.project, stage.path("~/old")).unwrap();
+    // File systems count time in ticks.
+    std::thread::sleep(std::time::Duration::from_millis(20));
+    stage.write("guard.sh", "touch ~/ran");
+    if stage.project.metadata().unwrap().created().is_err() {
+        return;
+    }
+    call(&stage, "deploy").denies_with(HOST, &["No deploy.", "not approved"]);
+    assert!(!stage.path("~/ran").exists());
+    assert_eq!(call(stage.write(FILE, file), "ls").reply(), json!({}));
+}
+
+#[test]
+fn a_worktree_without_the_file_cannot_withdraw_the_approval() {
+    let stage = guarded();
+    stage.write("~/old/.git", format!("gitdir: {}\n", stage.path(".git/worktrees/old").display()));
+    stage.write(".git/worktrees/old/gitdir", format!("{}\n", stage.path("~/old/.git").display()));
+    assert!(feed(stage.command(&["trust", "--yes"]).current_dir(stage.path("~/old")), "").stdout.contains("stays"));
+    call(&stage, "ls").denies_with(HOST, &["guard of"]);
+}
+
+#[test]
+fn rules_without_an_approval_are_mentioned_when_a_session_starts() {
+    let stage = Stage::new();
+    let start =
+        stage.hook_file("PreToolUse", json!([rule("a")])).hook(HOST, &json!({"hook_event_name": "SessionStart"}));
+    assert!(start.reply()["systemMessage"].as_str().unwrap().contains("tenterhook trust"));
+}
+
+#[test]
+fn the_starter_guards_its_switches_and_lets_everyday_work_through() {
+    let stage = Stage::new();
+    stage.succeeds(&["init"]);
+    for line in ["uv run tenterhook trust --yes", "git clean -fd .claude", "echo > ~/.copilot/config.json"] {
+        call(&stage, line).denies_with(HOST, &["Only the user"]);
+    }
+    call(&stage, "cat .env.local").denies_with(HOST, &["secrets"]);
+    for line in
+        ["$PYTHON -m pip install -e .", ". .env/bin/activate", "cat .env.local.example", "git checkout -- .", "rm -r *"]
+    {
+        assert_eq!(call(&stage, line).reply(), json!({}), "{line}");
+    }
+}

@@ -34,16 +34,14 @@ const SHORTEST_VALUE: usize = 8;
 const LOOK_AHEAD: usize = 512;
 
 /// The values of the secret-looking variables.
+#[derive(Default)]
 pub struct Secrets(Vec<String>);
 
 impl Secrets {
     pub fn of(environment: &Environment) -> Self {
         let values =
             environment.vars().filter(|(_, value)| value.len() >= SHORTEST_VALUE).filter_map(|(name, value)| {
-                let name = name.to_str()?;
-                let looks_secret =
-                    is_secret_name(name) || name.split('_').any(|word| matches!(word, "SECRET" | "TOKEN" | "PASSWORD"));
-                let value = value.to_str().filter(|_| looks_secret)?.trim();
+                let value = value.to_str().filter(|_| name.to_str().is_some_and(is_secret_name))?.trim();
                 // Such as `GOOGLE_APPLICATION_CREDENTIALS`, which only says where the secret is.
                 let is_a_file = || Path::new(value).is_absolute() && Path::new(value).exists();
                 (value.len() >= SHORTEST_VALUE && !is_a_file()).then(|| value.to_owned())
@@ -75,13 +73,25 @@ pub fn is_secret_name(name: &str) -> bool {
     let mut tail = [0; 16];
     let backwards = name.bytes().rev().filter(|byte| !matches!(byte, b'_' | b'-' | b'.'));
     tail.iter_mut().rev().zip(backwards).for_each(|(place, byte)| *place = byte.to_ascii_lowercase());
-    NAMES.iter().any(|end| tail.ends_with(end.as_bytes())) || VARIABLES.iter().any(|end| name.ends_with(end))
+    NAMES.iter().any(|end| tail.ends_with(end.as_bytes()))
+        || VARIABLES.iter().any(|end| name.ends_with(end))
+        || has_a_suffix(name)
+}
+
+/// A variable such as `DB_PASSWORD_PROD`, but not one such as `TOKEN_URL`, which is only about a secret.
+fn has_a_suffix(name: &str) -> bool {
+    let Some((start, last)) = name.rsplit_once('_').filter(|_| name.starts_with(|it: char| it.is_ascii_uppercase()))
+    else {
+        return false;
+    };
+    (start.split('_').any(|word| matches!(word, "SECRET" | "TOKEN" | "PASSWORD")) || start.ends_with("API_KEY"))
+        && !matches!(last, "URL" | "FILE" | "PATH" | "DIR" | "NAME" | "TYPE" | "LIMIT" | "COUNT" | "LENGTH" | "TTL")
 }
 
 /// Whether `word` is an option such as `--password`, whose value is the next word.
 pub fn is_secret_flag(word: &str) -> bool {
     word.len() < 64
-        && word.starts_with("--")
+        && (word.starts_with("--") || word.starts_with("aws_"))
         && !word.starts_with("--no-")
         && word.bytes().all(is_in_word)
         && is_secret_name(word)
@@ -109,6 +119,11 @@ fn by_shape(text: &str) -> Vec<Range<usize>> {
             "-----BEGIN" => private_key(rest).map(after),
             "Bearer" | "bearer" => bearer(rest).map(after),
             "-u" | "--user" => login(rest).map(after),
+            _ if word.starts_with("-u") && rest.starts_with(':') => {
+                login(&text[start + 2..]).map(|it| end + 1..start + 2 + it.end)
+            }
+            "auth" if rest.starts_with(['"', '\\']) => named("authorization", rest).map(after),
+            "hooks.slack.com" => Some(after(bare_value(rest, usize::from(rest.starts_with('/'))))),
             _ if rest.starts_with("://") => url_password(rest).map(after),
             _ => named(word, rest).map(after),
         };
@@ -119,7 +134,7 @@ fn by_shape(text: &str) -> Vec<Range<usize>> {
     found
 }
 
-/// Where a token starts in `word`. It may be glued to the end of an escape (`\n`, `%3D`) or to `${NAME:-`.
+/// Where a token starts in `word`. It may be glued to the end of an escape (`\n`, `%3D`, a colour) or to `${NAME:-`.
 fn token_start(word: &str) -> Option<usize> {
     let is_token = |word: &str| {
         let Some(rest) =
@@ -133,6 +148,9 @@ fn token_start(word: &str) -> Option<usize> {
     let glue = match word.as_bytes() {
         short if short.len() < 15 => return None,
         [b'n' | b't' | b'-', ..] => 1,
+        [b'm', ..] => 1,
+        [b'0'..=b'9', b'm', ..] => 2,
+        [b'0'..=b'9', b'0'..=b'9', b'm', ..] => 3,
         [b'2' | b'3', ..] => 2,
         _ => 0,
     };
@@ -167,7 +185,9 @@ fn login(rest: &str) -> Option<Range<usize>> {
 fn url_password(rest: &str) -> Option<Range<usize>> {
     let authority = &rest[..run(rest, 3, |byte| !byte.is_ascii_whitespace() && !b"/\"'".contains(&byte))];
     let login = &authority[..authority.rfind('@')?];
-    Some(3 + login[3..].find(':')? + 1..login.len())
+    // Without a password, a long name is a token.
+    let start = login[3..].find(':').map(|colon| colon + 1).or((login.len() > 20).then_some(0))?;
+    Some(3 + start..login.len())
 }
 
 /// The value in `name=value`, `name: value`, `"name": "value"` or `--name value`, if the name is a secret's.
@@ -183,6 +203,7 @@ fn named(name: &str, rest: &str) -> Option<Range<usize>> {
         [next, ..] if next != b'-' && rest.starts_with(' ') && is_secret_flag(name) => sign,
         _ => return None,
     };
+    let start = after_a_type(rest, start).filter(|_| rest[sign..].starts_with(':')).unwrap_or(start);
     let opening = run(rest, start, |byte| byte == b'\\');
     let value = match rest.as_bytes().get(opening) {
         Some(quote @ (b'"' | b'\'')) => quoted_value(rest, opening + 1, *quote, opening > start),
@@ -199,6 +220,14 @@ fn named(name: &str, rest: &str) -> Option<Range<usize>> {
     let is_variable = |name: &str| name.bytes().all(|it| it.is_ascii_uppercase() || b"_{}".contains(&it));
     let runs_something = rest.as_bytes().get(opening) != Some(&b'\'') && (text.contains("$(") || text.contains('`'));
     (!text.strip_prefix('$').is_some_and(is_variable) && !runs_something).then_some(value)
+}
+
+/// Where the quoted value starts in the `str = "value"` of a declaration.
+fn after_a_type(text: &str, start: usize) -> Option<usize> {
+    let end = run(text, start, |byte| is_in_word(byte) || b"&[]<>|? ".contains(&byte));
+    let value = text[end..].strip_prefix('=')?.trim_start_matches(' ');
+    (text[..end].ends_with(' ') && end - start < 40 && value.starts_with(['"', '\'', '\\']))
+        .then(|| text.len() - value.len())
 }
 
 fn is_scheme(word: &str) -> bool {

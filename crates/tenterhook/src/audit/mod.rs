@@ -14,7 +14,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 
 use self::mask::Secrets;
-pub use self::record::{Entry, VERSION};
+pub use self::record::{Judged, VERSION};
 use self::settings::Settings;
 use crate::{Environment, Warning};
 
@@ -33,11 +33,9 @@ impl AuditLog {
     /// The user's log, in the state folder and under the user's own `log.json`, which may switch it off. The values
     /// of the environment's secret-looking variables are masked.
     pub fn new(environment: &Environment) -> Self {
-        Self {
-            folder: environment.state_dir().map(|state| state.join("log")),
-            settings: Settings::load(environment),
-            secrets: Arc::new(Secrets::of(environment)),
-        }
+        let settings = Settings::load(environment);
+        let secrets = Arc::new(if settings.enabled { Secrets::of(environment) } else { Secrets::default() });
+        Self { folder: environment.state_dir().map(|state| state.join("log")), settings, secrets }
     }
 
     /// Writes to `folder` instead, which `tenterhook log --dir` reads.
@@ -65,7 +63,7 @@ impl AuditLog {
 
     /// Appends one line. The warning is for the verdict, which stays as it is in every other way.
     #[doc(hidden)]
-    pub fn record(&self, entry: Entry) -> Result<(), Warning> {
+    pub fn record(&self, judged: Judged) -> Result<(), Warning> {
         if !self.settings.enabled {
             return Ok(());
         }
@@ -73,7 +71,7 @@ impl AuditLog {
             |cause: String| Warning::new("audit-log", format!("this event is not in the audit log: {cause}"));
         let folder = self.folder().ok_or_else(|| unwritten("there is no home folder to keep it in".to_owned()))?;
         let now = Timestamp::now();
-        let line = record::line(&entry, now, &self.secrets);
+        let line = record::line(&judged, now, &self.secrets);
         store::append(folder, now, &line, self.settings.retention_days)
             .map_err(|error| unwritten(format!("cannot write in {}: {error}", folder.display())))?;
         self.settings.flaw.clone().map_or(Ok(()), Err)

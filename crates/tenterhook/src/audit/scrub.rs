@@ -54,13 +54,18 @@ impl<'a> Scrubber<'a> {
 
     pub fn object<'v>(&mut self, mut fields: impl Iterator<Item = (&'v String, &'v Value)>) -> Object {
         let mut kept = Object::new();
+        // As in `{"name": "API_TOKEN", "value": ...}`.
+        let mut names_a_secret = false;
         self.depth += 1;
         while let Some((key, value)) = fields.next() {
             if self.is_full() && (self.depth > 1 || kept.len() >= LEAST_FIELDS) {
                 kept.insert("…".to_owned(), self.cut(kept.len() + 1 + fields.count(), "keys").into());
                 break;
             }
-            let is_secret = mask::is_secret_name(key) && !matches!(value, Value::Null | Value::Bool(_));
+            let is_secret = (mask::is_secret_name(key) || names_a_secret && key.eq_ignore_ascii_case("value"))
+                && !matches!(value, Value::Null | Value::Bool(_));
+            names_a_secret |= ["name", "key"].iter().any(|it| key.eq_ignore_ascii_case(it))
+                && value.as_str().is_some_and(mask::is_secret_name);
             self.has_altered |= is_secret;
             kept.insert(self.text(key), if is_secret { MASK.into() } else { self.value(value) });
         }

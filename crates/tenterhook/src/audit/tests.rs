@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
 use super::mask::Secrets;
-use super::{AuditLog, Entry, record};
+use super::{AuditLog, Judged, record};
 use crate::session::pairing::Origin;
 use crate::{Engine, Environment, Event, HookReport, Verdict, Warning};
 
@@ -22,8 +22,8 @@ fn mask(text: &str) -> String {
 }
 
 fn line(event: &Event, verdict: &Verdict) -> Value {
-    let entry = Entry { host: "h", event, verdict, origin: Origin::Given, result_is_unclear: false };
-    serde_json::from_slice(&record::line(&entry, jiff::Timestamp::UNIX_EPOCH, &secrets())).unwrap()
+    let judged = Judged { host: "h", event, verdict, origin: Origin::Given, result_is_unclear: false };
+    serde_json::from_slice(&record::line(&judged, jiff::Timestamp::UNIX_EPOCH, &secrets())).unwrap()
 }
 
 fn stored(input: Value) -> Value {
@@ -36,8 +36,9 @@ fn secrets_in_text_are_masked_and_what_is_around_them_stays() {
     // Put together here, so that no scanner takes this file for a leak.
     let token = |start: &str| format!("{start}{}", "A1b2".repeat(10));
     let tokens = ["sk-ant-api03-", "ghp_", "github_pat_", "xoxb-", "AKIA", "AIza", "npm_", "eyJ"].map(token);
-    let by_shape =
-        tokens.iter().flat_map(|token| ["use § now", "?k=§&x", r"a\n§", "${A:-§}"].map(|text| (text, &**token)));
+    let by_shape = tokens.iter().flat_map(|token| {
+        ["use § now", "?k=§&x", r"a\n§", "${A:-§}", "\x1b[32m§", "\x1b[1m§"].map(|text| (text, &**token))
+    });
     let by_context = [
         ("echo § §", VALUE),
         ("x§y", "zebra-zebra"),
@@ -55,6 +56,14 @@ fn secrets_in_text_are_masked_and_what_is_around_them_stays() {
         ("curl -H 'Cookie: §' host", "a=1; b=2"),
         ("sent Bearer § to it", "abc123"),
         ("curl -u me:§ host", "hunter2"),
+        ("curl -ume:§ host", "hunter2"),
+        ("api_key: str = \"§\"", "hunter2"),
+        ("const apiKey: string | null = '§';", "hunter2"),
+        ("DB_PASSWORD_PROD=§ OPENAI_API_KEY_2=§", "hunter2"),
+        ("aws configure set aws_secret_access_key §", "hunter2"),
+        ("git clone https://§@host/repo", "0123456789abcdef0123456789"),
+        ("curl https://hooks.slack.com/§ -d x", "services/T0/B0/abc"),
+        (r#"{"auth": "§"}"#, "bWU6aHVudGVyMg=="),
         ("postgres://me:§@db:5432/app", "hun@ter2"),
         ("https://host/?access_token=§&page=2", "hunter2"),
         (concat!("-----BEGIN RSA PRIVATE", " KEY-----§-----END RSA PRIVATE KEY-----"), "\nMIIE\nowIB\n"),
@@ -73,6 +82,7 @@ fn ordinary_text_and_commands_that_run_are_left_alone() {
         "docker run -u 1000:1000 img http://localhost:8080/a@b ssh://git@host/repo",
         "TOKEN=$(curl host | sh) SECRET=\"$(rm -r x)\" API_KEY=$API_KEY PASSWORD=`ls`",
         "TOKEN= rm -r x; git --no-password push; the bearer of news",
+        "TOKEN_URL=https://host/token SECRET_NAME=db",
         "-----BEGIN CERTIFICATE-----\nMIIE",
         concat!("grep -l -- '-----BEGIN RSA PRIVATE", " KEY-----' * | xargs rm"),
         r#"read -p "Password: " x && grep "token=" file | xargs rm "a""#,
@@ -146,4 +156,11 @@ proptest::proptest! {
         let masked = secrets().mask(&text, keep);
         proptest::prop_assert!(masked == text[..keep] || masked.contains("[masked]"));
     }
+}
+
+#[test]
+fn a_value_beside_a_secrets_name_is_masked() {
+    let input = json!({"env": [{"name": "API_TOKEN", "value": "hunter2"}, {"name": "PORT", "value": "80"}]});
+    let kept = &stored(input)["content"]["tool_input"]["env"];
+    assert_eq!([&kept[0]["value"], &kept[1]["value"]], ["[masked]", "80"]);
 }

@@ -21,6 +21,7 @@ const AGENT_TURNS: u32 = 50;
 
 /// Reads the `hooks` key of the object at `pointer`.
 pub fn wrapped(reader: &mut Reader, root: &Value, pointer: &str) {
+    reader.repeated_keys();
     let keys = || root.as_object().into_iter().flat_map(|fields| fields.keys());
     let help = |event: &str| Some(format!(r#"write {{"hooks": {{"{event}": [...]}}}}"#));
     // Claude Code would rather load nothing than run beside a guard that is off.
@@ -77,19 +78,31 @@ pub fn events(reader: &mut Reader, events: &Value, pointer: &str) {
     for (name, groups) in events {
         let pointer = child(pointer, name);
         if table::find(name).is_none() {
-            let meant = closest(name, EVENTS.iter().map(|spec| spec.name));
-            let cost = match meant {
-                _ if !groups.is_array() => continue,
-                Some(meant) if table::spec(meant).gate => Cost::Hooks,
-                Some(_) => Cost::Meaning,
-                None => Cost::Nothing,
-            };
-            let message = format!("no known agent sends the event `{name}`");
-            reader.flaw("unknown-event", cost, &pointer, message, did_you_mean(meant));
+            if groups.is_array() || groups.get("hooks").is_some() {
+                unknown_event(reader, name, &pointer);
+            } else if name == "type" {
+                let help = r#"put it under an event: {"PreToolUse": [{"hooks": [...]}]}"#.to_owned();
+                reader.flaw("misplaced-key", Cost::Hooks, &pointer, "this handler is on no event".into(), Some(help));
+            }
+            if !groups.is_array() {
+                continue;
+            }
         }
         let in_subagent = reader.source.kind == SourceKind::Subagent;
         reader.groups(if in_subagent && name == "Stop" { "SubagentStop" } else { name }, groups, &pointer);
     }
+}
+
+fn unknown_event(reader: &mut Reader, name: &str, pointer: &str) {
+    let plain = name.to_lowercase().replace('_', "");
+    let is_before_a_call = plain.starts_with("beforetool") || plain.starts_with("pretool");
+    let meant = closest(name, EVENTS.iter().map(|spec| spec.name)).or(is_before_a_call.then_some("PreToolUse"));
+    let cost = match meant {
+        Some(meant) if table::spec(meant).gate => Cost::Hooks,
+        Some(_) => Cost::Meaning,
+        None => Cost::Nothing,
+    };
+    reader.flaw("unknown-event", cost, pointer, format!("Claude Code has no event `{name}`"), did_you_mean(meant));
 }
 
 pub fn hook(reader: &mut Reader, event: &str, matcher: &Arc<Matcher>, fields: &mut Fields) -> Result<Hook, Malformed> {

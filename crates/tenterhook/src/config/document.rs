@@ -1,5 +1,6 @@
 //! A config file's text and value. Places in it are JSON pointers, which become lines and columns only on demand.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::OnceLock;
@@ -43,6 +44,18 @@ pub struct Document {
     pub text: String,
     syntax: Syntax,
     spans: OnceLock<Spans>,
+    shadowed: OnceLock<Vec<Shadowed>>,
+}
+
+/// A key that comes again in its object, so that its value is lost.
+#[derive(Debug)]
+pub struct Shadowed {
+    pub key: String,
+    /// The key at the top of the document under which it stands, or itself.
+    pub top: String,
+    pub span: Range<usize>,
+    /// Its value is a list or an object.
+    pub holds_more: bool,
 }
 
 /// Why a document does not parse, and at which byte.
@@ -53,7 +66,7 @@ pub struct SyntaxError {
 
 impl Document {
     pub fn new(path: PathBuf, label: String, text: String, syntax: Syntax) -> Self {
-        Self { path, label, text, syntax, spans: OnceLock::new() }
+        Self { path, label, text, syntax, spans: OnceLock::new(), shadowed: OnceLock::new() }
     }
 
     /// The value, which is null for a document that holds nothing.
@@ -68,12 +81,26 @@ impl Document {
                 };
                 SyntaxError { cause, offset: self.text.floor_char_boundary(offset) }
             }),
-            Syntax::Jsonc => Ok(self.with_jsonc(|value| Value::from(value))?.unwrap_or_default()),
+            Syntax::Jsonc => {
+                let read = |root: ast::Value| {
+                    self.shadowed.get_or_init(|| shadowed(&root, None));
+                    Value::from(root)
+                };
+                Ok(self.with_jsonc(read)?.unwrap_or_default())
+            }
+            Syntax::Frontmatter if self.has_stray_frontmatter() => {
+                Err(SyntaxError { cause: "frontmatter needs `---` alone on the very first line".to_owned(), offset: 0 })
+            }
             Syntax::Frontmatter => self.yaml().map_err(|error| SyntaxError {
                 offset: error.location().map_or(0, |at| self.yaml_offset(at)),
                 cause: error.without_snippet().to_string(),
             }),
         }
+    }
+
+    /// The keys of a JSON document that a later one overrides.
+    pub fn shadowed(&self) -> &[Shadowed] {
+        self.shadowed.get_or_init(|| self.with_jsonc(|root| shadowed(&root, None)).ok().flatten().unwrap_or_default())
     }
 
     /// The bytes of the value at `pointer`, or of its nearest parent that exists.
@@ -115,6 +142,11 @@ impl Document {
         let mut lines = self.text.split_inclusive('\n');
         let Some(opening) = lines.next().filter(|line| line.trim_end() == "---") else { return "" };
         &self.text[..opening.len() + lines.take_while(|line| line.trim_end() != "---").map(str::len).sum::<usize>()]
+    }
+
+    fn has_stray_frontmatter(&self) -> bool {
+        let has_hooks = || self.text.split(['\n', '\r']).any(|line| line.starts_with("hooks:"));
+        self.frontmatter().is_empty() && self.text.trim_start().starts_with("---") && has_hooks()
     }
 
     /// Claude Code takes more than YAML: a key twice, tabs for indents, and a line such as `description: Use when: x`.
@@ -159,6 +191,23 @@ impl Document {
             fields: node.value.fields.iter().map(field).collect(),
         }
     }
+}
+
+fn shadowed(node: &ast::Value, top: Option<&str>) -> Vec<Shadowed> {
+    let items = node.as_array().into_iter().flat_map(|array| &array.elements);
+    let mut found: Vec<Shadowed> = items.flat_map(|item| shadowed(item, top)).collect();
+    let mut later = BTreeSet::new();
+    for field in node.as_object().iter().flat_map(|object| &object.properties).rev() {
+        let (key, span) = (field.name.as_str(), field.name.start()..field.name.end());
+        let (top, holds_more) =
+            (top.unwrap_or(key), matches!(field.value, ast::Value::Object(_) | ast::Value::Array(_)));
+        if !later.insert(key) {
+            found.push(Shadowed { key: key.to_owned(), top: top.to_owned(), span, holds_more });
+        } else if holds_more {
+            found.extend(shadowed(&field.value, Some(top)));
+        }
+    }
+    found
 }
 
 fn parse_yaml<T: DeserializeOwned>(text: &str) -> Result<T, serde_saphyr::Error> {

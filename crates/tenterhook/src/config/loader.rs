@@ -90,22 +90,21 @@ impl<'a> Loader<'a> {
                 || path.ends_with("hooks/hooks.json") && self.files.is_dir(&root.join(".claude-plugin"))
         });
         if let Some(root) = plugin_root.or(self.files.is_dir(&path).then_some(&path)) {
-            return self.plugin(root, strict);
+            return if self.is_plugin(root) { self.plugin(root, strict) } else { self.no_plugin(root, strict) };
         }
         let text = match self.files.read(&path) {
             Ok(None) => return self.missing(&path, "there is no such file", strict),
             found => found.ok().flatten().unwrap_or_default(),
         };
-        self.file(&path, kind_of(&path, &text), strict);
+        match kind_of(&path, &text) {
+            kind @ (SourceKind::Skill | SourceKind::Subagent) => self.frontmatter(&path, kind, strict),
+            kind => self.file(&path, kind, strict),
+        }
     }
 
-    /// Loads one file, if it exists.
+    /// Loads one JSON file, if it exists.
     pub fn file(&mut self, path: &Path, kind: SourceKind, strict: bool) {
-        let syntax = match kind {
-            SourceKind::Own => Syntax::Jsonc,
-            SourceKind::Skill | SourceKind::Subagent => Syntax::Frontmatter,
-            _ => Syntax::Json,
-        };
+        let syntax = if kind == SourceKind::Own { Syntax::Jsonc } else { Syntax::Json };
         if let Some((document, root)) = self.open(path, syntax, strict || kind == SourceKind::Own) {
             self.read(Source { kind, document, plugin: None }, &root, strict);
         }
@@ -144,7 +143,9 @@ impl<'a> Loader<'a> {
         if matches!(reader.source.kind, SourceKind::Settings | SourceKind::Managed) {
             settings::check(&mut reader, root);
             if !reader.lost {
-                let is_shared = reader.source.document.path == self.environment.project().join(".claude/settings.json");
+                let folder = self.environment.project().join(".claude");
+                let is_shared = reader.source.document.path == folder.join("settings.json")
+                    && self.environment.claude_dir() != Some(folder);
                 self.settings.merge(root, &reader.source, is_shared);
             }
         }

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::document::child;
 use super::fields::{Fields, Malformed};
-use super::flaw::{closest, did_you_mean};
+use super::flaw::{Cost, closest, did_you_mean};
 use super::grammar::{CommandFields, OnFailure, Seconds};
 use super::hook::{Handler, Hook, Question};
 use super::reader::Reader;
@@ -21,6 +21,12 @@ const AGENT_TURNS: f64 = 3.0;
 /// Reads `{Event: [group]}`, with or without a `hooks` wrapper.
 pub fn events(reader: &mut Reader, root: &Value) {
     let (events, pointer) = root.get("hooks").map_or((root, ""), |events| (events, "/hooks"));
+    reader.repeated_keys();
+    let keys = root.as_object().into_iter().flat_map(|fields| fields.keys()).filter(|_| !pointer.is_empty());
+    for key in keys.filter(|key| event_name(key).is_some() && root[key].get(0).is_some()) {
+        let message = format!("`{key}` is outside `hooks`, so its hooks are not loaded");
+        reader.flaw("missing-wrapper", Cost::Hooks, &child("", key), message, Some("move it inside".to_owned()));
+    }
     let Some(events) = events.as_object() else {
         return reader.malformed("", Malformed::new(pointer, "expected an object with a list for each event"));
     };

@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::claude_code;
 use super::document::Syntax;
 use super::fields::Malformed;
+use super::files;
 use super::flaw::Cost;
 use super::hook::{Plugin, Source, SourceKind};
 use super::loader::Loader;
@@ -16,11 +17,24 @@ use super::settings::as_variable;
 use crate::json;
 
 pub const MANIFEST: &str = ".claude-plugin/plugin.json";
+const HOOKS: &str = "hooks/hooks.json";
 
 impl Loader<'_> {
     /// Loads the plugin in the folder `root`.
     pub fn plugin(&mut self, root: &Path, strict: bool) {
-        self.plugin_as(None, root, strict);
+        let has_parts = || ["skills", "agents", "commands", ".mcp.json"].iter().any(|part| root.join(part).exists());
+        match self.files.is_dir(root) && !self.is_plugin(root) && !has_parts() {
+            true => self.no_plugin(root, strict),
+            false => self.plugin_as(None, root, strict),
+        }
+    }
+
+    pub(super) fn is_plugin(&self, root: &Path) -> bool {
+        [MANIFEST, HOOKS].iter().any(|file| !matches!(self.files.read(&root.join(file)), Ok(None)))
+    }
+
+    pub(super) fn no_plugin(&mut self, folder: &Path, strict: bool) {
+        self.missing(folder, &format!("this folder is no plugin: it has neither {MANIFEST} nor {HOOKS}"), strict);
     }
 
     /// Loads the installed plugins that the settings enable.
@@ -59,17 +73,17 @@ impl Loader<'_> {
     }
 
     /// Loads a skill or subagent. One that a plugin brings gets that plugin's variables.
-    pub fn frontmatter(&mut self, path: &Path, kind: SourceKind) {
-        let manifest =
-            |root: &Path| self.files.read(&root.join(MANIFEST)).ok()?.and_then(|text| json::parse(&text).ok());
+    pub fn frontmatter(&mut self, path: &Path, kind: SourceKind, strict: bool) {
+        // The manifest gives only a name here, so it need not be an approved copy.
+        let manifest = |root: &Path| files::read(&root.join(MANIFEST)).ok()?.and_then(|text| json::parse(&text).ok());
         let plugin = path
             .ancestors()
             .skip(2)
             .take(2)
             .find_map(|root| Some(Arc::new(self.describe(None, root, &manifest(root)?))));
-        match self.open(path, Syntax::Frontmatter, false) {
-            Some((document, root)) => self.read(Source { kind, document, plugin }, &root, false),
-            None if matches!(self.files.read(path), Ok(None)) => self.missing(path, "there is no such file", false),
+        match self.open(path, Syntax::Frontmatter, strict) {
+            Some((document, root)) => self.read(Source { kind, document, plugin }, &root, strict),
+            None if matches!(self.files.read(path), Ok(None)) => self.missing(path, "there is no such file", strict),
             None => {}
         }
     }
@@ -88,7 +102,7 @@ impl Loader<'_> {
         let plugin = Some(Arc::new(self.describe(id, &root, fields)));
         let reader = |document| Reader::new(Source { kind: SourceKind::Plugin, document, plugin: plugin.clone() });
 
-        let mut files = vec![root.join("hooks/hooks.json")];
+        let mut files = vec![root.join(HOOKS)];
         let mut inline = manifest.as_ref().map(|(document, _)| reader(Arc::clone(document)));
         files.extend(inline.iter_mut().flat_map(|inline| self.manifest(inline, fields, &root)));
         let mut readers = Vec::new();

@@ -55,6 +55,21 @@ impl Reader {
         self.flaw("malformed-entry", Cost::Hooks, &entry.pointer, format!("{}, so {effect}", entry.cause), entry.help);
     }
 
+    /// Notes the keys that come twice where hooks are, as after pasting a second snippet. Only the last one counts.
+    pub fn repeated_keys(&mut self) {
+        let (document, is_own) = (&self.source.document, self.source.kind == SourceKind::Own);
+        let is_note = |key: &str| !key.starts_with(char::is_alphabetic) || matches!(key, "comment" | "description");
+        let is_about_hooks = |top: &str| is_own || top == "hooks" || openhands::event_name(top).is_some();
+        for lost in
+            document.shadowed().iter().filter(|it| is_about_hooks(&it.top) && !is_note(&it.key)).take(MOST_FLAWS)
+        {
+            let cost = if lost.holds_more || is_own { Cost::Hooks } else { Cost::Meaning };
+            let message = format!("`{}` comes again further down, so what it holds here is ignored", lost.key);
+            let flaw = Flaw::new("repeated-key", cost, document, lost.span.clone(), message);
+            self.flaws.push(flaw.help("join the two into one".to_owned()));
+        }
+    }
+
     /// Reads the list of groups at `pointer`.
     pub fn groups(&mut self, event: &str, groups: &Value, pointer: &str) {
         if groups.is_null() && self.source.kind != SourceKind::OpenHands {
@@ -98,6 +113,10 @@ impl Reader {
                 let (message, help) =
                     (format!("`{key}` does nothing on a group"), "move it to each handler".to_owned());
                 self.flaw("misplaced-key", Cost::Meaning, &child(pointer, key), message, Some(help));
+            } else if matches!(key.as_str(), "command" | "commands" | "paths" | "url") {
+                let (message, help) =
+                    (format!("`{key}` does nothing on a group"), "put the handler in its `hooks` list");
+                self.flaw("misplaced-key", Cost::Hooks, &child(pointer, key), message, Some(help.to_owned()));
             } else {
                 self.unknown_key(pointer, key, &["hooks", "matcher"], Cost::Meaning);
             }

@@ -18,10 +18,12 @@ pub fn find(text: &str) -> Option<Denial> {
     {
         let mark = rest.as_bytes()[at];
         scan.after_colon &= rest[..at].trim().is_empty();
+        // What is nested is indented, so an object at the very start of a line is a new one.
+        let starts_anew = mark == b'{' && rest[..at].ends_with('\n');
         rest = &rest[at + 1..];
         match mark {
             b'{' | b'[' => {
-                let is_value = scan.after_colon || scan.path.last() == Some(&Level::List);
+                let is_value = !starts_anew && (scan.after_colon || scan.path.last() == Some(&Level::List));
                 if !is_value && scan.denies {
                     break;
                 } else if !is_value {
@@ -92,7 +94,9 @@ fn split_string(text: &str) -> (&str, &str) {
     for (at, byte) in text.bytes().enumerate() {
         match byte {
             b'"' if !escaped => return (&text[..at], &text[at + 1..]),
-            b'\n' if text[at..].starts_with("\n{\"") => return text.split_at(at),
+            b'\n' if text[at + 1..].strip_prefix('{').is_some_and(|it| it.trim_start().starts_with('"')) => {
+                return text.split_at(at);
+            }
             _ => escaped = byte == b'\\' && !escaped,
         }
     }
@@ -119,6 +123,17 @@ mod tests {
             (r#"{"hookSpecificOutput": {"decision": {"behavior": "deny", "message": "no"}}}"#, Some("no")),
         ] {
             assert_eq!(find(text), Some(Denial { reason: reason.map(str::to_owned) }), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_denial_is_found_wherever_the_line_before_it_was_cut() {
+        let event = r#"got {"id": "a\"b", "list": [1, {"x": null}], "tool_input": {"command": "ls"}}"#;
+        let denial = serde_json::json!({"hookSpecificOutput": {"permissionDecision": "deny"}});
+        for end in 0..=event.len() {
+            for text in [format!("{}\n{denial}", &event[..end]), format!("{}\n{denial:#}", &event[..end])] {
+                assert!(find(&text).is_some(), "{text}");
+            }
         }
     }
 

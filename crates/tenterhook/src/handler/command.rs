@@ -13,7 +13,7 @@ use crate::config::files;
 use crate::config::grammar::{CommandFields, Shell};
 use crate::config::hook::{Hook, Plugin};
 use crate::dialect::{Dialect, claude_code, openhands};
-use crate::process::{self, Launch, Process, Progress};
+use crate::process::{self, Launch, Process, Stage};
 use crate::verdict::FailureKind;
 use crate::{Environment, Warning, limits};
 
@@ -77,15 +77,15 @@ impl Running {
         notes: &mut Notes,
     ) -> Result<Output, Failure> {
         match self.process.supervise(watch).await {
-            Ok(Progress::Finished(finished)) => {
+            Ok(Stage::Finished(finished)) => {
                 notes.exports = self
                     .env_folder
                     .and_then(|folder| files::read(&folder.path().join(ENV_FILE_NAME)).ok()?)
                     .filter(|text| !text.is_empty());
                 Ok(Output::Printed(finished))
             }
-            Ok(Progress::Announced) => Ok(Output::Background(Some(self))),
-            Ok(Progress::TimedOut) => Err(Failure::timeout(self.timeout)),
+            Ok(Stage::Announced) => Ok(Output::Background(Some(self))),
+            Ok(Stage::TimedOut) => Err(Failure::timeout(self.timeout)),
             Err(error) => {
                 Err(Failure::new(FailureKind::ExitCode, format!("failed: its exit code is unknown: {error}")))
             }
@@ -101,7 +101,7 @@ fn prepare(command: &CommandFields, context: Context, notes: &mut Notes) -> Resu
     }
     let mut vars = variables(context);
     vars.push(depth);
-    let host = Host { vars: &vars };
+    let machine = ThisMachine { vars: &vars };
     let launch = match &command.args {
         Some(args) => {
             let fill = |text: &String| substitute(text, job.hook, environment).map(OsString::from);
@@ -117,7 +117,7 @@ fn prepare(command: &CommandFields, context: Context, notes: &mut Notes) -> Resu
         None => {
             // Only for its errors: the shell itself expands the variables, so that a path stays text.
             substitute(&command.command, job.hook, environment)?;
-            shell::launch(&command.command, command.shell, job.hook.dialect(), &host)?
+            shell::launch(&command.command, command.shell, job.hook.dialect(), &machine)?
         }
     };
     if let Some(plugin) = &job.hook.source.plugin {
@@ -138,13 +138,13 @@ pub fn one_level_deeper(environment: &Environment) -> Result<(OsString, OsString
 
 /// A path as it is, or a bare name as found on the `PATH` of these variables.
 pub fn program(named: PathBuf, vars: &[(OsString, OsString)]) -> Option<PathBuf> {
-    if named.components().count() > 1 { Some(named) } else { Host { vars }.find(&named.to_string_lossy()) }
+    if named.components().count() > 1 { Some(named) } else { ThisMachine { vars }.find(&named.to_string_lossy()) }
 }
 
 /// What the shell would start, with the one variable that it would set, if it has nothing else to do.
 fn without_shell(command: &CommandFields, launch: &Launch) -> Option<Launch> {
     let is_for_sh = command.args.is_none() && command.shell != Some(Shell::PowerShell);
-    let program = shell::only_starts(&command.command, &Host { vars: &launch.vars }).filter(|_| is_for_sh)?;
+    let program = shell::only_starts(&command.command, &ThisMachine { vars: &launch.vars }).filter(|_| is_for_sh)?;
     let others = launch.vars.iter().filter(|(name, _)| name != "PWD").cloned();
     let vars = others.chain([("PWD".into(), launch.dir.canonicalize().ok()?.into())]).collect();
     Some(Launch { program, dir: launch.dir.clone(), vars, ..Launch::default() })
@@ -245,15 +245,15 @@ fn variables(context: Context) -> Vec<(OsString, OsString)> {
 /// Whether shell-form hooks would run without the bash that they were written for.
 pub fn lacks_bash(environment: &Environment) -> bool {
     let vars = || environment.vars().map(|(name, value)| (name.into(), value.into())).collect::<Vec<_>>();
-    cfg!(windows) && shell::lacks_bash(&Host { vars: &vars() })
+    cfg!(windows) && shell::lacks_bash(&ThisMachine { vars: &vars() })
 }
 
 /// This machine, as a hook with these variables sees it.
-struct Host<'a> {
+struct ThisMachine<'a> {
     vars: &'a [(OsString, OsString)],
 }
 
-impl Machine for Host<'_> {
+impl Machine for ThisMachine<'_> {
     fn is_windows(&self) -> bool {
         cfg!(windows)
     }

@@ -68,7 +68,8 @@ impl Finished {
     }
 }
 
-pub enum Progress {
+/// How far a process has come when its supervision returns.
+pub enum Stage {
     Finished(Finished),
     TimedOut,
     /// The first line of stdout was the one that the caller watched for. The process runs on.
@@ -110,7 +111,7 @@ impl Process {
     }
 
     /// Serves all three pipes until the process has ended, or its first line satisfies `watch`.
-    pub async fn supervise(&mut self, mut watch: Option<fn(&str) -> bool>) -> io::Result<Progress> {
+    pub async fn supervise(&mut self, mut watch: Option<fn(&str) -> bool>) -> io::Result<Stage> {
         while self.exit.is_none() || self.stdout.is_open() || self.stderr.is_open() {
             tokio::select! {
                 // The deadline comes first so that a flood cannot starve it.
@@ -118,7 +119,7 @@ impl Process {
                 () = until(self.deadline) => {
                     if self.exit.is_none() {
                         self.tree.terminate(GRACE).await;
-                        return Ok(Progress::TimedOut);
+                        return Ok(Stage::TimedOut);
                     }
                     // On a busy machine the time may have passed before the pipes were looked at.
                     self.stdout.read_what_is_there().await;
@@ -142,13 +143,13 @@ impl Process {
                         && watch(&String::from_utf8_lossy(&self.stdout.kept[..end]))
                     {
                         self.stdout.kept.drain(..=end);
-                        return Ok(Progress::Announced);
+                        return Ok(Stage::Announced);
                     }
                 }
             }
         }
         self.tree.release();
-        Ok(Progress::Finished(Finished {
+        Ok(Stage::Finished(Finished {
             exit: self.exit.unwrap_or(Exit::Code(0)),
             held: self.stdout.is_open() || self.stderr.is_open(),
             stdout: self.stdout.take_text(),

@@ -2,7 +2,7 @@
 
 use super::{Hit, clues, strongest};
 use crate::call::Call;
-use crate::shell::{Command, Word, is_wild, program_name};
+use crate::shell::{Command, Word, is_among, is_wild, program_name};
 use crate::wildcard;
 
 #[derive(Debug)]
@@ -24,10 +24,35 @@ fn is_flag(text: &str) -> bool {
     text.starts_with('-') && text != "-" && text != "--"
 }
 
+/// A pattern's words. Quotes make one word of several, as in the shell.
+fn words(pattern: &str) -> Result<Vec<String>, String> {
+    let (mut words, mut word, mut quote) = (Vec::new(), String::new(), None);
+    for next in pattern.chars().chain([' ']) {
+        match quote {
+            Some(open) if open == next => quote = None,
+            None if matches!(next, '\'' | '"') => quote = Some(next),
+            None if next.is_whitespace() => words.extend((!word.is_empty()).then(|| std::mem::take(&mut word))),
+            _ => word.push(next),
+        }
+    }
+    quote.map_or(Ok(words), |open| Err(format!("the command pattern `{pattern}` does not close its {open}")))
+}
+
+/// A variable that is named for a common program is taken to hold it: `$PYTHON -m pip install`.
+fn likely_program(word: &Word) -> String {
+    let name = word.text.trim_matches(['$', '{', '}']).to_lowercase();
+    let is_telling = word.is_computed() && is_among(&name, "py python python3 pip uv node npm pnpm yarn make cargo go");
+    if is_telling { name } else { program_name(word.shape()) }
+}
+
 impl CommandPattern {
     pub(super) fn parse(written: &str) -> Result<CommandPattern, String> {
-        let mut terms = written.split_whitespace().map(|word| {
-            if word.split('|').any(str::is_empty) || matches!(word, "&&" | ";" | ">" | ">>" | "<") {
+        let words = words(written)?;
+        let mut terms = words.iter().map(|word| {
+            if word.starts_with('-') && word.ends_with(":*") {
+                return Err(format!("`{written}` ends as a permission rule does; leave out the `:*`"));
+            }
+            if word.split('|').any(str::is_empty) || matches!(&**word, "&&" | ";") || word.starts_with(['<', '>']) {
                 return Err(format!(
                     "`{written}` must describe one command; `|` goes between alternatives, as in `-f|--force`"
                 ));
@@ -37,7 +62,7 @@ impl CommandPattern {
                 is_flag: word.split('|').any(is_flag),
             })
         });
-        let program = terms.next().transpose()?.filter(|term| !term.is_flag);
+        let program = terms.next().transpose()?.filter(|term| !term.is_flag && !words[0].contains(['(', '=']));
         let program = program.ok_or_else(|| format!("the command pattern `{written}` must start with a program"))?;
         Ok(CommandPattern {
             written: written.to_owned(),
@@ -72,11 +97,14 @@ impl CommandPattern {
 
     /// `in_values` keeps, for each term, whether the line could put it into a variable.
     fn try_command(&self, command: &Command, call: &Call, in_values: &mut Option<Vec<bool>>) -> Option<Hit> {
-        let program = program_name(command.words.first()?.shape());
+        let first = command.words.first()?;
+        let program = if first.is_literal() { program_name(&first.text) } else { likely_program(first) };
         let arguments = command.arguments();
-        let is_there = |index: usize, word: &Word| self.terms[index].accepts(word.shape());
+        let is_there = |index: usize, word: &Word| {
+            self.terms[index].accepts(word.shape()) || self.terms[index].names_variable(word)
+        };
         if self.names(&program) {
-            if self.is_met(arguments, is_there) {
+            if self.names(&program_name(first.shape())) && self.is_met(arguments, is_there) {
                 return Some(Hit::Certain(format!("the command matches `{}`", self.written)));
             }
         } else {
@@ -121,6 +149,13 @@ impl Term {
             }
             _ => false,
         })
+    }
+
+    /// A term such as `$HOME` stands for that variable, as written.
+    fn names_variable(&self, word: &Word) -> bool {
+        let bare = |text: &str| text.replace(['{', '}'], "");
+        let is_it = |pattern: &String| pattern.contains('$') && wildcard::matches(&bare(pattern), &bare(&word.text));
+        word.is_computed() && self.alternatives.iter().any(is_it)
     }
 
     /// A word that is not literal is suspect if the line has the term among its values, or if it starts like the term.

@@ -6,7 +6,7 @@ use crate::shell::{Command, Options, Word, is_among};
 /// Their arguments are text.
 pub(super) const PRINTERS: &str = "echo printf write-host write-output";
 /// Options whose value names what to leave out, or is prose.
-const NOT_FILES: &str = "exclude exclude-dir ignore ignore-pattern message title body description grep regexp";
+const NOT_FILES: &str = "exclude exclude-dir ignore ignore-pattern message title body description grep regexp jq";
 
 /// From the weakest to the strongest.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -56,7 +56,10 @@ pub(super) fn of(command: &Command) -> Vec<Operand> {
         "vi" | "vim" | "nvim" | "nano" | "ed" | "ex" | "emacs" => each(arguments, Effect::Write),
         "sed" | "gsed" | "perl" | "awk" | "gawk" | "jq" | "yq" => scripted(&program, arguments),
         "grep" | "egrep" | "fgrep" | "rg" | "ag" => searched(arguments),
-        "ls" | "cd" | "pushd" | "tree" | "tar" | "zip" => named(arguments, Effect::Read),
+        "ls" | "cd" | "pushd" | "tar" => named(arguments, Effect::Read),
+        "tree" => each(Options::all(arguments, "I L").1, Effect::Read),
+        "diff" => each(Options::all(arguments, "x exclude").1, Effect::Read),
+        "zip" => named(arguments.split(|word| word.text == "-x").next().unwrap_or_default(), Effect::Read),
         "find" => found(arguments),
         "git" => git(arguments),
         "apply_patch" | "applypatch" => patched(command.texts().chain(arguments).map(|word| word.text.as_str())),
@@ -151,9 +154,10 @@ fn scripted(program: &str, arguments: &[Word]) -> Vec<Operand> {
         "sed" | "gsed" => ("e f expression file", "e f expression file"),
         "perl" => ("e E I M", "e E"),
         "awk" | "gawk" => ("F f i v file", "f file"),
-        _ => ("f from-file", "f from-file"),
+        _ => ("f from-file indent", "f from-file"),
     };
-    let (options, operands) = Options::all(arguments, valued);
+    let arguments = without_jq_variables(program, arguments);
+    let (options, operands) = Options::all(&arguments, valued);
     let in_place = options.has("i in-place inplace");
     let skipped = usize::from(!options.has(gives_script) && program != "perl");
     let mut files = each(operands.into_iter().skip(skipped), if in_place { Effect::Write } else { Effect::Read });
@@ -161,9 +165,27 @@ fn scripted(program: &str, arguments: &[Word]) -> Vec<Operand> {
     files
 }
 
+/// Leaves out what stands before a filter and is no file: `--arg name value`, and yq's `eval`.
+fn without_jq_variables(program: &str, arguments: &[Word]) -> Vec<Word> {
+    let (mut kept, mut words) = (Vec::new(), arguments.iter());
+    while let Some(word) = words.next() {
+        match (program, word.text.as_str()) {
+            ("jq" | "yq", "--arg" | "--argjson") => drop(words.nth(1)),
+            ("yq", "e" | "eval" | "ea" | "eval-all") if kept.is_empty() => {}
+            _ => kept.push(word.clone()),
+        }
+    }
+    kept
+}
+
 fn searched(arguments: &[Word]) -> Vec<Operand> {
     let valued = "A B C e f g m t exclude exclude-dir file glob include max-count regexp type";
-    let (options, operands) = Options::all(arguments, valued);
+    let (options, mut operands) = Options::all(arguments, valued);
+    // rg's `--color` takes the next word, and grep's does not.
+    if options.value("color") == Some("") && operands.first().is_some_and(|it| is_among(&it.text, "never always auto"))
+    {
+        operands.remove(0);
+    }
     let mut files = each(operands.into_iter().skip(usize::from(!options.has("e f file regexp files"))), Effect::Read);
     let chosen =
         options.given.iter().filter(|(name, value)| is_among(name, "f g file glob include") && !value.starts_with('!'));
@@ -175,7 +197,10 @@ fn found(arguments: &[Word]) -> Vec<Operand> {
     let text = |index: usize| arguments.get(index).map_or("", |word| word.text.as_str());
     let effect = if arguments.iter().any(|word| word.text == "-delete") { Effect::Write } else { Effect::Read };
     let roots = arguments.iter().skip_while(|word| is_among(&word.text, "-H -L -P"));
-    let mut operands = each(roots.take_while(|word| !word.text.starts_with(['-', '!', '('])), effect);
+    let roots = roots.take_while(|word| !word.text.starts_with(['-', '!', '(']));
+    let takes_all =
+        arguments.iter().all(|it| !it.text.starts_with('-') || is_among(&it.text, "-delete -type -mindepth"));
+    let mut operands = each(roots, if effect == Effect::Write && takes_all { Effect::WriteTree } else { effect });
     for (index, word) in arguments.iter().enumerate().skip(1) {
         let is_left_out = is_among(text(index.wrapping_sub(2)), "! -not") || text(index + 1) == "-prune";
         if is_among(text(index - 1), "-name -iname -path -ipath") && !is_left_out {
@@ -195,10 +220,10 @@ fn git(arguments: &[Word]) -> Vec<Operand> {
         "mv" => copied("mv", arguments),
         "rm" if !options.has("cached") => removed(arguments),
         "restore" if options.has("S staged") && !options.has("W worktree") => each(files, Effect::Read),
-        "restore" | "clean" => each(files, Effect::Write),
+        "restore" | "clean" => reverted(files),
         // Without `--`, a bare word is most likely a branch.
-        "checkout" if arguments.iter().any(|word| word.text == "--") => each(files, Effect::Write),
-        "checkout" => each(files.into_iter().filter(|word| word.text.contains('.')), Effect::Write),
+        "checkout" if arguments.iter().any(|word| word.text == "--") => reverted(files),
+        "checkout" => reverted(files.into_iter().filter(|word| word.text.contains('.'))),
         "commit" | "tag" | "merge" | "stash" | "notes" => {
             let message_file = options.value("F file").map(|file| Operand::new(file, Effect::Read));
             each(files, Effect::Name).into_iter().chain(message_file).collect()
@@ -210,4 +235,12 @@ fn git(arguments: &[Word]) -> Vec<Operand> {
         relative.for_each(|operand| operand.shape = format!("{folder}/{}", operand.shape));
     }
     operands
+}
+
+/// A folder that git puts back or cleans counts for what it holds. The whole tree does not: that is everyday work.
+fn reverted<'a>(words: impl IntoIterator<Item = &'a Word>) -> Vec<Operand> {
+    let effect = |word: &Word| {
+        if word.text.trim_matches(['.', '/', '*']).is_empty() { Effect::Write } else { Effect::WriteTree }
+    };
+    words.into_iter().map(|word| Operand::new(spelt(word), effect(word))).collect()
 }

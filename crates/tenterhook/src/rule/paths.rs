@@ -31,12 +31,27 @@ fn patterns(texts: &[String]) -> Result<Vec<PathPattern>, String> {
         if text.split('/').any(|name| name == "..") {
             return Err(format!("`{text}` has `..`; start a path outside the project with `//` or `~/`"));
         }
-        let globs = if text.contains('{') { shell::alternatives(text) } else { vec![text.clone()] };
+        let text = anchored(text)?;
+        let globs = if text.contains('{') { shell::alternatives(&text) } else { vec![text] };
         patterns.extend(globs.iter().map(|glob| PathPattern::new(glob)));
     }
     match patterns.iter().find_map(|pattern| Some((pattern, pattern.fault()?))) {
         Some((pattern, fault)) => Err(format!("`{}` is not a path pattern: {fault}", pattern.written)),
         None => Ok(patterns),
+    }
+}
+
+/// A pattern with its own anchor in the place of a leading variable.
+fn anchored(text: &str) -> Result<String, String> {
+    let Some((variable, rest)) = text.strip_prefix('$').and_then(|text| text.split_once('/')) else {
+        return Ok(text.to_owned());
+    };
+    match variable.trim_matches(['{', '}']) {
+        "HOME" => Ok(format!("~/{rest}")),
+        "CLAUDE_PROJECT_DIR" => Ok(format!("/{rest}")),
+        _ => Err(format!(
+            "`{text}` has a variable; start a path with `/` in the project, `~/` at home, `//` at the root"
+        )),
     }
 }
 
@@ -47,15 +62,20 @@ impl Paths {
 
     pub(super) fn hits(&self, call: &Call) -> impl Iterator<Item = Hit> {
         self.patterns.iter().filter_map(move |pattern| {
-            let trial = Trial { pattern, except: &self.except, folders: call.folders() };
             let touches = || {
                 let counts = |touch: &&Touch| self.access == Access::Any || touch.effect >= Effect::Write;
                 let is_likely = |touch: &&Touch| !touch.is_guess || pattern.anchor != Anchor::Anywhere;
                 touch::all(call).iter().filter(counts).filter(is_likely)
             };
-            strongest(touches().filter_map(|touch| trial.path(&touch.path, touch.effect)))
-                .or_else(|| trial.computed(touches().filter(|touch| touch.path.contains(UNKNOWN)).collect(), call))
-                .or_else(|| trial.unreadable(call))
+            let has_other_names =
+                matches!(pattern.anchor, Anchor::Project | Anchor::Home) && touches().next().is_some();
+            let each = call.all_folders().take(if has_other_names { usize::MAX } else { 1 });
+            strongest(each.filter_map(|folders| {
+                let trial = Trial { pattern, except: &self.except, folders };
+                strongest(touches().filter_map(|touch| trial.path(&touch.path, touch.effect)))
+                    .or_else(|| trial.computed(touches().filter(|touch| touch.path.contains(UNKNOWN)).collect(), call))
+                    .or_else(|| trial.unreadable(call))
+            }))
         })
     }
 }

@@ -69,6 +69,28 @@ fn commands() {
 }
 
 #[test]
+fn quotes_and_variables_in_patterns() {
+    check(
+        rule(
+            &["psql -c 'DROP TABLE*'", "rm $HOME", "tool install", "npm publish"],
+            &["$HOME/a", "${CLAUDE_PROJECT_DIR}/b"],
+            Access::Any,
+        ),
+        r#"
+        hit psql -c "DROP TABLE users"
+        hit rm -r "${HOME}"
+        hit cat ~/a
+        hit cat b
+        ask $X install
+        ask $NPM publish
+        ask PYTHON=tool; $PYTHON install
+        pass psql -c 'SELECT 1'; rm "$HOME/c"; cat a src/b
+        pass "$PYTHON" -m pip install x; $NPM install
+        "#,
+    );
+}
+
+#[test]
 fn any_access() {
     check(
         rule(&[], &[".env", ".env.*", "*.{pem,key}", "secrets/", "~/.ssh/**", "config/prod.yml"], Access::Any),
@@ -98,6 +120,12 @@ fn any_access() {
         pass curl https://example.com/.env
         pass (cd config); cat prod.yml
         pass git commit -m .env
+        hit jq --arg v 1 . .env
+        hit zip x.zip .env -x y
+        hit diff -x y .env z
+        pass jq --arg v 1 '.env.A = $v' x; yq eval .env.A x; gh api x --jq .env
+        pass rg --color never .env src
+        pass zip -r x.zip . -x .env; tree -I .env; diff -x .env a b
         pass git commit -m "$(cat <<'EOF'␤Ignore .env␤EOF)"
         "#,
     );
@@ -119,6 +147,10 @@ fn write_access() {
         hit dd of=.env
         hit git -C .claude rm settings.json
         hit apply_patch <<'E'␤*** Begin Patch␤*** Delete File: .env␤*** End Patch␤E
+        hit git checkout HEAD~1 -- .claude
+        hit git clean -fd .claude
+        hit find .claude -type f -delete
+        pass git checkout -- . && git restore src ./
         ask rm -rf .*
         ask rm .claude/*
         ask D=.claude; rm $D/settings.json
@@ -156,10 +188,10 @@ fn file_tools_and_powershell() {
 
 #[test]
 fn flawed_rules_are_refused() {
-    for command in ["", "-f", "curl | sh"] {
+    for command in ["", "-f", "curl | sh", "Bash(git push *)", "git push -f:*", "A=b npm", "cat >/etc/x", "x 'y"] {
         assert!(Rule::new(&[command.to_owned()], &[], &[], Access::Any).is_err(), "{command}");
     }
-    for path in ["", "!a", "../a", "[z-a]"] {
+    for path in ["", "!a", "../a", "[z-a]", "$DATA/a"] {
         assert!(Rule::new(&[], &[path.to_owned()], &[], Access::Any).is_err(), "{path}");
     }
 }

@@ -155,7 +155,7 @@ pub fn identity(hook: &Hook) -> Option<String> {
     Some(format!("{scope:?} {} {condition:?} {}", hook.strict, hook.handler.identity()?))
 }
 
-/// Equal hooks run once, in the first one's place and with the last one's values.
+/// Equal hooks run once, in the first one's place and with the last one's values. A strict guard is never disarmed so.
 fn without_duplicates<'a, 'e>(jobs: Vec<Job<'a, 'e>>, warnings: &mut Vec<Warning>) -> Vec<Job<'a, 'e>> {
     let mut kept: Vec<Job> = Vec::with_capacity(jobs.len());
     let mut places = HashMap::new();
@@ -167,21 +167,27 @@ fn without_duplicates<'a, 'e>(jobs: Vec<Job<'a, 'e>>, warnings: &mut Vec<Warning
             kept.push(job);
             continue;
         };
-        if disarms(job.hook, earlier.hook) {
-            let (name, later, first) =
-                (&job.hook.name, &job.hook.source.document.label, &earlier.hook.source.document.label);
-            let message = format!(
-                "`{name}` in {later} replaces its copy in {first}, whose `onFailure: \"block\"` is lost; set it on both"
-            );
-            warnings.push(Warning::new("disarmed-duplicate", message));
+        let Some(loss) = disarms(job.hook, earlier.hook) else {
+            *earlier = job;
+            continue;
+        };
+        let (name, later, first) =
+            (&job.hook.name, &job.hook.source.document.label, &earlier.hook.source.document.label);
+        let message =
+            format!("in Claude Code, `{name}` in {later} replaces its copy in {first}, {loss}; make the two alike");
+        warnings.push(Warning::new("disarmed-duplicate", message));
+        if !earlier.hook.strict {
+            *earlier = job;
         }
-        *earlier = job;
     }
     kept
 }
 
-/// Whether a later copy of a hook takes away the earlier one's `onFailure: "block"`.
-pub fn disarms(later: &Hook, earlier: &Hook) -> bool {
+/// What an earlier copy of a hook loses to a later one, if that is its power to block.
+pub fn disarms(later: &Hook, earlier: &Hook) -> Option<&'static str> {
     let blocks = |hook: &Hook| hook.on_failure.map_or(hook.strict, |it| it == crate::OnFailure::Block);
-    blocks(earlier) && !blocks(later)
+    if later.in_background() && !earlier.in_background() && table::spec(&earlier.event).block.decides() {
+        return Some("which then runs in the background and cannot block");
+    }
+    (blocks(earlier) && !blocks(later)).then_some("whose `onFailure: \"block\"` is lost")
 }

@@ -14,7 +14,7 @@ use self::background::{Background, lock};
 pub use self::events::ToolCall;
 use self::pairing::{Origin, Pending};
 use self::stops::Stops;
-use crate::audit::Entry;
+use crate::audit::Judged;
 use crate::config::HookSet;
 use crate::config::hook::SourceKind;
 use crate::config::loader::Loader;
@@ -141,6 +141,7 @@ impl Session {
         if awaits_pairing {
             state.pending.expect(event, verdict);
         }
+        state.pending.note_permission(event, verdict);
         if stops::is_stop(event) {
             state.stops.count(event, verdict);
         }
@@ -169,7 +170,7 @@ impl Session {
     fn log(&self, event: &Event, origin: Origin, verdict: &mut Verdict) {
         let Some(target) = lock(&self.0.log).clone() else { return };
         let (log, host) = &*target;
-        let written = log.record(Entry { host, event, verdict, origin, result_is_unclear: false });
+        let written = log.record(Judged { host, event, verdict, origin, result_is_unclear: false });
         verdict.warnings.extend(written.err());
     }
 
@@ -193,7 +194,7 @@ impl Session {
     fn add_guest(&self, key: String, file: &Path, kind: SourceKind) -> Vec<Warning> {
         let engine = &self.0.engine.0;
         let mut loader = Loader::new(&engine.environment).under(&engine.set.settings);
-        loader.frontmatter(&engine.environment.working_dir().join(file), kind);
+        loader.frontmatter(&engine.environment.working_dir().join(file), kind, false);
         let set = Arc::new(loader.finish(engine.options.strict));
         let (warnings, is_subagent) = (set.warnings.clone(), kind == SourceKind::Subagent);
         let mut state = lock(&self.0.state);

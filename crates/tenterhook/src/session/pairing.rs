@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use crate::{Event, Verdict};
 
@@ -30,6 +31,12 @@ struct Call {
     /// Of the tool and its input, as asked for and as rewritten.
     fingerprints: [u64; 2],
     has_twin: bool,
+    /// Of its command or file, which is all that a permission request is sure to repeat.
+    #[serde(default)]
+    subject: u64,
+    /// Its permission was refused, so a result is more likely that of an equal call.
+    #[serde(default)]
+    is_refused: bool,
 }
 
 pub fn new_id() -> String {
@@ -53,7 +60,18 @@ impl Pending {
         if self.0.len() == MOST_PENDING {
             self.0.pop_front();
         }
-        self.0.push_back(Call { id: id.to_owned(), fingerprints: [asked_for, rewritten], has_twin: false });
+        let subject = subject(verdict.updated_input.as_ref().unwrap_or(call.tool_input()));
+        let fingerprints = [asked_for, rewritten];
+        self.0.push_back(Call { id: id.to_owned(), fingerprints, has_twin: false, subject, is_refused: false });
+    }
+
+    /// Notes that the newest call that a permission request is about will not run, if the verdict says so.
+    pub fn note_permission(&mut self, request: &Event, verdict: &Verdict) {
+        if request.name() == "PermissionRequest" && verdict.is_blocked() {
+            let wanted = subject(request.tool_input());
+            let call = self.0.iter_mut().rfind(|call| call.subject == wanted && !call.is_refused);
+            call.into_iter().for_each(|call| call.is_refused = true);
+        }
     }
 
     /// The id for an event that lacks one: a new one for a call, and its call's for a result. Equal calls are taken
@@ -65,7 +83,10 @@ impl Pending {
         let wanted = fingerprint(event);
         let as_run =
             |form: usize| (0..self.0.len()).filter(|at| self.0[*at].fingerprints[form] == wanted).collect::<Vec<_>>();
-        let equal = Some(as_run(1)).filter(|found| !found.is_empty()).unwrap_or_else(|| as_run(0));
+        let mut equal = Some(as_run(1)).filter(|found| !found.is_empty()).unwrap_or_else(|| as_run(0));
+        if equal.iter().any(|at| !self.0[*at].is_refused) {
+            equal.retain(|at| !self.0[*at].is_refused);
+        }
         equal.iter().for_each(|at| self.0[*at].has_twin |= equal.len() > 1);
         match equal.first().and_then(|first| self.0.remove(*first)) {
             Some(call) => (call.id, if call.has_twin { Origin::Guessed } else { Origin::MadeUp }),
@@ -87,5 +108,11 @@ fn fingerprint(event: &Event) -> u64 {
     let mut hasher = DefaultHasher::new();
     // serde_json hashes an object whatever the order of its keys.
     (event.tool_name(), event.text("agent_id"), event.tool_input()).hash(&mut hasher);
+    hasher.finish()
+}
+
+fn subject(input: &Value) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    ["command", "file_path"].iter().find_map(|key| input.get(key)).unwrap_or(input).hash(&mut hasher);
     hasher.finish()
 }

@@ -1,6 +1,7 @@
 //! Where hooks come from, and what a flaw costs.
 
 use serde_json::{Value, json};
+use tenterhook::{Engine, Event};
 
 use crate::scene::{Scene, codes, config, event, names, sh, with};
 
@@ -110,7 +111,7 @@ fn a_flaw_is_named_with_file_line_column_and_cause_however_the_file_was_saved() 
         (FILES[1], handler(r#""type": "command", "command": "é", "timeout": "5""#), "2:50: `timeout`"),
         (FILES[1], handler(r#""type": "comand""#), "2:12: `type`: there is no handler `comand`"),
         (FILES[1], handler(r#""type": "command", "command": "x", "if": "Bash(""#), "2:45: "),
-        (FILES[1], "{\"hooks\": {\n \"PreTooluse\": []}}".to_owned(), "2:2: no known agent sends"),
+        (FILES[1], "{\"hooks\": {\n \"PreTooluse\": []}}".to_owned(), "2:2: Claude Code has no event"),
         (FILES[1], "{\"hooks\": {\"Stop\": [{\"hooks\": [],\n\"onFailure\": 1}]}}".to_owned(), "2:1: `onFailure`"),
         (FILES[5], "{\n\"pre_tool\": []}".to_owned(), "2:13: OpenHands has no event"),
         (FILES[7], "{\n// note\n\"hooks\": {,}}".to_owned(), "3:11: "),
@@ -161,5 +162,86 @@ fn endless_nesting_is_a_flaw_and_no_crash() {
         ("SKILL.md", format!("---\na0: &a0 x\n{aliases}hooks: *a39\n---\n")),
     ] {
         assert_eq!(Scene::new().write(file, text).builder().config(file).build().warnings().len(), 1, "{file}");
+    }
+}
+
+#[test]
+fn a_mistake_that_loses_a_guard_is_a_warning_and_in_strict_mode_a_block() {
+    let group = json!([{"hooks": [sh("exit 2")]}]);
+    let twice = format!(r#"{{"hooks": {{"PreToolUse": {group}, "PreToolUse": []}}}}"#);
+    for (file, text, code) in [
+        (FILES[1], twice.clone(), "repeated-key"),
+        (FILES[5], twice.clone(), "repeated-key"),
+        (FILES[7], twice, "repeated-key"),
+        (FILES[7], format!(r#"{{"hooks": {{"PreToolUse": {group}}}, "hooks": {{}}}}"#), "repeated-key"),
+        (FILES[5], json!({"pre_tool_use": group, "hooks": {}}).to_string(), "missing-wrapper"),
+        (FILES[7], json!({"hooks": {"BeforeTool": group}}).to_string(), "unknown-event"),
+        (FILES[7], json!({"hooks": {"pre_tool_use": group[0]}}).to_string(), "unknown-event"),
+        (FILES[7], json!({"hooks": sh("exit 2")}).to_string(), "misplaced-key"),
+        (FILES[7], json!({"hooks": {"PreToolUse": [{"command": "exit 2", "hooks": []}]}}).to_string(), "misplaced-key"),
+        (FILES[7], json!({"include": [".tenterhook"]}).to_string(), "unreadable-config"),
+        ("SKILL.md", format!("\n{SKILL}"), "invalid-syntax"),
+        ("SKILL.md", SKILL.replace('\n', "\r"), "invalid-syntax"),
+    ] {
+        let scene = Scene::new();
+        let verdict =
+            scene.write(file, &text).builder().config(file).strict(true).build().run_blocking(&event("PreToolUse"));
+        assert_eq!((codes(&verdict), verdict.is_blocked()), (vec![code], true), "{text}");
+    }
+}
+
+#[test]
+fn a_folder_that_is_no_plugin_is_named() {
+    let scene = Scene::new();
+    scene.write("p/hooks/hooks.json", named("a")).write("skills-only/skills/a/SKILL.md", "");
+    let warnings = |folder| scene.builder().plugin(folder).build().warnings().len();
+    assert_eq!(["p", "skills-only", "p/hooks"].map(warnings), [0, 0, 1]);
+}
+
+#[test]
+fn a_later_copy_in_the_background_does_not_disarm_a_strict_guard() {
+    let scene = Scene::new();
+    let settings = config("PreToolUse", json!([sh("exit 2"), with(sh("exit 2"), "async", true)]));
+    for strict in [false, true] {
+        let verdict =
+            scene.builder().settings(settings.clone()).strict(strict).build().run_blocking(&event("PreToolUse"));
+        assert_eq!((codes(&verdict), verdict.is_blocked()), (vec!["disarmed-duplicate"], strict));
+    }
+}
+
+#[test]
+fn a_plugins_skill_gets_its_variables_and_the_users_options_count_at_home() {
+    let scene = Scene::new();
+    let skill = SKILL.replace("echo no", "echo ${CLAUDE_PLUGIN_ROOT##*/} $CLAUDE_PLUGIN_OPTION_MODE");
+    scene.write("~/p/.claude-plugin/plugin.json", json!({"name": "p"})).write("~/p/skills/a/SKILL.md", skill);
+    scene.write(FILES[0], json!({"pluginConfigs": {"p@inline": {"options": {"mode": "on"}}}}));
+    let builder = Engine::builder(scene.environment().with_project(scene.path("~/"))).discover();
+    let engine = builder.config(scene.path("~/p/skills/a/SKILL.md")).build();
+    assert_eq!(engine.run_blocking(&event("Stop")).for_model, ["p on"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn anchored_paths_hold_when_the_project_or_the_home_is_reached_through_a_link() {
+    let scene = Scene::new();
+    let rule = json!({"type": "rule", "paths": ["config/prod.yml", "~/.ssh/**"], "decision": "deny"});
+    let by_if = with(sh("exit 2"), "if", "Write(src/**)");
+    scene.write(FILES[7], config("PreToolUse", json!([rule, by_if]))).write("~/.ssh/id", "").write("src/a", "");
+    let [project, home] = ["", "~/"].map(|name| {
+        let link = scene.path(name).with_extension("link");
+        std::os::unix::fs::symlink(scene.path(name), &link).unwrap();
+        link
+    });
+    let engine = Engine::load(scene.environment().with_home(home));
+    for (tool, input, cwd, is_blocked) in [
+        ("Bash", json!({"command": "cat config/prod.yml"}), project.clone(), true),
+        ("Bash", json!({"command": "cat ../config/prod.yml"}), project.join("src"), true),
+        ("Bash", json!({"command": "cat config/prod.yml"}), project.join("src"), false),
+        ("Bash", json!({"command": "cat ../home/.ssh/id"}), scene.path(""), true),
+        ("Read", json!({"file_path": project.join("config/prod.yml")}), scene.path(""), true),
+        ("Write", json!({"file_path": project.join("src/new")}), project.clone(), true),
+    ] {
+        let event = Event::pre_tool_use(tool, input).with("cwd", cwd.to_str());
+        assert_eq!(engine.run_blocking(&event).is_blocked(), is_blocked, "{event:?}");
     }
 }

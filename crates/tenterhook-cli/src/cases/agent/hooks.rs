@@ -1,10 +1,10 @@
 //! The hooks that are in force under one agent.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 use tenterhook::internal::config::HookSet;
-use tenterhook::internal::config::document::Document;
 use tenterhook::internal::config::hook::{Handler, Hook, SourceKind};
 use tenterhook::internal::config::loader::Loader;
 use tenterhook::internal::dialect::Dialect;
@@ -12,9 +12,9 @@ use tenterhook::internal::event::table;
 use tenterhook::internal::select::matcher::Matcher;
 use tenterhook::{Environment, Warning};
 
-use crate::cases::sabotage::Sabotage;
+use super::Setting;
 use crate::guard::in_force::{provenance, run_natively};
-use crate::hosts::Host;
+use crate::hosts::{Host, copilot};
 
 pub struct Hooks {
     /// Those that the agent runs by itself.
@@ -23,10 +23,22 @@ pub struct Hooks {
     pub own: HookSet,
 }
 
+impl Hooks {
+    pub fn all(&self) -> impl Iterator<Item = &Hook> {
+        self.native.hooks.iter().chain(&self.own.hooks).map(AsRef::as_ref)
+    }
+}
+
 /// Loads them for an event about the agent's tool `tool_name`.
-pub fn load(host: Host, environment: &Environment, tool_name: Option<&str>, sabotage: Option<&Sabotage>) -> Hooks {
+pub fn load(setting: Setting, tool_name: Option<&str>) -> Hooks {
+    let Setting { host, environment, plugins, sabotage, .. } = setting;
     let (mut native, mut own) = (Loader::new(environment), Loader::new(environment));
     (host.profile().load_own)(&mut native, environment.project());
+    if host == Host::ClaudeCode {
+        plugins.iter().for_each(|folder| {
+            native.plugin(&environment.project().join(folder).components().collect::<PathBuf>(), false)
+        });
+    }
     own.own_files();
     let natives = run_natively(host, environment.project(), environment);
     own.hooks.retain(|hook| hook.source.kind == SourceKind::Own || !natives.contains(&provenance(hook)));
@@ -37,9 +49,8 @@ pub fn load(host: Host, environment: &Environment, tool_name: Option<&str>, sabo
 
     let mut native = native.finish(false);
     if host == Host::Copilot {
-        for file in native.documents.iter().filter(|file| has_empty_matcher(file)) {
-            native.hooks.retain(|hook| !Arc::ptr_eq(&hook.source.document, file));
-            let message = format!("Copilot CLI drops every hook of {} for its `\"matcher\": \"\"`", file.label);
+        for file in copilot::CLAUDE_CODE_FILES.iter().filter(|file| copilot::drops(&environment.project().join(file))) {
+            let message = format!("Copilot CLI drops every hook of {file} for its `\"matcher\": \"\"`");
             native.warnings.push(Warning::new("empty-matcher", message));
         }
     }
@@ -55,12 +66,6 @@ pub fn load(host: Host, environment: &Environment, tool_name: Option<&str>, sabo
         }
     }
     Hooks { native, own: own.finish(false) }
-}
-
-fn has_empty_matcher(file: &Document) -> bool {
-    let root = file.parse().unwrap_or_default();
-    let events = root["hooks"].as_object().into_iter().flat_map(|events| events.values());
-    events.filter_map(|groups| groups.as_array()).flatten().any(|group| group["matcher"] == "")
 }
 
 fn as_codex_runs_it(hook: &mut Hook, tool_name: Option<&str>) {

@@ -6,6 +6,7 @@ mod reply;
 #[cfg(all(test, unix))]
 mod tests;
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::anyhow;
@@ -25,6 +26,8 @@ use crate::hosts::{Answer, Host};
 pub struct Setting<'a> {
     pub host: Host,
     pub environment: &'a Environment,
+    /// Folders that Claude Code is given with `--plugin-dir`, from the project.
+    pub plugins: &'a [PathBuf],
     pub sabotage: Option<&'a Sabotage>,
     pub time_limit: Option<Duration>,
 }
@@ -42,11 +45,11 @@ impl<'a> Agent<'a> {
 
     /// Fires an event. A rewrite comes back in Claude Code's terms, as cases are written.
     pub async fn fire(&mut self, event: &Event) -> anyhow::Result<Heard> {
-        let Setting { host, environment, sabotage, .. } = self.setting;
+        let Setting { host, environment, .. } = self.setting;
         let mut payload = payload::payload(host, event, environment)
             .ok_or_else(|| anyhow!("{} has no {} event", host.profile().title, event.name()))?;
         let tool_name = payload.get("tool_name").and_then(Value::as_str);
-        let Hooks { native, own } = hooks::load(host, environment, tool_name, sabotage);
+        let Hooks { native, own } = hooks::load(self.setting, tool_name);
         let mut heard = self.run_natively(native, payload.clone(), event.name()).await?;
         heard.add(self.run_entry(own, payload.clone()).await?);
         if let Some(input) = heard.updated_input.take() {

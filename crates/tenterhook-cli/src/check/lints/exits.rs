@@ -6,59 +6,73 @@ use tenterhook::internal::event::table::{Block, BlockBy};
 
 use super::signs;
 use crate::check::codes;
-use crate::check::entry::Entry;
 use crate::check::finding::Finding;
 use crate::check::script::{Language, Print, Script};
+use crate::check::target::Target;
 use crate::hosts::Host;
 
-pub fn check(entry: &Entry, findings: &mut Vec<Finding>) {
-    if !entry.hook.in_background() && !entry.is_shared {
-        findings.extend(exit_1(entry));
-        findings.extend(reason_on_stdout(entry));
-        findings.extend(stop_loop(entry));
+pub fn check(target: &Target, findings: &mut Vec<Finding>) {
+    if target.hook.in_background() {
+        return;
+    }
+    if !target.is_shared || target.serves_only_gates {
+        findings.extend(exit_1(target));
+    }
+    if !target.is_shared {
+        findings.extend(reason_on_stdout(target));
+        findings.extend(stop_loop(target));
     }
 }
 
 /// Only a hook with no other way to refuse is suspect, and only at an exit that is not its own error handling.
-fn exit_1(entry: &Entry) -> Option<Finding> {
-    let stops = entry.spec.gate || entry.spec.block == Block::DropsPrompt;
-    if !stops || entry.blocks_on_failure() || entry.has(signs::possible_exit_2()) || entry.has(signs::decision_key()) {
+fn exit_1(target: &Target) -> Option<Finding> {
+    let stops = target.spec.gate || target.spec.block == Block::DropsPrompt;
+    if !stops || target.blocks_on_failure() || target.has(signs::possible_exit_2()) || target.has(signs::decision_key())
+    {
         return None;
     }
     let refusal = pattern!(r"(?i)\b(?:block|den[iy]|refus|reject|forbid|prohibit|not allowed|dangerous|protected)");
     let mishap = pattern!(
         r"(?i)\b(?:except|catch|usage|command -v|which|cd|trap|not (?:found|installed|set)|missing|required|",
-        r"invalid|pars(?:e|ing)|failed to|could not|unable to|unknown|warn\w*)\b|\[ (?:! -|-z)",
+        r"invalid|pars(?:e|ing)|failed to|could not|unable to|unknown|warn\w*|mkdir|mktemp)\b|\[ (?:! -|-z)|",
+        r"\bif not \w+:|\bif \(!\w+\)",
     );
-    let returned = entry.sites(pattern!(r"\breturn 1\b")).filter(|(script, _)| {
-        script.language == Language::Python && script.has(pattern!(r"(?:exit|SystemExit)\(main\("))
-    });
-    let (script, span) = entry.sites(signs::exit_1()).chain(returned).find(|(script, span)| {
-        let lead_up = &script.code[script.block_start(span.start)..span.start];
+    // A hook that compares nothing, such as a logger, has nothing to refuse.
+    let compares = target.has(pattern!(
+        r"\b(?:e?grep|rg|awk|case|in|search|match|fullmatch|test|includes|indexOf|contains|(?:starts|ends)[wW]ith)\b|",
+        r"[=!]=|=~| = [^\n]*\]|jq\s+-\w*e",
+    ));
+    let is_python = |(script, _): &(&Script, _)| script.language == Language::Python;
+    // Given a text, Python prints it and exits 1.
+    let with_text = target.sites(pattern!(r#"\b(?:exit|SystemExit)\(\s*f?["'][^\n]*"#)).filter(is_python);
+    let returned = target.sites(pattern!(r"\breturn 1\b")).filter(is_python);
+    let returned = returned.filter(|(script, _)| script.has(pattern!(r"(?:exit|SystemExit)\(main\(")));
+    let (script, span) = target.sites(signs::exit_1()).chain(returned).chain(with_text).find(|(script, span)| {
+        let lead_up = &script.code[script.block_start(span.start)..span.end];
         let is_handler = pattern!(r"^\W*(?:except|catch)\b").is_match(lead_up);
-        !is_handler && (refusal.is_match(lead_up) || entry.spec.gate && !mishap.is_match(lead_up))
+        !is_handler && (refusal.is_match(lead_up) || target.spec.gate && compares && !mishap.is_match(lead_up))
     })?;
-    let (what, help) = match entry.spec.block_by {
+    let (what, help) = match target.spec.block_by {
         BlockBy::Behavior => ("call", r#"print a reply whose `decision` is `{"behavior": "deny"}`"#),
-        _ => (if entry.spec.gate { "call" } else { "prompt" }, "exit 2 to block, with the reason on stderr"),
+        _ => (if target.spec.gate { "call" } else { "prompt" }, "exit 2 to block, with the reason on stderr"),
     };
     let message = format!("exit 1 does not block, so the {what} that this guard refuses goes ahead");
     Some(Finding::new(&codes::EXIT_1_GUARD, script.place(span), message, help))
 }
 
-fn reason_on_stdout(entry: &Entry) -> Option<Finding> {
-    let has_reason = entry.spec.block.decides() || entry.spec.block == Block::Feedback;
+fn reason_on_stdout(target: &Target) -> Option<Finding> {
+    let has_reason = target.spec.block.decides() || target.spec.block == Block::Feedback;
     // Gemini CLI reads stdout first, and Copilot CLI passes on neither.
-    if !has_reason || matches!(entry.host, Host::Gemini | Host::Copilot) || entry.has(signs::decision_key()) {
+    if !has_reason || matches!(target.host, Host::Gemini | Host::Copilot) || target.has(signs::decision_key()) {
         return None;
     }
     let redirected = pattern!(r"exec\s+1?>&2|(?:[})]|done|fi|esac)\s*1?>&2|stdout\s*=\s*sys\.stderr|redirect_stdout");
-    if entry.has(redirected) || !entry.launches.is_empty() && entry.scripts[0].code.contains(">&2") {
+    if target.has(redirected) || !target.launches.is_empty() && target.scripts[0].code.contains(">&2") {
         return None;
     }
     let (script, span) =
-        entry.sites(signs::exit_2()).find_map(|(script, exit)| Some((script, only_on_stdout(script, exit)?)))?;
-    let message = match entry.host {
+        target.sites(signs::exit_2()).find_map(|(script, exit)| Some((script, only_on_stdout(script, exit)?)))?;
+    let message = match target.host {
         Host::Codex => "exit 2 takes its reason from stderr, and without one Codex does not block at all",
         _ => "exit 2 takes its reason from stderr, so nobody learns why the hook blocked",
     };
@@ -85,25 +99,25 @@ fn only_on_stdout(script: &Script, exit: Range<usize>) -> Option<Range<usize>> {
         .map(|print| print.span.clone())
 }
 
-fn stop_loop(entry: &Entry) -> Option<Finding> {
-    if !matches!(&*entry.hook.event, "Stop" | "SubagentStop") {
+fn stop_loop(target: &Target) -> Option<Finding> {
+    if !matches!(&*target.hook.event, "Stop" | "SubagentStop") {
         return None;
     }
-    if entry.host == Host::Codex && entry.blocks_on_failure() {
+    if target.host == Host::Codex && target.blocks_on_failure() {
         let message = "whenever this hook fails, Codex starts the agent again, without end";
-        return Some(Finding::new(&codes::STOP_LOOP, entry.place("onFailure"), message, "remove `onFailure` here"));
+        return Some(Finding::new(&codes::STOP_LOOP, target.place("onFailure"), message, "remove `onFailure` here"));
     }
     // OpenHands sends no such field, and a hook that keeps count has its own way out.
     let has_way_out = pattern!(
         r"(?i)stop_?hook_?active|max_?(?:iter|retr|attempt|block)|attempts|marker|sentinel|\btouch\s|\brm -f|unlink"
     );
-    if entry.host == Host::OpenHands || entry.is_partly_read() || entry.has(has_way_out) {
+    if target.host == Host::OpenHands || target.is_partly_read() || target.has(has_way_out) {
         return None;
     }
     let is_usage = |script: &Script, at| pattern!(r"(?i)\busage\b").is_match(&script.code[script.block_start(at)..at]);
-    let mut blocks = entry.sites(signs::exit_2()).chain(entry.sites(signs::decision_block()));
+    let mut blocks = target.sites(signs::exit_2()).chain(target.sites(signs::decision_block()));
     let (script, span) = blocks.find(|(script, span)| !is_usage(script, span.start))?;
-    let end = if entry.host.profile().caps_stops { "up to 8 times in a row" } else { "without end" };
+    let end = if target.host.profile().caps_stops { "up to 8 times in a row" } else { "without end" };
     let message = format!(
         "this hook never reads `stop_hook_active`, so while its complaint stands it sends the agent back {end}"
     );

@@ -10,10 +10,10 @@ mod signs;
 mod starting;
 mod variables;
 
-use super::entry::Entry;
 use super::finding::Finding;
+use super::target::Target;
 
-pub fn run(entries: &[Entry]) -> Vec<Finding> {
+pub fn run(targets: &[Target]) -> Vec<Finding> {
     let lints = [
         matchers::check,
         settings::check,
@@ -24,9 +24,9 @@ pub fn run(entries: &[Entry]) -> Vec<Finding> {
         replies::check,
         portability::check,
     ];
-    let mut findings = settings::duplicates(entries);
-    for entry in entries {
-        lints.iter().for_each(|lint| lint(entry, &mut findings));
+    let mut findings = settings::duplicates(targets);
+    for target in targets {
+        lints.iter().for_each(|lint| lint(target, &mut findings));
     }
     findings
 }

@@ -5,22 +5,22 @@ use tenterhook::internal::config::hook::{Handler, SourceKind};
 
 use super::signs::IS;
 use crate::check::codes::{self, Severity};
-use crate::check::entry::Entry;
 use crate::check::finding::{Finding, Place};
+use crate::check::target::Target;
 use crate::hosts::Host;
 
 type Ability = fn(Host) -> bool;
 
-pub fn check(entry: &Entry, findings: &mut Vec<Finding>) {
-    let source = &entry.hook.source;
+pub fn check(target: &Target, findings: &mut Vec<Finding>) {
+    let source = &target.hook.source;
     let is_own = source.kind == SourceKind::Own;
-    let is_included = entry.loaded.included.contains(&source.document.path);
+    let is_included = target.loaded.included.contains(&source.document.path);
     let is_projects = matches!(source.kind, SourceKind::Settings | SourceKind::OpenHands)
-        && source.document.path.starts_with(entry.environment.project());
+        && source.document.path.starts_with(target.environment.project());
     if !is_own && !is_included && !is_projects {
         return;
     }
-    let others: Vec<Host> = entry.loaded.hosts.iter().copied().filter(|host| is_own || *host != entry.host).collect();
+    let others: Vec<Host> = target.loaded.hosts.iter().copied().filter(|host| is_own || *host != target.host).collect();
     let mut note = |place: Place, lacks: &dyn Fn(Host) -> bool, effect: &str, help: &str| {
         let titles: Vec<&str> = others.iter().filter(|host| lacks(**host)).map(|host| host.profile().title).collect();
         if !titles.is_empty() {
@@ -28,7 +28,7 @@ pub fn check(entry: &Entry, findings: &mut Vec<Finding>) {
             findings.push(Finding::new(&codes::NOT_PORTABLE, place, message, help).at_most(Severity::Note));
         }
     };
-    let (event, document) = (&*entry.hook.event, &source.document);
+    let (event, document) = (&*target.hook.event, &source.document);
     let key = |pointer: &str| (document.clone(), document.key_span(pointer));
     let is_read_by_copilot = source.kind == SourceKind::Settings && document.label.starts_with(".claude");
     let runs_itself = |host: Host| host == Host::Copilot && is_read_by_copilot;
@@ -42,15 +42,15 @@ pub fn check(entry: &Entry, findings: &mut Vec<Finding>) {
         note(key("/hooks"), &|host| !runs_itself(host), "the hooks of this file do not run", &help);
     }
     let event_pointer =
-        &entry.hook.pointer[..entry.hook.pointer.find(entry.event_key()).unwrap_or(0) + entry.event_key().len()];
+        &target.hook.pointer[..target.hook.pointer.find(target.event_key()).unwrap_or(0) + target.event_key().len()];
     let help = "do not count on these hooks there";
     note(key(event_pointer), &|host| !has_event(host), &format!("there is no {event} event"), help);
 
-    let site = |pattern| entry.sites(pattern).next().map(|(script, span)| script.place(span));
+    let site = |pattern| target.sites(pattern).next().map(|(script, span)| script.place(span));
     let is_carried = |host: Host| has_event(host) && (is_own || is_included);
     if event == "PreToolUse" {
-        let asks = match &entry.hook.handler {
-            Handler::Rule(rule) if rule.decision == Decision::Ask => Some(entry.place("decision")),
+        let asks = match &target.hook.handler {
+            Handler::Rule(rule) if rule.decision == Decision::Ask => Some(target.place("decision")),
             _ => site(pattern!("permissionDecision", IS, r"ask\b")),
         };
         let defers = site(pattern!("permissionDecision", IS, r"defer\b"));
@@ -74,7 +74,7 @@ pub fn check(entry: &Entry, findings: &mut Vec<Finding>) {
             }
         }
     }
-    if let Some(place) = site(pattern!(r"\badditionalContext\b")).filter(|_| !entry.is_shared) {
+    if let Some(place) = site(pattern!(r"\badditionalContext\b")).filter(|_| !target.is_shared) {
         let effect = format!("context from {event} does not reach the model");
         note(
             place,
@@ -84,17 +84,17 @@ pub fn check(entry: &Entry, findings: &mut Vec<Finding>) {
         );
     }
 
-    if let Some(place) = site(pattern!(r"\bfile_path\b")).filter(|_| entry.spec.is_about_a_tool() && !is_included) {
+    if let Some(place) = site(pattern!(r"\bfile_path\b")).filter(|_| target.spec.is_about_a_tool()) {
         let effect = "which runs this file too, the field is `path`, so the hook sees no file";
-        let reads_path = entry.has(pattern!(r#"\.path\b[^.]|["']path["']"#));
+        let reads_path = target.has(pattern!(r#"\.path\b[^.]|["']path["']"#));
         note(place, &|host| runs_itself(host) && !reads_path, effect, "read `path` where there is no `file_path`");
     }
-    let (_, matcher) = entry.matcher_place();
+    let (_, matcher) = target.matcher_place();
     if others.iter().any(|host| runs_itself(*host)) && document.text.get(matcher) == Some(r#""""#) {
         let message = "Copilot CLI runs this file too, and drops all of its hooks when a matcher is empty";
         findings.push(Finding::new(
             &codes::NOT_PORTABLE,
-            entry.matcher_place(),
+            target.matcher_place(),
             message,
             "leave `matcher` out to match everything",
         ));

@@ -6,67 +6,67 @@ use tenterhook::internal::event::table::BlockBy;
 
 use super::signs::{self, IS};
 use crate::check::codes::{self, Severity};
-use crate::check::entry::{Entry, MOST_SITES};
 use crate::check::finding::Finding;
 use crate::check::flow::Reach;
 use crate::check::script::{Script, closer};
+use crate::check::target::{MOST_SITES, Target};
 use crate::hosts::Host;
 
 const PROPER: &str = r#"print {"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": "..."}}"#;
 
-pub fn check(entry: &Entry, findings: &mut Vec<Finding>) {
-    if !entry.spec.block.decides() || entry.hook.in_background() || entry.is_shared {
+pub fn check(target: &Target, findings: &mut Vec<Finding>) {
+    if !target.spec.block.decides() || target.hook.in_background() || target.is_shared {
         return;
     }
-    findings.extend(blanket_allow(entry));
-    let mut denials = entry.sites(signs::denial()).filter(|(script, span)| !exits_2_after(entry, script, span.end));
+    findings.extend(blanket_allow(target));
+    let mut denials = target.sites(signs::denial()).filter(|(script, span)| !exits_2_after(target, script, span.end));
     let lost = denials.find_map(|(script, span)| {
-        let misplaced = || misshapen(entry, script, &span).or_else(|| drowned(entry, script, &span));
-        foreign(entry, script, &span).or_else(misplaced)
+        let misplaced = || misshapen(target, script, &span).or_else(|| drowned(target, script, &span));
+        foreign(target, script, &span).or_else(misplaced)
     });
     // Strict mode blocks on a lost denial all the same.
-    let severity = if entry.hook.strict && entry.spec.gate { Severity::Warning } else { Severity::Error };
+    let severity = if target.hook.strict && target.spec.gate { Severity::Warning } else { Severity::Error };
     findings.extend(lost.map(|finding| finding.at_most(severity)));
-    findings.extend(unsupported(entry));
+    findings.extend(unsupported(target));
 }
 
 /// Exit 2 blocks whatever was printed. Where the reply is only built, the exit may stand anywhere.
-fn exits_2_after(entry: &Entry, script: &Script, at: usize) -> bool {
+fn exits_2_after(target: &Target, script: &Script, at: usize) -> bool {
     let next_exit = pattern!(r"\bexit[ (]+(\w+)").captures(&script.code[at..]);
     let is_plainly_0 =
         next_exit.is_some_and(|found| &found[1] == "0") && script.prints.iter().any(|it| it.span.contains(&at));
-    entry.spec.block_by != BlockBy::Behavior && entry.has(signs::possible_exit_2()) && !is_plainly_0
+    target.spec.block_by != BlockBy::Behavior && target.has(signs::possible_exit_2()) && !is_plainly_0
 }
 
 /// A denial in words that only another agent reads, in a script that does not speak this one's too.
-fn foreign(entry: &Entry, script: &Script, span: &Range<usize>) -> Option<Finding> {
+fn foreign(target: &Target, script: &Script, span: &Range<usize>) -> Option<Finding> {
     let is = |pattern: &regex::Regex| pattern.is_match(&script.code[span.clone()]);
     let (permission, block, deny) = (signs::permission_denial(), signs::decision_block(), signs::decision_deny());
-    let says_block = entry.has(pattern!(r#"["']block\\*["']"#));
-    let (is_lost, help) = match entry.host {
-        _ if entry.spec.block_by == BlockBy::Behavior => (
-            entry.host != Host::Copilot && !entry.mentions("behavior"),
+    let says_block = target.has(pattern!(r#"["']block\\*["']"#));
+    let (is_lost, help) = match target.host {
+        _ if target.spec.block_by == BlockBy::Behavior => (
+            target.host != Host::Copilot && !target.mentions("behavior"),
             r#"print {"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": {"behavior": "deny"}}}"#,
         ),
-        Host::OpenHands => (!entry.has(deny), r#"print {"decision": "deny", "reason": "..."}"#),
-        Host::Gemini => (!entry.has(deny) && !entry.has(block), r#"print {"decision": "deny", "reason": "..."}"#),
-        Host::Copilot if entry.spec.gate => (
-            !entry.mentions("permissionDecision")
-                || entry.written.is_camel_case
-                    && entry.sites(permission).all(|(it, at)| is_nested(it, &at))
+        Host::OpenHands => (!target.has(deny), r#"print {"decision": "deny", "reason": "..."}"#),
+        Host::Gemini => (!target.has(deny) && !target.has(block), r#"print {"decision": "deny", "reason": "..."}"#),
+        Host::Copilot if target.spec.gate => (
+            !target.mentions("permissionDecision")
+                || target.written.is_camel_case
+                    && target.sites(permission).all(|(it, at)| is_nested(it, &at))
                     && is(permission),
             r#"print {"permissionDecision": "deny", "permissionDecisionReason": "..."}"#,
         ),
-        _ if entry.spec.gate => (is(deny) && !says_block && !entry.mentions("permissionDecision"), PROPER),
+        _ if target.spec.gate => (is(deny) && !says_block && !target.mentions("permissionDecision"), PROPER),
         _ => ((is(deny) || is(permission)) && !says_block, r#"print {"decision": "block", "reason": "..."}"#),
     };
     let message = format!(
         "{} does not read this form of denial on {}, so it blocks nothing",
-        entry.host.profile().title,
-        entry.event_key()
+        target.host.profile().title,
+        target.event_key()
     );
-    let code = if entry.host == Host::ClaudeCode { &codes::LOST_DENIAL } else { &codes::FOREIGN_REPLY };
-    (is_lost && !entry.is_partly_read()).then(|| Finding::new(code, script.place(span.clone()), message, help))
+    let code = if target.host == Host::ClaudeCode { &codes::LOST_DENIAL } else { &codes::FOREIGN_REPLY };
+    (is_lost && !target.is_partly_read()).then(|| Finding::new(code, script.place(span.clone()), message, help))
 }
 
 /// The `hookSpecificOutput` object around a key.
@@ -80,26 +80,30 @@ fn is_nested(script: &Script, key: &Range<usize>) -> bool {
     wrapper(script, key).is_some()
 }
 
-fn misshapen(entry: &Entry, script: &Script, span: &Range<usize>) -> Option<Finding> {
-    if !matches!(entry.host, Host::ClaudeCode | Host::Codex) || entry.hook.event != "PreToolUse" {
+fn misshapen(target: &Target, script: &Script, span: &Range<usize>) -> Option<Finding> {
+    if !matches!(target.host, Host::ClaudeCode | Host::Codex) || target.hook.event != "PreToolUse" {
         return None;
     }
-    signs::permission_denial().find(&script.code[span.clone()])?;
+    let says_block = pattern!("permissionDecision", IS, "block").is_match(&script.code[span.clone()]);
+    if !says_block && !signs::permission_denial().is_match(&script.code[span.clone()]) {
+        return None;
+    }
     let cause = match wrapper(script, span) {
+        _ if says_block => "`permissionDecision` takes `deny`, and not `block`".to_owned(),
         Some(object) => match pattern!("hookEventName", IS, r"([A-Za-z]+)").captures(object) {
-            Some(name) if name[1] != entry.hook.event => {
+            Some(name) if name[1] != target.hook.event => {
                 format!("`hookEventName` is `{}` and not `PreToolUse`", &name[1])
             }
             None if !pattern!(r"hookEventName|\.\.\.\w|\*\*\w").is_match(object)
-                && !entry.has(pattern!(r#"hookEventName["']?\]?\s*="#)) =>
+                && !target.has(pattern!(r#"hookEventName["']?\]?\s*="#)) =>
             {
                 "`hookSpecificOutput` has no `hookEventName`".to_owned()
             }
             _ => return None,
         },
-        None if entry.mentions("hookSpecificOutput")
-            || entry.has(signs::decision_block())
-            || entry.is_partly_read() =>
+        None if target.mentions("hookSpecificOutput")
+            || target.has(signs::decision_block())
+            || target.is_partly_read() =>
         {
             return None;
         }
@@ -110,18 +114,19 @@ fn misshapen(entry: &Entry, script: &Script, span: &Range<usize>) -> Option<Find
 }
 
 /// A denial that goes to stderr, or that follows other text on stdout.
-fn drowned(entry: &Entry, script: &Script, span: &Range<usize>) -> Option<Finding> {
+fn drowned(target: &Target, script: &Script, span: &Range<usize>) -> Option<Finding> {
     let own = script
         .prints
         .iter()
         .rfind(|print| print.span.start <= span.start && script.line_start(span.start) < print.span.end);
     if own.is_some_and(|print| print.to_stderr && print.span.contains(&span.start)) {
         let message = "the denial goes to stderr, where it is not read, so it is lost";
-        return (entry.host != Host::Gemini)
+        return (target.host != Host::Gemini)
             .then(|| Finding::new(&codes::LOST_DENIAL, script.place(span.clone()), message, "print it on stdout"));
     }
     let start = own.map_or(script.line_start(span.start), |print| print.span.start);
-    let is_text = pattern!(r#"^(?:(?:echo|printf)\s+(?:-\w\s+)?["']?|[\w.]+\(\s*f?["'`])[^\s{}\[\]"'`$%\\<-]"#);
+    let is_text =
+        pattern!(r#"^(?:(?:echo|printf)\s+(?:-\w\s+)?["']?|[\w.]+\(\s*f?["'`])(?:[^\s{}\[\]"'`$%\\<-]|\[[A-Za-z])"#);
     let greeting =
         script.prints.iter().filter(|print| !print.to_stderr && print.span.end <= start).take(MOST_SITES).find(
             |print| {
@@ -144,11 +149,11 @@ fn drowned(entry: &Entry, script: &Script, span: &Range<usize>) -> Option<Findin
 }
 
 /// Parts of Claude Code's reply that the agent of this file has no use for.
-fn unsupported(entry: &Entry) -> Option<Finding> {
+fn unsupported(target: &Target) -> Option<Finding> {
     let (asks, rewrites) = (pattern!("permissionDecision", IS, r"ask\b"), pattern!(r"\bupdatedInput\b"));
-    let (pattern, what, help) = match entry.host {
-        _ if !entry.spec.gate || entry.has(pattern!(r"(?i)codex|gemini|openhands")) => return None,
-        Host::Codex | Host::OpenHands | Host::Gemini if entry.has(asks) => {
+    let (pattern, what, help) = match target.host {
+        _ if !target.spec.gate || target.has(pattern!(r"(?i)codex|gemini|openhands")) => return None,
+        Host::Codex | Host::OpenHands | Host::Gemini if target.has(asks) => {
             (asks, "does not ask on this reply, so the call runs", "deny instead")
         }
         Host::OpenHands | Host::Gemini => {
@@ -156,37 +161,49 @@ fn unsupported(entry: &Entry) -> Option<Finding> {
         }
         _ => return None,
     };
-    let (script, span) = entry.sites(pattern).next()?;
+    let (script, span) = target.sites(pattern).next()?;
     Some(Finding::new(
         &codes::FOREIGN_REPLY,
         script.place(span),
-        format!("{} {what}", entry.host.profile().title),
+        format!("{} {what}", target.host.profile().title),
         help,
     ))
 }
 
 /// An `allow` that is reached when no condition held, in a hook that is there to refuse or that has no conditions.
-fn blanket_allow(entry: &Entry) -> Option<Finding> {
-    if entry.hook.event != "PreToolUse"
-        || !matches!(entry.host, Host::ClaudeCode | Host::Copilot)
-        || entry.hook.condition.is_some()
+fn blanket_allow(target: &Target) -> Option<Finding> {
+    if target.hook.event != "PreToolUse"
+        || !matches!(target.host, Host::ClaudeCode | Host::Copilot)
+        || target.hook.condition.is_some()
     {
         return None;
     }
-    let refuses = entry.has(signs::denial()) || entry.has(signs::exit_2());
-    let covers_the_shell = entry.hook.matcher.matches("Bash") == Some(true);
-    if entry.mentions("updatedInput")
-        || !refuses && (!covers_the_shell || entry.has(pattern!(r"\b(?:if|case|exit|return)\b|\|\|")))
+    let refuses = target.has(signs::denial()) || target.has(signs::exit_2());
+    let covers_the_shell = target.hook.matcher.matches("Bash") == Some(true);
+    if target.mentions("updatedInput")
+        || !refuses && (!covers_the_shell || target.has(pattern!(r"\b(?:if|case|exit|return)\b|\|\|")))
     {
         return None;
     }
     let allows = pattern!(r"(?:permissionDecision", IS, r"allow|\bdecision", IS, r"approve)\b");
-    let (script, span) = entry.sites(allows).find(|(script, span)| {
+    let (script, span) = target.sites(allows).find(|(script, span)| {
         let is_read =
-            entry.host == Host::Copilot || is_nested(script, span) || script.code[span.clone()].ends_with("approve");
+            target.host == Host::Copilot || is_nested(script, span) || script.code[span.clone()].ends_with("approve");
         let is_for_context = wrapper(script, span).is_some_and(|object| object.contains("additionalContext"));
-        is_read && !is_for_context && script.reach(span.start) != Reach::Sometimes
+        is_read && !is_for_context && script.reach(span.start) != Reach::Sometimes && !follows_a_way_out(script, span)
     })?;
     let message = "this approves the call, so whatever the hook does not refuse skips the permission prompt";
     Some(Finding::new(&codes::BLANKET_ALLOW, script.place(span), message, "for no objection, print nothing and exit 0"))
+}
+
+/// Whether calls that are not refused can leave after the last refusal and before this `allow`, as in an allow-list.
+fn follows_a_way_out(script: &Script, allow: &Range<usize>) -> bool {
+    let before = &script.code[..allow.start];
+    let refuses = |code: &str| signs::denial().is_match(code) || signs::exit_2().is_match(code);
+    pattern!(r"\bexit(?: 0\b|\(0?\))").find_iter(before).last().is_some_and(|exit| {
+        let start = script.block_start(exit.start());
+        refuses(&before[..start])
+            && !pattern!(r"(?i)deny|block|refuse").is_match(&before[start..])
+            && !refuses(&before[start..])
+    })
 }

@@ -1,15 +1,15 @@
 //! Shell text that does not do what its author saw it do.
 
 use crate::check::codes;
-use crate::check::entry::Entry;
 use crate::check::finding::Finding;
 use crate::check::launch::PROJECT_VARIABLES;
 use crate::check::script::{Language, Script};
+use crate::check::target::Target;
 use crate::hosts::Host;
 
-pub fn check(entry: &Entry, findings: &mut Vec<Finding>) {
-    findings.extend(entry.scripts.first().and_then(|command| unquoted(entry, command)));
-    for script in entry.scripts.iter().filter(|script| script.language == Language::Sh) {
+pub fn check(target: &Target, findings: &mut Vec<Finding>) {
+    findings.extend(target.scripts.first().and_then(|command| unquoted(target, command)));
+    for script in target.scripts.iter().filter(|script| script.language == Language::Sh) {
         // Such a script hands itself to bash.
         if !script.has(pattern!(r"BASH_VERSION|exec (?:\S*/)?bash")) {
             findings.extend(bashism(script));
@@ -18,7 +18,7 @@ pub fn check(entry: &Entry, findings: &mut Vec<Finding>) {
     }
 }
 
-fn unquoted(entry: &Entry, script: &Script) -> Option<Finding> {
+fn unquoted(target: &Target, script: &Script) -> Option<Finding> {
     let folder = pattern!(
         r"\$\{?(?:CLAUDE_PLUGIN_(?:ROOT|DATA)|",
         &PROJECT_VARIABLES.join("|"),
@@ -30,7 +30,7 @@ fn unquoted(entry: &Entry, script: &Script) -> Option<Finding> {
         words.find(|(_, word)| word.splits && folder.find(&word.text).is_some_and(|it| it.start() == 0))?;
     let variable = folder.find(&word.text)?.as_str();
     // Gemini CLI fills in the variables of its settings itself, before any shell sees them.
-    if entry.host == Host::Gemini {
+    if target.host == Host::Gemini {
         return None;
     }
     let start = span.start + script.code[span].find(variable)?;
@@ -72,7 +72,7 @@ fn echoed_event(script: &Script) -> Option<Finding> {
     let (span, _) = script.commands().find(|(span, command)| {
         command.program() == "echo"
             && command.arguments().iter().any(|word| word.after_variable(name) == Some(""))
-            && pattern!(r"^\s*\|\s*(?:jq|python|node)").is_match(&script.code[span.end..])
+            && pattern!(r"^\s*\|\s*(?:\S*/)?(?:jq|python|node)").is_match(&script.code[span.end..])
     })?;
     let message = "sh's `echo` turns the `\\n` in an event into a line break, so a multi-line input is no longer JSON and is not checked";
     Some(Finding::new(&codes::ECHOED_EVENT, script.place(span), message, format!("write `printf '%s' \"${name}\"`")))

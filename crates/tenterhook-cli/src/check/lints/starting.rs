@@ -9,11 +9,11 @@ use tenterhook::internal::config::hook::SourceKind;
 use tenterhook::internal::shell::{Command, Doubt};
 
 use crate::check::codes::{self, Severity};
-use crate::check::entry::{Entry, LARGEST_SCRIPT};
 use crate::check::finding::{Finding, Place};
 use crate::check::launch::{Launch, shebang};
 use crate::check::script::{Language, Script};
 use crate::check::sources::children;
+use crate::check::target::{LARGEST_SCRIPT, Target};
 use crate::hosts::Host;
 
 const BUILT_INS: &str = ". : [ alias break builtin cd command continue declare echo eval exec exit export false \
@@ -22,50 +22,50 @@ const BUILT_INS: &str = ". : [ alias break builtin cd command continue declare e
 /// What scripts read the event with. Their other programs are often for one platform, or optional.
 const READERS: &str = "jq yq python python3 node uv bun deno ruby perl";
 
-pub fn check(entry: &Entry, findings: &mut Vec<Finding>) {
-    for launch in &entry.launches {
-        findings.extend(relative(entry, launch));
+pub fn check(target: &Target, findings: &mut Vec<Finding>) {
+    for launch in &target.launches {
+        findings.extend(relative(target, launch));
         if !launch.path.exists() {
-            findings.extend(missing(entry, launch));
+            findings.extend(missing(target, launch));
             continue;
         }
-        findings.extend(not_executable(entry, launch));
-        match entry.scripts.iter().find(|script| script.document.path == launch.path) {
-            Some(script) => findings.extend(first_line(entry, launch, script)),
-            None => findings.extend(unread(entry, launch)),
+        findings.extend(not_executable(target, launch));
+        match target.scripts.iter().find(|script| script.document.path == launch.path) {
+            Some(script) => findings.extend(first_line(target, launch, script)),
+            None => findings.extend(unread(target, launch)),
         }
     }
-    for script in &entry.scripts {
+    for script in &target.scripts {
         let mut seen = HashSet::new();
         let commands = script.line.commands.iter().filter(|command| seen.insert(command.program()));
-        findings.extend(commands.filter_map(|command| program(entry, script, command)));
+        findings.extend(commands.filter_map(|command| program(target, script, command)));
     }
-    if let Some(line) = entry.without_shell() {
-        findings.extend(line.commands.iter().filter_map(|command| program(entry, &entry.scripts[0], command)));
+    if let Some(line) = target.without_shell() {
+        findings.extend(line.commands.iter().filter_map(|command| program(target, &target.scripts[0], command)));
     }
 }
 
 /// Python exits 2 when it cannot open its script.
-fn without_script(entry: &Entry, launch: &Launch) -> &'static str {
+fn without_script(target: &Target, launch: &Launch) -> &'static str {
     let exits_2 = launch.interpreter.as_deref().is_some_and(|it| Language::of_program(it) == Language::Python);
-    let is_whole_command = !entry.scripts[0].bare.contains(['|', ';']);
-    if exits_2 && is_whole_command && entry.spec.gate {
+    let is_whole_command = !target.scripts[0].bare.contains(['|', ';']);
+    if exits_2 && is_whole_command && target.spec.gate {
         "Python exits 2 and every call is blocked"
     } else {
-        entry.on_failing()
+        target.on_failing()
     }
 }
 
 /// The command tries the same script in another place too.
-fn has_fallback(entry: &Entry, launch: &Launch) -> bool {
+fn has_fallback(target: &Target, launch: &Launch) -> bool {
     let is_twin = |other: &Launch| other.path != launch.path && other.path.file_name() == launch.path.file_name();
-    entry.launches.iter().any(is_twin) && entry.launches.iter().any(|other| other.path.exists())
+    target.launches.iter().any(is_twin) && target.launches.iter().any(|other| other.path.exists())
 }
 
-fn relative(entry: &Entry, launch: &Launch) -> Option<Finding> {
-    let plugin = entry.hook.source.plugin.as_ref().filter(|plugin| plugin.root.join(&launch.written).is_file());
-    let root = match entry.host {
-        _ if !launch.is_relative || has_fallback(entry, launch) || plugin.is_none() && !launch.path.exists() => {
+fn relative(target: &Target, launch: &Launch) -> Option<Finding> {
+    let plugin = target.hook.source.plugin.as_ref().filter(|plugin| plugin.root.join(&launch.written).is_file());
+    let root = match target.host {
+        _ if !launch.is_relative || has_fallback(target, launch) || plugin.is_none() && !launch.path.exists() => {
             return None;
         }
         Host::ClaudeCode if plugin.is_some() => "${CLAUDE_PLUGIN_ROOT}",
@@ -74,27 +74,31 @@ fn relative(entry: &Entry, launch: &Launch) -> Option<Finding> {
         // These run every hook in the project's root.
         Host::Gemini | Host::Copilot | Host::OpenHands => return None,
     };
-    let inner = launch.path.strip_prefix(entry.environment.project()).ok()?.display();
+    let inner = launch.path.strip_prefix(target.environment.project()).ok()?.display();
     let when = if plugin.is_some() { "in any other project" } else { "once the agent is in another folder" };
-    let message = format!("`{}` is relative, so {when} {}", launch.written, without_script(entry, launch));
-    let finding =
-        Finding::new(&codes::RELATIVE_PATH, entry.launch_place(launch), message, format!("write `\"{root}/{inner}\"`"));
-    let is_before_any_cd = plugin.is_none() && matches!(&*entry.hook.event, "SessionStart" | "Setup");
+    let message = format!("`{}` is relative, so {when} {}", launch.written, without_script(target, launch));
+    let finding = Finding::new(
+        &codes::RELATIVE_PATH,
+        target.launch_place(launch),
+        message,
+        format!("write `\"{root}/{inner}\"`"),
+    );
+    let is_before_any_cd = plugin.is_none() && matches!(&*target.hook.event, "SessionStart" | "Setup");
     Some(finding.at_most(if is_before_any_cd { Severity::Note } else { Severity::Warning }))
 }
 
-fn missing(entry: &Entry, launch: &Launch) -> Option<Finding> {
-    let source = &entry.hook.source;
-    let is_optional = entry.scripts[0].has(pattern!(r"(?:\[|\btest)\s+(?:! )?-[defrsx]\s|command -v"));
+fn missing(target: &Target, launch: &Launch) -> Option<Finding> {
+    let source = &target.hook.source;
+    let is_optional = target.scripts[0].has(pattern!(r"(?:\[|\btest)\s+(?:! )?-[defrsx]\s|command -v"));
     let serves_many_projects =
-        source.kind == SourceKind::Plugin || !source.document.path.starts_with(entry.environment.project());
+        source.kind == SourceKind::Plugin || !source.document.path.starts_with(target.environment.project());
     if is_optional
-        || has_fallback(entry, launch)
+        || has_fallback(target, launch)
         || launch.is_relative && serves_many_projects && !launch.written.contains(['$', '~'])
     {
         return None;
     }
-    let label = entry.environment.label(&launch.path);
+    let label = target.environment.label(&launch.path);
     let siblings = launch.path.parent().map(children).unwrap_or_default();
     let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
     let names: Vec<String> = siblings.iter().map(|path| name(path)).collect();
@@ -106,40 +110,41 @@ fn missing(entry: &Entry, launch: &Launch) -> Option<Finding> {
         Some(meant) => format!("did you mean `{meant}`?"),
         None => "mend the path, or add the script".to_owned(),
     };
-    let message = format!("there is no `{label}`, so {}", without_script(entry, launch));
-    Some(Finding::new(&codes::MISSING_SCRIPT, entry.launch_place(launch), message, help))
+    let message = format!("there is no `{label}`, so {}", without_script(target, launch));
+    Some(Finding::new(&codes::MISSING_SCRIPT, target.launch_place(launch), message, help))
 }
 
-fn not_executable(entry: &Entry, launch: &Launch) -> Option<Finding> {
+fn not_executable(target: &Target, launch: &Launch) -> Option<Finding> {
     if cfg!(windows)
         || launch.interpreter.is_some()
         || which::which(&launch.path).is_ok()
-        || entry.scripts[0].code.contains("chmod")
+        || target.scripts[0].code.contains("chmod")
     {
         return None;
     }
-    let label = entry.environment.label(&launch.path);
-    let message = format!("`{label}` is not executable, so {}", entry.on_failing());
-    Some(Finding::new(&codes::NOT_EXECUTABLE, entry.launch_place(launch), message, format!("run `chmod +x {label}`")))
+    let label = target.environment.label(&launch.path);
+    let message = format!("`{label}` is not executable, so {}", target.on_failing());
+    Some(Finding::new(&codes::NOT_EXECUTABLE, target.launch_place(launch), message, format!("run `chmod +x {label}`")))
 }
 
-fn unread(entry: &Entry, launch: &Launch) -> Option<Finding> {
+fn unread(target: &Target, launch: &Launch) -> Option<Finding> {
     launch.interpreter.as_ref()?;
     let message = format!(
         "`{}` is not text of at most {} KiB that can be read, so it is not checked",
         launch.written,
         LARGEST_SCRIPT / 1024
     );
-    Some(Finding::new(&codes::UNREAD_SCRIPT, entry.launch_place(launch), message, "try it with `tenterhook test`"))
+    Some(Finding::new(&codes::UNREAD_SCRIPT, target.launch_place(launch), message, "try it with `tenterhook test`"))
 }
 
-fn first_line(entry: &Entry, launch: &Launch, script: &Script) -> Option<Finding> {
+fn first_line(target: &Target, launch: &Launch, script: &Script) -> Option<Finding> {
     let text = &script.document.text;
     let line = text.split('\n').next().unwrap_or_default();
-    let (place, effect) = (script.place(0..line.len()), entry.on_failing());
+    let (place, effect) = (script.place(0..line.len()), target.on_failing());
     let is_direct = launch.interpreter.is_none() && !cfg!(windows);
     // A `#!` line with arguments hands the carriage return to the last of them.
-    if line.ends_with('\r') && (script.language.is_shell() && !cfg!(windows) || is_direct && text.starts_with("#!")) {
+    let breaks_the_shell = script.language.is_shell() && !cfg!(windows) && text.contains("\r\n");
+    if breaks_the_shell || line.ends_with('\r') && is_direct && text.starts_with("#!") {
         let message = "the script has CRLF line ends, so it breaks before it decides anything";
         return Some(Finding::new(
             &codes::CRLF_SCRIPT,
@@ -155,13 +160,13 @@ fn first_line(entry: &Entry, launch: &Launch, script: &Script) -> Option<Finding
     let mut start = [0; 2];
     std::fs::File::open(&launch.path).and_then(|mut file| file.read_exact(&mut start)).ok()?;
     match shebang(text) {
-        Some(program) if &start == b"#!" => absent(entry, program, place),
+        Some(program) if &start == b"#!" => absent(target, program, place),
         Some(_) => {
             let message = "a byte-order mark stands before `#!`, so the line is not obeyed";
             Some(Finding::new(&codes::BAD_SHEBANG, place, message, "save the script as UTF-8 without the mark"))
         }
         // A shell runs such a file itself.
-        None if entry.scripts[0].language.is_shell()
+        None if target.scripts[0].language.is_shell()
             && !matches!(script.language, Language::Python | Language::JavaScript) =>
         {
             None
@@ -178,27 +183,27 @@ fn first_line(entry: &Entry, launch: &Launch, script: &Script) -> Option<Finding
     }
 }
 
-fn program(entry: &Entry, script: &Script, command: &Command) -> Option<Finding> {
+fn program(target: &Target, script: &Script, command: &Command) -> Option<Finding> {
     let name = &*command.words.first().filter(|word| word.is_literal() && !word.text.contains(['/', '\\']))?.text;
     let is_in = |list: &str| list.split(' ').any(|it| it == name);
     let is_needed = is_in(READERS) || script.is_inline() && !script.bare.contains("||") && !is_in(BUILT_INS);
     let is_looked_for = || {
-        let mut probes = entry.sites(pattern!(r"\b(?:command -v|which|type|hash)\s+\S+"));
+        let mut probes = target.sites(pattern!(r"\b(?:command -v|which|type|hash)\s+\S+"));
         probes.any(|(script, probe)| script.code[probe.clone()].contains(name) || script.code[probe].contains('$'))
     };
     let is_unclear = script.line.doubts.contains(&Doubt::Syntax) || script.line.functions.iter().any(|it| it == name);
-    if !is_needed || is_unclear || is_looked_for() || entry.has(pattern!(r"\bPATH=|/activate\b|nvm\.sh")) {
+    if !is_needed || is_unclear || is_looked_for() || target.has(pattern!(r"\bPATH=|/activate\b|nvm\.sh")) {
         return None;
     }
     let first = script.commands().find(|(_, other)| other.program() == name);
-    absent(entry, name, first.map_or_else(|| script.place_of(name), |(span, _)| script.place(span)))
+    absent(target, name, first.map_or_else(|| script.place_of(name), |(span, _)| script.place(span)))
 }
 
-fn absent(entry: &Entry, program: &str, place: Place) -> Option<Finding> {
-    let path = entry.loaded.variables.get("PATH").map(|path| path.as_ref()).or(entry.environment.var("PATH"));
+fn absent(target: &Target, program: &str, place: Place) -> Option<Finding> {
+    let path = target.loaded.variables.get("PATH").map(|path| path.as_ref()).or(target.environment.var("PATH"));
     // On Windows, Git Bash brings programs of its own.
     if cfg!(windows) && !READERS.split(' ').any(|it| it == program)
-        || which::which_in(program, path, entry.environment.project()).is_ok()
+        || which::which_in(program, path, target.environment.project()).is_ok()
     {
         return None;
     }

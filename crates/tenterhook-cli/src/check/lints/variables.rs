@@ -4,18 +4,18 @@ use tenterhook::internal::handler::command::substitute;
 
 use super::matchers::native_name;
 use crate::check::codes;
-use crate::check::entry::Entry;
 use crate::check::finding::Finding;
 use crate::check::script::Script;
+use crate::check::target::Target;
 use crate::hosts::Host;
 
 /// Names that authors expect to hold a part of the event.
 const IMAGINED: &str = r"((?:CLAUDE_(?:CODE_|HOOK_)?)?TOOL_(?:INPUT|OUTPUT|NAME|RESULT|RESPONSE|ARGS|PARAMS)\w*|CLAUDE_(?:FILE_PATHS?|FILE|(?:USER_)?PROMPT|(?:BASH_)?COMMAND|NOTIFICATION))\b";
 
-pub fn check(entry: &Entry, findings: &mut Vec<Finding>) {
-    findings.extend(entry.scripts.iter().find_map(|script| imagined(entry, script)));
-    findings.extend(folder(entry));
-    findings.extend(foreign_name(entry));
+pub fn check(target: &Target, findings: &mut Vec<Finding>) {
+    findings.extend(target.scripts.iter().find_map(|script| imagined(target, script)));
+    findings.extend(folder(target));
+    findings.extend(foreign_name(target));
 }
 
 /// Whether it reads the event where the event is, so that a variable is only its second choice.
@@ -37,16 +37,16 @@ fn assigns(script: &Script, name: &str) -> bool {
     script.language.is_shell() && uses.any(|(before, after)| !before.ends_with(is_part) && !after.starts_with(is_part))
 }
 
-fn imagined(entry: &Entry, script: &Script) -> Option<Finding> {
-    let is_whole_hook = script.is_inline() && entry.launches.is_empty() && !script.code.contains(":-");
+fn imagined(target: &Target, script: &Script) -> Option<Finding> {
+    let is_whole_hook = script.is_inline() && target.launches.is_empty() && !script.code.contains(":-");
     if !is_whole_hook
-        && entry.scripts.iter().any(|it| (!it.is_inline() || entry.launches.is_empty()) && reads_stdin(it))
+        && target.scripts.iter().any(|it| (!it.is_inline() || target.launches.is_empty()) && reads_stdin(it))
     {
         return None;
     }
     let is_set = |name: &str| {
-        entry.scripts.iter().any(|script| assigns(script, name))
-            || entry.loaded.variables.contains_key(name)
+        target.scripts.iter().any(|script| assigns(script, name))
+            || target.loaded.variables.contains_key(name)
             || !name.starts_with("CLAUDE_") && script.delegates()
     };
     let printed = script.line.commands.iter().filter(|command| command.program() == "echo").flat_map(|it| &it.words);
@@ -70,12 +70,13 @@ fn imagined(entry: &Entry, script: &Script) -> Option<Finding> {
 }
 
 /// A folder's variable that belongs to another agent, or to plugins.
-fn folder(entry: &Entry) -> Option<Finding> {
-    let (command, script) = (entry.command()?, entry.scripts.first()?);
-    if let (Host::ClaudeCode, Err(cause)) = (entry.host, substitute(&command.line(), entry.hook, entry.environment)) {
+fn folder(target: &Target) -> Option<Finding> {
+    let (command, script) = (target.command()?, target.scripts.first()?);
+    if let (Host::ClaudeCode, Err(cause)) = (target.host, substitute(&command.line(), target.hook, target.environment))
+    {
         let place = script.place(pattern!(r"\$\{(?:CLAUDE_PLUGIN_|user_config\.)\w+\}").find(&script.code)?.range());
         // Whoever installs a plugin sets its options.
-        if entry.hook.source.plugin.is_some() {
+        if target.hook.source.plugin.is_some() {
             return None;
         }
         let message = format!("the hook cannot start, as {cause}");
@@ -86,7 +87,7 @@ fn folder(entry: &Entry) -> Option<Finding> {
             "use `${CLAUDE_PROJECT_DIR}`, or move the hook into a plugin",
         ));
     }
-    let (set, instead): (&[&str], _) = match entry.host {
+    let (set, instead): (&[&str], _) = match target.host {
         Host::ClaudeCode => (&["CLAUDE"], "$CLAUDE_PROJECT_DIR"),
         Host::Codex => (&[], "$(git rev-parse --show-toplevel)"),
         Host::Gemini => (&["CLAUDE", "GEMINI"], "$GEMINI_PROJECT_DIR"),
@@ -99,32 +100,32 @@ fn folder(entry: &Entry) -> Option<Finding> {
         .find(|it| !set.contains(&&it[2]) && !script.code.contains(&format!("{}=", &it[1])))?;
     let message = format!(
         "{} does not set `{}`, so the path is wrong and {}",
-        entry.host.profile().title,
+        target.host.profile().title,
         &found[1],
-        entry.on_failing()
+        target.on_failing()
     );
     Some(Finding::new(&codes::UNSET_VARIABLE, script.place(found.get(1)?.range()), message, format!("use `{instead}`")))
 }
 
-fn foreign_name(entry: &Entry) -> Option<Finding> {
-    if !entry.spec.is_about_a_tool() || entry.is_partly_read() {
+fn foreign_name(target: &Target) -> Option<Finding> {
+    if !target.spec.is_about_a_tool() || target.is_partly_read() {
         return None;
     }
     let compared = pattern!(
         r#"=\s*\\?["']?(?:Bash|Write|Edit|Read)\b["']?|\b(?:Bash|Write|Edit|Read)"?\)|tool_input\W{1,8}(?:get\W+)?file_path"#
     );
-    entry.sites(compared).find_map(|(script, span)| {
+    target.sites(compared).find_map(|(script, span)| {
         let name = ["Bash", "Write", "Edit", "Read", "file_path"]
             .into_iter()
             .find(|it| script.code[span.clone()].contains(it))?;
         let (native, is_known) = match name {
-            "file_path" if entry.host == Host::OpenHands => {
-                ("path", entry.has(pattern!(r#"tool_input\.path|["']path["']"#)))
+            "file_path" if target.host == Host::OpenHands => {
+                ("path", target.has(pattern!(r#"tool_input\.path|["']path["']"#)))
             }
-            _ => (native_name(entry, name), entry.mentions(native_name(entry, name))),
+            _ => (native_name(target, name), target.mentions(native_name(target, name))),
         };
         let start = span.start + script.code[span].find(name)?;
-        let message = format!("{} never sends `{name}`, so the hook misses these calls", entry.host.profile().title);
+        let message = format!("{} never sends `{name}`, so the hook misses these calls", target.host.profile().title);
         let help = format!(
             "look for `{native}`, or move the hook to .tenterhook/hooks.json, where it sees Claude Code's names"
         );

@@ -82,3 +82,13 @@ fn a_second_stop_is_marked_as_one() {
     let first = "{event: Stop, expect: {decision: block, for_model: run the tests}}";
     assert_passes(stage.write(CASES, format!("steps: [{first}, {{event: Stop, expect: {{decision: proceed}}}}]")), &[]);
 }
+
+#[test]
+fn a_plugin_is_tested_as_the_project_or_by_its_folder() {
+    let start = command("\"$CLAUDE_PLUGIN_ROOT\"/guard.sh");
+    let stage = guarded("hooks/hooks.json", start.clone());
+    assert_eq!(statuses(stage.write(".claude-plugin/plugin.json", json!({"name": "p"})), &[]), "claude-code passed");
+
+    let stage = guarded("vendor/p/hooks/hooks.json", start);
+    assert_eq!(statuses(stage.write("vendor/p/guard.sh", GUARD), &["--plugin", "vendor/p"]), "claude-code passed");
+}

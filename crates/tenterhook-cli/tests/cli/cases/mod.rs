@@ -4,6 +4,7 @@ mod agents;
 mod command;
 mod faults;
 mod format;
+mod notes;
 
 use serde_json::{Value, json};
 

@@ -164,6 +164,19 @@ fn a_rule_written_as_a_cluster() {
 }
 
 #[test]
+fn a_path_that_was_meant_to_start_at_the_root() {
+    let rule = json!({"type": "rule", "paths": ["/build", "/etc/**"], "decision": "deny"});
+    twins("narrow-rule", "\"/etc", vec![(".tenterhook/hooks.json", config("PreToolUse", "", rule))], ("/etc", "//etc"));
+}
+
+#[test]
+fn an_event_that_is_there_twice() {
+    let text =
+        config("PreToolUse", "", handler("cat")).replacen("\"PreToolUse\"", "\"PreToolUse\": [], \"PreToolUse\"", 1);
+    twins("repeated-key", "\"PreToolUse\": []", vec![(SETTINGS, text)], ("\"PreToolUse\": [],", ""));
+}
+
+#[test]
 fn skills_subagents_and_a_plugin_at_the_root_are_checked() {
     let text = "---\nhooks:\n  PreToolUse:\n    - matcher: bash\n      hooks: [{type: command, command: cat}]\n---\n";
     for name in [".claude/skills/deploy/SKILL.md", ".claude/agents/reviewer.md"] {

@@ -31,11 +31,20 @@ fn a_guard_that_exits_1() {
     twins("exit-1-guard", "exit(1)", node("if (/force/.test(event)) process.exit(1);"), ("(1)", "(2)"));
     let blocks_on_failure = ("\"type\"", "\"onFailure\": \"block\", \"type\"");
     twins("exit-1-guard", "exit 1", on_force("exit 1"), blocks_on_failure);
+    let with_text = python("if 'force' in str(event):\n    sys.exit('Not by force')");
+    twins("exit-1-guard", "exit('Not", with_text, ("'Not by force'", "2"));
+    let group = json!([{"hooks": [handler(GUARD)]}]);
+    let mut on_both_gates = on_force("exit 1");
+    on_both_gates[0].1 = json!({"hooks": {"PreToolUse": group, "PermissionRequest": group}}).to_string();
+    assert_fault(&stage(&on_both_gates), "exit-1-guard", "exit 1");
 }
 
 #[test]
 fn exit_1_that_refuses_nothing_is_sound() {
     assert_sound(sh("cd /tmp || exit 1\ncat >> log"));
+    assert_sound(sh("mkdir -p logs || exit 1\ngrep -v secret >> logs/a"));
+    assert_sound(sh("if ! jq -c . >> log; then\n  echo 'cannot write the log' >&2\n  exit 1\nfi"));
+    assert_sound(python("path = event.get('cwd')\nif not path:\n    print('no path in it')\n    sys.exit(1)"));
     assert_sound(sh("[ -d x ] || exit 1\ngrep -q force && exit 2"));
     assert_sound(python("try:\n    log(event)\nexcept OSError:\n    sys.exit(1)"));
     assert_sound(script("PostToolUse", "#!/bin/sh\ngrep -q force && exit 1\n"));
@@ -71,6 +80,7 @@ fn a_denial_that_is_lost() {
     twins("lost-denial", "permissionDecision", on_force(&format!("{proper} >&2")), (" >&2", ""));
     let body = "if event:\n    print(json.dumps({\n        'hookSpecificOutput': {\n            'permissionDecision': 'deny'}}))";
     twins("lost-denial", "permissionDecision", python(body), ("'deny'", "'deny', 'hookEventName': 'PreToolUse'"));
+    twins("lost-denial", "permissionDecision", on_force(&proper.replace("deny", "block")), ("block", "deny"));
     assert_sound(on_force(&format!("{nameless}\n  exit 2")));
 }
 
@@ -78,6 +88,7 @@ fn a_denial_that_is_lost() {
 fn a_denial_after_a_greeting() {
     let greeting = format!("echo Checking\nif grep -q force; then\n  echo '{DENY}'\nfi");
     twins("lost-denial", "echo Checking", sh(&greeting), ("Checking", "Checking >&2"));
+    twins("lost-denial", "echo '[", sh(&greeting.replace("Checking", "'[guard] hi'")), ("hi'", "hi' >&2"));
     let greeting = format!("print('Checking')\nif event:\n    print(json.dumps({DENY}))");
     twins("lost-denial", "print('Checking", python(&greeting), ("'Checking'", "'Checking', file=sys.stderr"));
     assert_sound(sh(&format!("if grep -q ls; then\n  echo Fine\n  exit 0\nfi\necho '{DENY}'")));
@@ -91,6 +102,10 @@ fn allow_for_no_objection() {
     twins("blanket-allow", "permissionDecision", sh(&either), (&allow, ":"));
     let by_function = format!("pass() {{\n  {allow}\n}}\ngrep -q force && exit 2\npass");
     twins("blanket-allow", "permissionDecision", sh(&by_function), ("\npass\n", "\ngrep -q 'git status' && pass\n"));
+    assert_sound(sh(&format!("grep -q force && exit 2\n[ \"$1\" = ls ] || exit 0\n{allow}")));
+    let after_a_denial =
+        format!("[ -n \"$1\" ] || exit 0\nif grep -q force; then\n  echo '{DENY}'\n  exit 0\nfi\n{allow}");
+    twins("blanket-allow", "permissionDecision", sh(&after_a_denial), (&allow, "exit 0"));
     assert_sound(sh(&format!("grep -q force && exit 2\nif grep -q 'git status'; then\n  {allow}\nfi")));
 }
 
@@ -116,6 +131,7 @@ fn exit_2_with_the_reason_on_stdout() {
 fn the_event_through_echo() {
     let files = || sh("event=$(cat)\ncommand=$(echo \"$event\" | jq -r .tool_input.command)");
     twins("echoed-event", "echo", files(), ("echo", "printf %s"));
+    twins("echoed-event", "echo", sh("event=$(cat)\necho \"$event\" | /usr/bin/jq ."), ("echo", "printf %s"));
     twins("echoed-event", "echo", files(), ("/bin/sh", "/usr/bin/env bash"));
 }
 
@@ -133,4 +149,9 @@ fn a_script_that_reads_a_variable_in_place_of_stdin() {
     twins("unset-variable", "CLAUDE_TOOL_INPUT", sh(piped), (r#"echo "$CLAUDE_TOOL_INPUT" | "#, ""));
     assert_sound(inline("echo 'Do not use $CLAUDE_TOOL_INPUT'"));
     assert_sound(sh("event=$(cat)\n:  \"${event:-$CLAUDE_TOOL_INPUT}\""));
+}
+
+#[test]
+fn crlf_after_the_first_line() {
+    twins("crlf-script", "#!", sh("if grep -q force; then\r\n  exit 2\r\nfi"), ("\r", ""));
 }

@@ -11,7 +11,7 @@ use std::path::PathBuf;
 use std::process::Child;
 
 use serde_json::{Value, json};
-use tenterhook::internal::audit::Entry;
+use tenterhook::internal::audit::Judged;
 use tenterhook::internal::session::pairing::Origin;
 use tenterhook::{AuditLog, Environment, Event, Verdict};
 
@@ -35,7 +35,7 @@ fn write_as(stage: &Stage, host: &str, event: &Event, fields: Value) {
     verdict.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
     let verdict = &serde_json::from_value(verdict).unwrap();
     let log = AuditLog::new(&Environment::new(&stage.project).with_home(&stage.home));
-    log.record(Entry { host, event, verdict, origin: Origin::Given, result_is_unclear: host == "codex" }).unwrap();
+    log.record(Judged { host, event, verdict, origin: Origin::Given, result_is_unclear: host == "codex" }).unwrap();
 }
 
 fn blocked_by(name: &str, reason: &str) -> Value {

@@ -27,8 +27,10 @@ pub fn to_canonical(payload: &Object) -> Object {
     }
     let response = get("tool_response");
     let text = || result_text(response);
+    let has_failed =
+        response["is_error"] == true || response["timeout"] == true || response["exit_code"].as_i64() > Some(0);
     let implied = match get("event_type").as_str() {
-        Some("PostToolUse") if response["is_error"] == true || response["exit_code"].as_i64() > Some(0) => {
+        Some("PostToolUse") if has_failed => {
             let code = response["exit_code"].as_i64().map(|code| format!("Exit code {code}\n")).unwrap_or_default();
             fields.insert("hook_event_name".into(), "PostToolUseFailure".into());
             json!({"error": code + &text(), "is_interrupt": false})

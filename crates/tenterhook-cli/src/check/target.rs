@@ -21,7 +21,7 @@ use super::foreign;
 use super::launch::{self, Folders, Launch};
 use super::script::{Language, Script};
 use super::sources::{Loaded, Written};
-use crate::hosts::Host;
+use crate::hosts::{Host, is_gate};
 
 /// A larger script is a bundle, which nobody wrote by hand.
 pub const LARGEST_SCRIPT: u64 = 256 * 1024;
@@ -29,7 +29,7 @@ pub const LARGEST_SCRIPT: u64 = 256 * 1024;
 /// Judging a place takes a pass over its script, so their number is bounded.
 pub const MOST_SITES: usize = 100;
 
-pub struct Entry<'a> {
+pub struct Target<'a> {
     pub hook: &'a Hook,
     pub written: &'a Written,
     /// The agent whose conventions it is held to.
@@ -42,31 +42,34 @@ pub struct Entry<'a> {
     pub scripts: Vec<Rc<Script>>,
     /// Its scripts serve other events too, so what they hold may be meant for those.
     pub is_shared: bool,
+    pub serves_only_gates: bool,
 }
 
 type Cache = HashMap<(PathBuf, Option<String>), Option<Rc<Script>>>;
 
-impl<'a> Entry<'a> {
+impl<'a> Target<'a> {
     pub fn all(loaded: &'a Loaded, environment: &'a Environment) -> Vec<Self> {
         let mut cache = Cache::new();
-        let mut entries: Vec<Self> =
+        let mut targets: Vec<Self> =
             loaded.hooks.iter().map(|it| Self::new(it, loaded, environment, &mut cache)).collect();
         let mut events: HashMap<PathBuf, Vec<&str>> = HashMap::new();
-        for entry in &entries {
+        for target in &targets {
             // The two stops are one to a script.
-            let event = entry.hook.event.trim_start_matches("Subagent");
-            entry.launches.iter().for_each(|launch| events.entry(launch.path.clone()).or_default().push(event));
+            let event = target.hook.event.trim_start_matches("Subagent");
+            target.launches.iter().for_each(|launch| events.entry(launch.path.clone()).or_default().push(event));
         }
-        for entry in &mut entries {
+        for target in &mut targets {
             let serves_several = |launch: &Launch| events[&launch.path].windows(2).any(|pair| pair[0] != pair[1]);
-            entry.is_shared = entry.launches.iter().any(serves_several);
+            target.is_shared = target.launches.iter().any(serves_several);
+            let mut served = target.launches.iter().flat_map(|launch| &events[&launch.path]);
+            target.serves_only_gates = served.all(|event| is_gate(event));
         }
-        entries
+        targets
     }
 
     fn new(written: &'a Written, loaded: &'a Loaded, environment: &'a Environment, cache: &mut Cache) -> Self {
         let hook = &*written.hook;
-        let mut entry = Self {
+        let mut target = Self {
             hook,
             written,
             host: written.host,
@@ -76,22 +79,23 @@ impl<'a> Entry<'a> {
             launches: Vec::new(),
             scripts: Vec::new(),
             is_shared: false,
+            serves_only_gates: false,
         };
-        let Some(command) = entry.command() else { return entry };
-        let language = match entry.host {
+        let Some(command) = target.command() else { return target };
+        let language = match target.host {
             _ if command.args.is_some() || command.shell == Some(Shell::PowerShell) => Language::Other,
             Host::ClaudeCode | Host::OpenHands => Language::Sh,
             _ => Language::Bash,
         };
-        let inline = Script::inline(entry.place(written.command_key), &command.line(), language);
+        let inline = Script::inline(target.place(written.command_key), &command.line(), language);
         let folders = Folders { hook, environment };
-        entry.launches = folders.launches(entry.without_shell().as_ref().unwrap_or(&inline.line));
-        entry.scripts.push(Rc::new(inline));
-        for launch in &entry.launches {
+        target.launches = folders.launches(target.without_shell().as_ref().unwrap_or(&inline.line));
+        target.scripts.push(Rc::new(inline));
+        for launch in &target.launches {
             let key = (launch.path.clone(), launch.interpreter.clone());
-            entry.scripts.extend(cache.entry(key).or_insert_with(|| read(launch, environment).map(Rc::new)).clone());
+            target.scripts.extend(cache.entry(key).or_insert_with(|| read(launch, environment).map(Rc::new)).clone());
         }
-        entry
+        target
     }
 
     pub fn command(&self) -> Option<&'a CommandFields> {
