@@ -41,11 +41,7 @@ pub fn fuzz(input: &[u8]) {
     assert!(has_last_line, "damage took a sound line along");
 
     let mut stats = Stats::default();
-    let count = |record: Box<_>| {
-        stats.add(*record);
-        Ok(())
-    };
-    Reader::open(folder, None).unwrap().skimming().each(count).unwrap();
+    Reader::open(folder, None).unwrap().skim(|record| stats.add(*record)).unwrap();
     stats.to_json(0);
     stats.write(&mut sink()).unwrap();
     std::fs::remove_file(file).unwrap();

@@ -4,6 +4,8 @@
 
 #[path = "../../crates/tenterhook-cli/src/log/detail.rs"]
 pub mod detail;
+#[path = "../../crates/tenterhook-cli/src/log/files.rs"]
+mod files;
 #[path = "../../crates/tenterhook-cli/src/log/filter.rs"]
 mod filter;
 #[path = "../../crates/tenterhook-cli/src/log/line.rs"]

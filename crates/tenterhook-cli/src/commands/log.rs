@@ -166,15 +166,14 @@ impl Args {
     }
 
     fn sum_up(&self, folder: &Path) -> anyhow::Result<()> {
-        let (mut reader, mut stats) = (Reader::open(folder, self.filter.since)?.skimming(), Stats::default());
-        reader.each(|record| {
+        let (mut reader, mut stats) = (Reader::open(folder, self.filter.since)?, Stats::default());
+        reader.skim(|record| {
             if self.filter.admits(&record) {
                 stats.add(*record);
             }
-            Ok(())
         })?;
         match self.json {
-            true => terminal::print_json(&stats.to_json(reader.unreadable)),
+            true => terminal::print_json(&stats.to_json(reader.unreadable())),
             false => Ok(stats.write(&mut anstream::stdout().lock())?),
         }
     }

@@ -8,7 +8,7 @@ use serde_json::Value;
 use tenterhook::Warning;
 use tenterhook::internal::json::{self, Object};
 
-use super::reader::read_at;
+use super::files::read_at;
 use super::record::{Record, Status};
 
 /// Fields that most events carry, and that say nothing of what happened.

@@ -93,6 +93,11 @@ pub enum Unreadable {
 }
 
 impl<'a> Line<'a> {
+    /// None for a blank line.
+    pub fn parse_any(bytes: &'a [u8]) -> Option<Result<Self, Unreadable>> {
+        (!bytes.trim_ascii_start().is_empty()).then(|| Self::parse(bytes))
+    }
+
     pub fn parse(bytes: &'a [u8]) -> Result<Self, Unreadable> {
         #[derive(Deserialize)]
         struct Versioned {
@@ -109,14 +114,15 @@ impl<'a> Line<'a> {
 
 /// Takes the inputs and results off a whole line unread, which saves most of the time to parse it. `content` is a
 /// line's only object, so a line that ends with an object ends with it.
-pub fn drop_content(line: &mut Vec<u8>) {
+pub fn without_content(line: &mut [u8]) -> &[u8] {
     static CONTENT: LazyLock<Finder> = LazyLock::new(|| Finder::new(br#","content":{"#));
     if line.ends_with(b"}}\n")
         && let Some(start) = CONTENT.find(line)
     {
-        line.truncate(start);
-        line.push(b'}');
+        line[start] = b'}';
+        return &line[..=start];
     }
+    line
 }
 
 fn timestamp<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Timestamp, D::Error> {

@@ -1,6 +1,7 @@
 //! Reads the audit log. Lines are paired into records as they stream by, so memory does not grow with the log.
 
 pub mod detail;
+mod files;
 pub mod filter;
 pub mod html;
 mod line;

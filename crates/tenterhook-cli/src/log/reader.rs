@@ -2,22 +2,25 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Take};
+use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError, mpsc};
 
-use anyhow::Context;
 use jiff::Timestamp;
 use jiff::civil::Date;
 use tenterhook::internal::audit::store::{self, Segment};
 
+use super::files::{Files, Found, read_at};
 use super::line::{self, Line, Unreadable};
 use super::pairing::{LONGEST_CALL, Pairing};
 use super::record::{Place, Record};
 use super::warn;
 
-/// Far more than is ever written. What is longer is damage, and must not fill the memory.
-const LONGEST_LINE: u64 = 16 << 20;
 const MOST_WARNINGS: u64 = 10;
+/// The bytes that a thread parses in one go.
+const BATCH: usize = 256 << 10;
+/// Reading and pairing are done by one thread at a time, and would keep any more waiting.
+const MOST_THREADS: usize = 3;
 
 /// How far a reader has come: the offset in each file, and the lines of the calls that await their end.
 #[derive(Default)]
@@ -27,21 +30,20 @@ pub struct Position {
 }
 
 pub struct Reader {
-    folder: PathBuf,
-    first_day: Date,
-    offsets: BTreeMap<Segment, u64>,
-    /// The files with more to read, each with its size. The oldest is last.
-    unread: Vec<(Segment, u64)>,
+    files: Files,
     /// When their sizes were taken.
     measured: Timestamp,
-    current: Option<(Segment, BufReader<Take<File>>)>,
     bytes: Vec<u8>,
     pairing: Pairing,
-    /// Last lines that lack their end. Their writer was killed, or is still at work.
+    damage: Damage,
+}
+
+/// The lines that cannot be read.
+struct Damage {
+    folder: PathBuf,
+    /// Last lines that may yet be completed.
     unended: Vec<Place>,
-    skims: bool,
-    /// How many lines were left out.
-    pub unreadable: u64,
+    left_out: u64,
 }
 
 impl Reader {
@@ -63,39 +65,23 @@ impl Reader {
                 _ => warn(&format!("the start of a call is gone from {}", place.segment.name())),
             }
         }
-        let (folder, offsets) = (folder.to_owned(), position.offsets);
-        let (unread, measured, current, bytes, unended, skims, unreadable) = Default::default();
-        let mut reader =
-            Self { folder, first_day, offsets, unread, measured, current, bytes, pairing, unended, skims, unreadable };
+        let files = Files::new(folder, first_day, position.offsets);
+        let damage = Damage { folder: folder.to_owned(), unended: Vec::new(), left_out: 0 };
+        let mut reader = Self { files, measured: Timestamp::now(), bytes: Vec::new(), pairing, damage };
         reader.refresh()?;
         Ok(reader)
     }
 
-    /// Reads faster, for whoever wants no record in full: damage within an input or a result may go unnoticed.
-    pub fn skimming(self) -> Self {
-        Self { skims: true, ..self }
+    /// How many lines were left out.
+    pub fn unreadable(&self) -> u64 {
+        self.damage.left_out
     }
 
     /// Takes note of what has been written since.
     pub fn refresh(&mut self) -> anyhow::Result<()> {
         self.measured = Timestamp::now();
-        let segments = unless_gone(store::segments(&self.folder));
-        let segments = segments.with_context(|| format!("cannot read {}", self.folder.display()))?.unwrap_or_default();
-        self.offsets.retain(|segment, _| segments.binary_search(segment).is_ok());
-        (self.unread, self.current, self.unended) = Default::default();
-        // The newest is measured first, so that no result is read whose call lies past an older file's measured end.
-        for segment in segments.into_iter().rev().filter(|segment| segment.day >= self.first_day) {
-            let size = unless_gone(self.folder.join(segment.name()).metadata())?.map_or(0, |file| file.len());
-            let offset = self.offsets.entry(segment).or_default();
-            // The file was deleted and begun again.
-            if size < *offset {
-                *offset = 0;
-            }
-            if size > *offset {
-                self.unread.push((segment, size));
-            }
-        }
-        Ok(())
+        self.damage.unended.clear();
+        self.files.refresh()
     }
 
     /// The next record to have ended.
@@ -110,7 +96,7 @@ impl Reader {
     }
 
     pub fn position(&self) -> Position {
-        Position { offsets: self.offsets.clone(), open: self.pairing.open_places() }
+        Position { offsets: self.files.offsets.clone(), open: self.pairing.open_places() }
     }
 
     /// As [`Reader::next`]; and once all is read, the calls that by the clock have waited too long.
@@ -128,6 +114,55 @@ impl Reader {
         }
         self.finish();
         self.pairing.done.drain(..).try_for_each(take)
+    }
+
+    /// [`Reader::each`] on several threads, for whoever wants no record in full and will not read on: damage within an
+    /// input or a result may go unnoticed.
+    pub fn skim(&mut self, mut take: impl FnMut(Box<Record>) + Send) -> anyhow::Result<()> {
+        // A batch is paired once the one before it has been, which the end of that one's channel tells.
+        let reading = Mutex::new((&mut self.files, mpsc::channel::<()>().1));
+        let joining = Mutex::new((&mut self.pairing, &mut self.damage, &mut take));
+        let work = || -> anyhow::Result<()> {
+            let (mut bytes, mut found) = (Vec::new(), Vec::new());
+            loop {
+                let (_paired, next_turn) = mpsc::channel();
+                let mut held = reading.lock().unwrap_or_else(PoisonError::into_inner);
+                bytes.clear();
+                while let start @ ..BATCH = bytes.len()
+                    && let Some(line) = held.0.read_line(&mut bytes)?
+                {
+                    found.push((line, bytes.len() - start));
+                }
+                let turn = std::mem::replace(&mut held.1, next_turn);
+                drop(held);
+                if found.is_empty() {
+                    return Ok(());
+                }
+                let mut rest = &mut bytes[..];
+                let parse = |(found, length): (Found, usize)| {
+                    let line;
+                    (line, rest) = std::mem::take(&mut rest).split_at_mut(length);
+                    (found, Line::parse_any(line::without_content(line)))
+                };
+                let lines: Vec<_> = found.drain(..).map(parse).collect();
+                let _ = turn.recv();
+                let (pairing, damage, take) = &mut *joining.lock().unwrap_or_else(PoisonError::into_inner);
+                for (found, line) in lines {
+                    damage.sift(line, found).into_iter().for_each(|line| pairing.add(line, found.place));
+                    pairing.done.drain(..).for_each(&mut **take);
+                }
+            }
+        };
+        let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS);
+        std::thread::scope(|scope| {
+            let others: Vec<_> =
+                (1..threads).flat_map(|_| std::thread::Builder::new().spawn_scoped(scope, work)).collect();
+            work()?;
+            others.into_iter().try_for_each(|other| other.join().unwrap_or_else(|it| std::panic::resume_unwind(it)))
+        })?;
+        self.finish();
+        self.pairing.done.drain(..).for_each(take);
+        Ok(())
     }
 
     /// Gives the wanted records in the order of their beginnings. With `leave_open`, calls that may yet end are kept
@@ -158,80 +193,50 @@ impl Reader {
 
     fn finish(&mut self) {
         self.pairing.give_up(|_| true);
-        for place in std::mem::take(&mut self.unended) {
-            self.leave_out(place, "is incomplete: its writer was killed, or is still at work");
-        }
-        if self.unreadable > MOST_WARNINGS {
-            warn(&format!("in all, {} lines were left out", self.unreadable));
-        }
+        self.damage.sum_up();
     }
 
     /// Whether there may be more.
     fn read_line(&mut self) -> anyhow::Result<bool> {
-        let Some((segment, file)) = &mut self.current else { return self.open_next_file() };
-        let offset = self.offsets.entry(*segment).or_default();
         self.bytes.clear();
-        let mut length = file.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut self.bytes)? as u64;
-        let is_ended = self.bytes.ends_with(b"\n") || length == LONGEST_LINE;
-        if is_ended && !self.bytes.ends_with(b"\n") {
-            length += file.skip_until(b'\n')? as u64;
-        }
-        if self.skims {
-            line::drop_content(&mut self.bytes);
-        }
-        let place = Place { segment: *segment, offset: *offset, length };
-        let line = (!self.bytes.trim_ascii_start().is_empty()).then(|| Line::parse(&self.bytes));
-        if !is_ended {
-            self.current = None;
-            if matches!(line, Some(Err(_))) {
-                self.unended.push(place);
-                return Ok(true);
-            }
-        }
-        *offset += length;
-        match line {
+        let Some(found) = self.files.read_line(&mut self.bytes)? else { return Ok(false) };
+        match self.damage.sift(Line::parse_any(&self.bytes), found) {
+            Some(line) => self.pairing.add(line, found.place),
+            None if !found.is_ended => self.files.put_back(found.place),
             None => {}
-            Some(Ok(line)) => self.pairing.add(line, place),
-            Some(Err(Unreadable::Damaged)) => self.leave_out(place, "is damaged, as when its writer was killed"),
-            Some(Err(Unreadable::Newer)) => self.leave_out(place, "is in a newer format; upgrade tenterhook"),
         }
         Ok(true)
     }
+}
 
-    fn open_next_file(&mut self) -> anyhow::Result<bool> {
-        let Some((segment, size)) = self.unread.pop() else { return Ok(false) };
-        let (path, offset) = (self.folder.join(segment.name()), self.offsets[&segment]);
-        let file = unless_gone(File::open(&path)).with_context(|| format!("cannot read {}", path.display()))?;
-        if let Some(mut file) = file {
-            file.seek(SeekFrom::Start(offset))?;
-            self.current = Some((segment, BufReader::with_capacity(128 << 10, file.take(size - offset))));
+impl Damage {
+    /// The line, if there is one and it could be read.
+    fn sift<'a>(&mut self, line: Option<Result<Line<'a>, Unreadable>>, found: Found) -> Option<Line<'a>> {
+        match line? {
+            Ok(line) => return Some(line),
+            Err(_) if !found.is_ended => self.unended.push(found.place),
+            Err(Unreadable::Damaged) => self.leave_out(found.place, "is damaged, as when its writer was killed"),
+            Err(Unreadable::Newer) => self.leave_out(found.place, "is in a newer format; upgrade tenterhook"),
         }
-        Ok(true)
+        None
+    }
+
+    fn sum_up(&mut self) {
+        for place in std::mem::take(&mut self.unended) {
+            self.leave_out(place, "is incomplete: its writer was killed, or is still at work");
+        }
+        if self.left_out > MOST_WARNINGS {
+            warn(&format!("in all, {} lines were left out", self.left_out));
+        }
     }
 
     fn leave_out(&mut self, place: Place, cause: &str) {
-        self.unreadable += 1;
-        if self.unreadable <= MOST_WARNINGS {
+        self.left_out += 1;
+        if self.left_out <= MOST_WARNINGS {
             let path = self.folder.join(place.segment.name());
             let before = File::open(&path).map(|file| BufReader::new(file.take(place.offset)).split(b'\n'));
             let number = before.map_or(0, |lines| lines.map_while(Result::ok).count()) + 1;
             warn(&format!("{}:{number}: this line is left out. It {cause}.", path.display()));
         }
-    }
-}
-
-pub fn read_at(folder: &Path, place: Place) -> io::Result<Vec<u8>> {
-    let mut file = File::open(folder.join(place.segment.name()))?;
-    let mut bytes = vec![0; place.length.min(LONGEST_LINE) as usize];
-    file.seek(SeekFrom::Start(place.offset))?;
-    file.read_exact(&mut bytes)?;
-    Ok(bytes)
-}
-
-/// Nothing has been logged yet, or a writer has just deleted an old file.
-pub fn unless_gone<T>(result: io::Result<T>) -> io::Result<Option<T>> {
-    match result {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-        result => result.map(Some),
     }
 }

@@ -10,7 +10,8 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use tenterhook::internal::audit::store::{self, Segment};
 
-use crate::log::reader::{Position, unless_gone};
+use crate::log::files::unless_gone;
+use crate::log::reader::Position;
 use crate::log::record::Place;
 
 #[derive(Serialize, Deserialize)]

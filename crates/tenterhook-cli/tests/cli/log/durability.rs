@@ -152,3 +152,17 @@ fn old_files_go_unless_the_settings_keep_them_or_are_flawed() {
         assert_eq!(calls(&stage, &["tool_use_id"]), json!([["a"]]));
     }
 }
+
+#[test]
+fn stats_pair_calls_across_the_parts_that_threads_read() {
+    let stage = Stage::new();
+    write(&stage, &bash("PreToolUse", "the-id", &"x".repeat(2000)));
+    write(&stage, &bash("PostToolUse", "the-id", &"x".repeat(2000)));
+    let text = std::fs::read_to_string(&files(&stage)[0]).unwrap();
+    let (call, result) = text.split_at(text.find('\n').unwrap() + 1);
+    let numbered = |line: &str, number: u32| line.replace("the-id", &number.to_string());
+    let lagging = (200..3000).flat_map(|number| [numbered(call, number), numbered(result, number - 200)]);
+    append(&stage, (0..200).map(|number| numbered(call, number)).chain(lagging).collect::<String>());
+    let stats = stage.run(&["log", "--stats", "--json"]).json();
+    assert_eq!([&stats["calls"], &stats["statuses"]["unfinished"], &stats["unreadable_lines"]], [3001, 200, 0]);
+}
