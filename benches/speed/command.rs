@@ -1,10 +1,8 @@
 //! `tenterhook hook` as a whole process.
 
-use std::cell::Cell;
-use std::io::{Read, Write};
+use std::io::Write;
 use std::path::PathBuf;
-use std::process::{Command, Stdio};
-use std::time::Duration;
+use std::process::{Command, Output, Stdio};
 
 use serde_json::{Value, json};
 
@@ -13,18 +11,19 @@ use crate::{Contender, compare, timed};
 const GUARD: &str =
     "#!/bin/sh\nread -r event\ncase $event in *'push --force'*) echo 'No force pushes.' >&2; exit 2;; esac\n";
 const TENTERHOOK: &str = env!("CARGO_BIN_EXE_tenterhook");
+const HOOK: [&str; 8] = [TENTERHOOK, "hook", "--host", "claude-code", "--event", "PreToolUse", "--timeout", "610"];
+/// The argument that has this program call [`print_peak`] on the rest.
+pub const PEAK: &str = "--peak-of";
 const FORCE_PUSH: &str = "cd app && git push --force origin main";
 
 /// A scratch home and project, with an approved hook file.
 struct Project {
     root: tempfile::TempDir,
-    /// The peak memory of the last run, in KiB.
-    peak: Cell<i64>,
 }
 
 impl Project {
     fn new(handlers: Vec<Value>) -> Self {
-        let project = Self { root: tempfile::tempdir().unwrap(), peak: Cell::new(0) };
+        let project = Self { root: tempfile::tempdir().unwrap() };
         let hooks = json!({"hooks": {"PreToolUse": [{"hooks": handlers}]}}).to_string();
         for (name, text) in [
             (".tenterhook/hooks.json", &*hooks),
@@ -54,35 +53,46 @@ impl Project {
         format!("{event}\n")
     }
 
-    /// Runs a program as an agent would, and tells whether it blocked.
-    #[expect(unsafe_code, clippy::zombie_processes, reason = "only `wait4` gives one child's peak memory")]
-    fn run(&self, words: &[&str], input: &str) -> bool {
+    /// Runs a program as an agent would.
+    fn run(&self, words: &[&str], input: &str) -> Output {
         let mut command = Command::new(words[0]);
         command.args(&words[1..]).current_dir(self.folder()).env_clear().env("HOME", self.root.path());
         command.env("PATH", "/usr/local/bin:/usr/bin:/bin").env("CLAUDE_PROJECT_DIR", self.folder());
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         let _ = child.stdin.take().unwrap().write_all(input.as_bytes());
-        let (mut stdout, mut status) = (String::new(), 0);
-        child.stdout.take().unwrap().read_to_string(&mut stdout).unwrap();
-        // SAFETY: all zeros is a valid `rusage`, and both pointers outlive the call.
-        let usage = unsafe {
-            let mut usage = std::mem::zeroed();
-            libc::wait4(child.id() as i32, &mut status, 0, &mut usage);
-            usage
-        };
-        self.peak.set(usage.ru_maxrss);
-        libc::WEXITSTATUS(status) == 2 || stdout.contains("\"deny\"")
+        child.wait_with_output().unwrap()
+    }
+
+    /// `hook`'s peak memory in MiB. A child's counts that of its parent, so a fresh, small process starts it.
+    fn peak(&self, event: &str) -> String {
+        let this = std::env::current_exe().unwrap();
+        let output = self.run(&[&[this.to_str().unwrap(), PEAK][..], &HOOK].concat(), event);
+        String::from_utf8(output.stdout).unwrap()
     }
 
     /// A contender that must give this verdict every time.
     fn contender<'a>(&'a self, name: &'a str, words: Vec<&'a str>, event: String, blocks: bool) -> Contender<'a> {
-        (name, Box::new(move || -> Duration { timed(|| assert_eq!(self.run(&words, &event), blocks, "{name}")) }))
+        let has_blocked =
+            |it: Output| it.status.code() == Some(2) || String::from_utf8_lossy(&it.stdout).contains("\"deny\"");
+        (name, Box::new(move || timed(|| assert_eq!(has_blocked(self.run(&words, &event)), blocks, "{name}"))))
     }
 
     fn hook<'a>(&'a self, name: &'a str, event: String, blocks: bool) -> Contender<'a> {
-        let words = vec![TENTERHOOK, "hook", "--host", "claude-code", "--event", "PreToolUse", "--timeout", "610"];
-        self.contender(name, words, event, blocks)
+        self.contender(name, HOOK.into(), event, blocks)
     }
+}
+
+/// Runs a program, and prints its peak memory.
+#[expect(unsafe_code, reason = "std has no getrusage")]
+pub fn print_peak(words: &[String]) {
+    assert!(Command::new(&words[0]).args(&words[1..]).stdout(Stdio::null()).status().unwrap().success());
+    // SAFETY: all zeros is a valid `rusage`, and the pointer outlives the call.
+    let usage = unsafe {
+        let mut usage = std::mem::zeroed();
+        libc::getrusage(libc::RUSAGE_CHILDREN, &mut usage);
+        usage
+    };
+    print!("{:.1}", usage.ru_maxrss as f64 / 1024.0);
 }
 
 /// Half are about commands and half about paths. The last one refuses a force push.
@@ -113,8 +123,7 @@ pub fn measure() {
         1000,
         vec![floor(), project.hook("tenterhook, a denial", event.clone(), true), harmless],
     );
-    project.hook("", event.clone(), true).1();
-    println!("  peak memory: {:.1} MiB", project.peak.get() as f64 / 1024.0);
+    println!("  peak memory: {} MiB", project.peak(&event));
     if let Some(peer) = &safety_net {
         let peer =
             project.contender("cc-safety-net, its own rules", vec![peer, "hook", "--coding-cli"], event.clone(), true);
@@ -146,12 +155,10 @@ pub fn measure() {
             .map(|(name, times)| (name, times, Project::new(rules((rule_count * times).max(20)))))
             .collect();
         let line = |times: usize| "grep -n 'a b' src/lib.rs | sort > out; ".repeat(commands * times) + FORCE_PUSH;
-        let contenders = projects
-            .iter()
-            .map(|(name, times, it)| it.hook(name, it.event(&line(*times), &"x".repeat(text * times)), true));
+        let event = |it: &Project, times: usize| it.event(&line(times), &"x".repeat(text * times));
+        let contenders = projects.iter().map(|(name, times, it)| it.hook(name, event(it, *times), true));
         compare(&format!("hook, growing with the {title}"), 50, contenders.collect());
-        let peaks: Vec<String> =
-            projects.iter().map(|(.., it)| format!("{:.1}", it.peak.get() as f64 / 1024.0)).collect();
+        let peaks: Vec<String> = projects.iter().map(|(_, times, it)| it.peak(&event(it, *times))).collect();
         println!("  peak memory: {} MiB", peaks.join(", "));
     }
 }

@@ -50,21 +50,21 @@ fn openhands<'a>(config: &Value, hooks: usize, repeats: u32) -> Option<Contender
     Some(("OpenHands SDK", Box::new(run)))
 }
 
-fn bare_spawn<'a>(repeats: u32) -> Contender<'a> {
+/// The floor: `count` shells side by side, with nothing but std.
+fn bare<'a>(name: &'a str, line: &'a str, count: usize, repeats: u32) -> Contender<'a> {
     let payload = serde_json::to_vec(&event()).unwrap();
-    let run = move || {
+    let start = move |_| {
         let mut command = Command::new("/bin/sh");
-        let mut child = command
-            .args(["-c", "true"])
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped())
-            .spawn()
-            .unwrap();
+        command.args(["-c", line]).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut child = command.spawn().unwrap();
         let _ = child.stdin.take().unwrap().write_all(&payload);
-        assert!(child.wait_with_output().unwrap().status.success());
+        child
     };
-    ("a bare spawn with pipes", Box::new(move || timed(|| (0..repeats).for_each(|_| run())) / repeats))
+    let run = move || {
+        let children: Vec<_> = (0..count).map(&start).collect();
+        children.into_iter().for_each(|child| assert!(child.wait_with_output().unwrap().status.success()));
+    };
+    (name, Box::new(move || timed(|| (0..repeats).for_each(|_| run())) / repeats))
 }
 
 pub fn measure() {
@@ -83,17 +83,19 @@ pub fn measure() {
         sizes.map(|(name, count)| ours(name, &groups(count), 0, 200)).into(),
     );
 
+    let bare_spawn = || bare("a bare spawn with pipes", "true", 1, 5);
     let one = config([(String::new(), "true".to_owned())].into_iter());
-    let contenders = [Some(bare_spawn(5)), Some(ours("tenterhook", &one, 1, 5)), openhands(&one, 1, 5)];
+    let contenders = [Some(bare_spawn()), Some(ours("tenterhook", &one, 1, 5)), openhands(&one, 1, 5)];
     compare("library, one `true` hook", 200, contenders.into_iter().flatten().collect());
     let ballast = black_box(vec![1_u8; 1 << 30]);
-    compare("library, one `true` hook, with 1 GiB in use", 200, vec![bare_spawn(5), ours("tenterhook", &one, 1, 5)]);
+    compare("library, one `true` hook, with 1 GiB in use", 200, vec![bare_spawn(), ours("tenterhook", &one, 1, 5)]);
     drop(ballast);
 
     let sleepers = |count| config((0..count).map(|n| (String::new(), format!("sleep 0.05 # {n}"))));
     let contenders = [
         Some(ours("one of them", &sleepers(1), 1, 1)),
         Some(ours("tenterhook", &sleepers(8), 8, 1)),
+        Some(bare("eight bare spawns", "sleep 0.05 # 0", 8, 1)),
         openhands(&sleepers(8), 8, 1),
     ];
     compare("library, eight 50 ms hooks", 20, contenders.into_iter().flatten().collect());

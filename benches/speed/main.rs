@@ -9,10 +9,12 @@ use std::time::{Duration, Instant};
 
 fn main() {
     #[cfg(unix)]
-    {
-        // First, since a child's peak memory counts that of the process that started it.
-        command::measure();
-        library::measure();
+    match std::env::args().skip(1).collect::<Vec<_>>().as_slice() {
+        [flag, words @ ..] if flag == command::PEAK => command::print_peak(words),
+        _ => {
+            command::measure();
+            library::measure();
+        }
     }
 }
 

@@ -1,5 +1,7 @@
 //! The `tenterhook` command.
 
+#![cfg_attr(all(target_os = "linux", target_env = "gnu", not(test)), no_main)]
+
 mod cases;
 mod check;
 mod commands;
@@ -11,6 +13,8 @@ mod log;
 mod report;
 mod shorthand;
 mod sources;
+#[cfg(all(target_os = "linux", target_env = "gnu", not(test)))]
+mod start;
 mod state;
 mod terminal;
 mod watchdog;

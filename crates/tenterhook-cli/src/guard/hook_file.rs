@@ -53,6 +53,8 @@ impl HookFile {
     pub fn all(environment: &Environment, starts: &[&Path]) -> Vec<Self> {
         let mut found: Vec<Self> = Vec::new();
         let mut seen: Vec<&Path> = Vec::new();
+        let store = store(environment).ok();
+        let look_up = |path, project, key| Self::look_up(store.as_deref(), path, project, key);
         for start in starts {
             let folders: Vec<&Path> = start.ancestors().filter(|folder| !seen.contains(folder)).collect();
             let worktree = if folders.is_empty() { None } else { start.ancestors().find_map(worktree) };
@@ -61,12 +63,12 @@ impl HookFile {
                     worktree.as_ref().and_then(|(root, main)| Some(main.join(folder.strip_prefix(root).ok()?)));
                 let key = in_main.as_deref().unwrap_or(folder).join(PROJECT_FILE);
                 if found.iter().all(|file| file.key != key) {
-                    found.extend(Self::look_up(environment, folder.join(PROJECT_FILE), Some(folder), key));
+                    found.extend(look_up(folder.join(PROJECT_FILE), Some(*folder), key));
                 }
             }
             seen.extend(folders);
         }
-        found.extend(own::user_file(environment).and_then(|file| Self::look_up(environment, file.clone(), None, file)));
+        found.extend(own::user_file(environment).and_then(|file| look_up(file.clone(), None, file)));
         found.reverse();
         found
     }
@@ -76,10 +78,11 @@ impl HookFile {
         Self::all(environment, &[environment.working_dir()])
     }
 
-    fn look_up(environment: &Environment, path: PathBuf, project: Option<&Path>, key: PathBuf) -> Option<Self> {
+    fn look_up(store: Option<&Path>, path: PathBuf, project: Option<&Path>, key: PathBuf) -> Option<Self> {
         let is_absent = |error: &io::Error| matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory);
-        let stored =
-            store(environment, &key).ok().map(std::fs::read).filter(|read| !read.as_ref().is_err_and(is_absent));
+        let stored = store
+            .map(|store| std::fs::read(store.join(file_name(&key))))
+            .filter(|read| !read.as_ref().is_err_and(is_absent));
         let exists = || !path.symlink_metadata().is_err_and(|error| is_absent(&error));
         let stored = stored.map(|read| read.and_then(|bytes| Ok(serde_json::from_slice::<Approval>(&bytes)?)));
         let approved_folder = stored.iter().flatten().find_map(|approval| approval.folder_created);
@@ -125,7 +128,7 @@ impl HookFile {
     /// Makes these copies the ones that `hook` runs. With none, the approval is withdrawn.
     pub fn approve(&self, environment: &Environment, copies: &Copies) -> io::Result<()> {
         if copies.is_empty() {
-            return std::fs::remove_file(store(environment, &self.key)?);
+            return std::fs::remove_file(store(environment)?.join(file_name(&self.key)));
         }
         let stored = |path: &'_ PathBuf| {
             self.project
@@ -145,19 +148,23 @@ impl HookFile {
     fn save(&self, environment: &Environment, ignored: bool, files: BTreeMap<String, String>) -> io::Result<()> {
         let (hook_file, folder_created) = (self.key.display().to_string(), self.folder_created());
         let approval = Approval { version: VERSION, hook_file, ignored, files, folder_created };
-        let path = store(environment, &self.key)?;
+        let path = store(environment)?.join(file_name(&self.key));
         state::make_room(&path)?;
         state::replace(&path, &serde_json::to_string(&approval)?)
     }
 }
 
-fn store(environment: &Environment, key: &Path) -> io::Result<PathBuf> {
-    Ok(state::folder(environment)?.join("trust").join(state::file_name(key.as_os_str().as_encoded_bytes())))
+fn store(environment: &Environment) -> io::Result<PathBuf> {
+    Ok(state::folder(environment)?.join("trust"))
+}
+
+fn file_name(key: &Path) -> String {
+    state::file_name(key.as_os_str().as_encoded_bytes())
 }
 
 /// If `root` is a linked worktree: that, and its repository's own folder.
 fn worktree(root: &Path) -> Option<(&Path, PathBuf)> {
-    let link = root.join(".git");
+    let link = Some(root.join(".git")).filter(|link| link.is_file())?;
     let follow = |from: &Path, file: &Path, prefix: &str| {
         from.join(files::read(file).ok()??.strip_prefix(prefix)?.trim()).canonicalize().ok()
     };

@@ -1,5 +1,6 @@
 //! What `hook` remembers of a conversation from one process to the next, in one small locked file.
 
+use std::cell::Cell;
 use std::collections::VecDeque;
 use std::fs::{self, File};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash, Hasher};
@@ -154,7 +155,11 @@ impl Memory {
 }
 
 /// Where one conversation's memory is kept.
-pub struct Store(io::Result<PathBuf>);
+pub struct Store {
+    path: io::Result<PathBuf>,
+    /// What this process has last written, which need not be parsed again.
+    last: Cell<Option<(Vec<u8>, Memory)>>,
+}
 
 impl Store {
     pub fn new(environment: &Environment, host: Host, event: &Event) -> Self {
@@ -164,7 +169,9 @@ impl Store {
             event.text("session_id").unwrap_or_default(),
             environment.project().display()
         );
-        Self(state::folder(environment).map(|folder| folder.join("sessions").join(state::file_name(key.as_bytes()))))
+        let path =
+            state::folder(environment).map(|folder| folder.join("sessions").join(state::file_name(key.as_bytes())));
+        Self { path, last: Cell::new(None) }
     }
 
     /// Changes the memory. Where it cannot be kept, `change` gets an empty one, and the second value says why.
@@ -173,20 +180,23 @@ impl Store {
             Ok(opened) => opened,
             Err(error) => return (change(&mut Memory::default()), Some(error)),
         };
-        let mut memory = serde_json::from_slice(&old).unwrap_or_default();
+        let known = self.last.take().filter(|(bytes, _)| *bytes == old);
+        let mut memory = known.map_or_else(|| serde_json::from_slice(&old).unwrap_or_default(), |(_, memory)| memory);
         let result = change(&mut memory);
         let saved = serde_json::to_vec(&memory).map_err(io::Error::from).and_then(|mut new| {
             // Padded, not truncated: a write in place is the one kind that costs the file system no more work.
             new.resize(new.len().max(old.len()), b' ');
             tenterhook::internal::file_size::check(new.len())?;
             file.rewind()?;
-            file.write_all(&new)
+            file.write_all(&new)?;
+            self.last.set(Some((new, memory)));
+            Ok(())
         });
         (result, saved.err())
     }
 
     fn open(&self) -> io::Result<(File, Vec<u8>)> {
-        let path = self.0.as_ref().map_err(|error| io::Error::other(error.to_string()))?;
+        let path = self.path.as_ref().map_err(|error| io::Error::other(error.to_string()))?;
         let open = || File::options().read(true).write(true).create(true).truncate(false).open(path);
         let mut file = open().or_else(|_| state::make_room(path).and_then(|()| open()))?;
         file.lock()?;
@@ -197,7 +207,7 @@ impl Store {
 
     /// Removes the memory of conversations that are long over.
     pub fn sweep(&self) {
-        let files = self.0.iter().filter_map(|path| path.parent()?.read_dir().ok()).flatten().flatten();
+        let files = self.path.iter().filter_map(|path| path.parent()?.read_dir().ok()).flatten().flatten();
         for file in files.filter(|file| {
             file.metadata().and_then(|it| it.modified()).is_ok_and(|at| at.elapsed().is_ok_and(|age| age > KEPT_FOR))
         }) {

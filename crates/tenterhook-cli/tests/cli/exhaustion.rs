@@ -8,7 +8,7 @@ use std::process::Command;
 
 use serde_json::json;
 
-use crate::support::agent::{HOSTS, own_name, payload, shell_call};
+use crate::support::agent::{HOSTS, command, own_name, payload, shell_call};
 use crate::support::{BINARY, Done, Stage, feed};
 
 const HOST: &str = "claude-code";
@@ -140,5 +140,17 @@ fn without_a_home_rules_alone_give_the_same_verdicts() {
     for host in HOSTS {
         let denies = |line| call(&stage, host, &mut hook(&stage, host), line).denial(host).is_some();
         assert_eq!([denies("deploy"), denies("ls")], [true, false], "{host}");
+    }
+}
+
+#[test]
+fn a_closed_stream_or_a_reader_that_has_gone_changes_no_verdict() {
+    let stage = Stage::new();
+    stage.hook_file("PreToolUse", command("grep -q force && exit 2; exit 0"));
+    for line in [
+        "tenterhook run --bash force <&- >&- 2>&-; echo $?",
+        "{ { sleep 0.2; tenterhook run --bash force; echo $? >&3; } | true; } 3>&1",
+    ] {
+        assert_eq!(feed(stage.program("sh").args(["-c", line]), "").stdout, "2\n", "{line}");
     }
 }

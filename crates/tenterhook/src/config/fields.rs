@@ -28,7 +28,9 @@ pub struct Fields<'a> {
 
 impl<'a> Fields<'a> {
     pub fn new(value: &'a Value, pointer: &'a str) -> Self {
-        Self { value, pointer, known: vec!["type"] }
+        let mut known = Vec::with_capacity(16);
+        known.push("type");
+        Self { value, pointer, known }
     }
 
     pub fn read<T: Deserialize<'a>>(&mut self) -> Result<T, Malformed> {
@@ -48,8 +50,9 @@ impl<'a> Fields<'a> {
 
     /// Claude Code takes null for a wrong type, not for an absent field.
     pub fn refuse_nulls(&self) -> Result<(), Malformed> {
-        match self.known.iter().find(|key| **key != "name" && self.value.get(key).is_some_and(Value::is_null)) {
-            Some(key) => Err(self.malformed(key, "null is not allowed")),
+        let mut fields = self.value.as_object().into_iter().flatten();
+        match fields.find(|(key, value)| value.is_null() && *key != "name" && self.known.contains(&key.as_str())) {
+            Some((key, _)) => Err(self.malformed(key, "null is not allowed")),
             None => Ok(()),
         }
     }

@@ -59,6 +59,17 @@ impl Matcher {
         if let Kind::Invalid(cause) = &self.kind { Some(cause) } else { None }
     }
 
+    /// Whether it plainly does not match.
+    #[inline]
+    pub fn rules_out(&self, subject: &str) -> bool {
+        match &self.kind {
+            Kind::Names(names) => !names.iter().any(|name| name == subject),
+            Kind::JavaScript { start, .. } => start.len() > subject.len() || !subject.contains(start),
+            Kind::Everything | Kind::Python { .. } => false,
+            Kind::Invalid(_) => true,
+        }
+    }
+
     /// Whether it matches, or none if that cannot be decided quickly.
     pub fn matches(&self, subject: &str) -> Option<bool> {
         let bounded_match = |regex: &OnceLock<Option<fancy_regex::Regex>>, pattern: &str| {
@@ -66,9 +77,8 @@ impl Matcher {
             regex.get_or_init(build).as_ref()?.is_match(subject).ok()
         };
         match &self.kind {
-            Kind::Everything => Some(true),
-            Kind::Names(names) => Some(names.iter().any(|name| name == subject)),
-            Kind::JavaScript { start, .. } if start.len() > subject.len() || !subject.contains(start) => Some(false),
+            _ if self.rules_out(subject) => Some(false),
+            Kind::Everything | Kind::Names(_) => Some(true),
             Kind::JavaScript { exact, is_tame: true, .. } if subject.len() <= 128 => {
                 Some(exact.find(subject).is_some())
             }

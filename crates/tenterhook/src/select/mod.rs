@@ -100,12 +100,17 @@ pub fn select<'a, 'e, 'h: 'a>(
 ) -> Vec<Job<'a, 'e>> {
     let keys = [whole.keys(Dialect::ClaudeCode), whole.keys(Dialect::OpenHands)];
     let mut jobs = Vec::new();
-    for hook in hooks {
+    // Most hooks name other tools, and are passed over at the cost of a few comparisons.
+    let only_name =
+        |key: Option<&'e str>| key.filter(|name| parts.is_empty() && claude_code::former_name(name).is_none());
+    let names = keys.map(|(_, key)| only_name(key));
+    let may_apply = |hook: &&Arc<Hook>| {
+        let dialect = hook.dialect() as usize;
+        !names[dialect].is_some_and(|name| hook.matcher.rules_out(name)) && hook.event == keys[dialect].0
+    };
+    hooks.filter(may_apply).for_each(|hook| {
         let dialect = hook.dialect();
-        let (event, key) = keys[dialect as usize];
-        if hook.event != event {
-            continue;
-        }
+        let key = keys[dialect as usize].1;
         let before = jobs.len();
         if !parts.is_empty() && (dialect == Dialect::ClaudeCode || whole.event.openhands.is_none()) {
             let matching = parts.iter().filter(|part| applies(hook, part, part.keys(dialect).1, warnings));
@@ -114,7 +119,7 @@ pub fn select<'a, 'e, 'h: 'a>(
         if jobs.len() == before && applies(hook, whole, key, warnings) {
             jobs.push(Job { hook, subject: whole });
         }
-    }
+    });
     if jobs.len() > 1 { without_duplicates(jobs, warnings) } else { jobs }
 }
 
