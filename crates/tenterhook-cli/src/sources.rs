@@ -42,6 +42,11 @@ pub fn environment() -> anyhow::Result<Environment> {
     Environment::current().context("cannot tell the working directory")
 }
 
+/// Whether the project itself is a plugin. A marketplace has the same folder, and no hooks of its own.
+pub fn is_a_plugin(environment: &Environment) -> bool {
+    environment.project().join(".claude-plugin").is_dir() && Loader::new(environment).is_plugin(environment.project())
+}
+
 /// The environment for setting a repository up. A stray `.claude/` above the repository, or in a subfolder of one that
 /// has a hook file, does not make a project: most agents look for their entry in the repository's root.
 pub fn environment_to_set_up() -> anyhow::Result<Environment> {

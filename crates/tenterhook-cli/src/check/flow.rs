@@ -47,6 +47,8 @@ impl Script {
             !self.bare[..*at].ends_with(is_name)
                 && !self.bare[at + name.len()..].starts_with(is_name)
                 && defined_function(line) != Some(name)
+                // What it prints there goes into a variable.
+                && !self.bare[..*at].ends_with("$(")
         });
         uses.take(CALLERS).map(|at| self.reach_within(at, calls)).max().unwrap_or(Reach::Sometimes)
     }

@@ -55,7 +55,7 @@ pub fn load(environment: &Environment, sources: &Sources) -> anyhow::Result<Load
     };
     if sources.config.is_empty() {
         let project = environment.project();
-        if project.join(".claude-plugin").is_dir() {
+        if crate::sources::is_a_plugin(environment) {
             loader.plugin(project, false);
             plugins.push(project.to_owned());
         }

@@ -56,7 +56,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     for folder in &args.plugin {
         plugins.push(folder.canonicalize().with_context(|| format!("cannot open {}", folder.display()))?);
     }
-    plugins.extend(environment.project().join(".claude-plugin").is_dir().then(|| PathBuf::from(".")));
+    plugins.extend(sources::is_a_plugin(&environment).then(|| PathBuf::from(".")));
     // Cases give the same result from whichever folder they are run.
     let environment = &environment.clone().with_working_dir(environment.project());
     let mut cases = file::load(environment)?;

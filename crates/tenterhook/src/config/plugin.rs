@@ -29,7 +29,8 @@ impl Loader<'_> {
         }
     }
 
-    pub(super) fn is_plugin(&self, root: &Path) -> bool {
+    /// Whether the folder has a manifest or hooks.
+    pub fn is_plugin(&self, root: &Path) -> bool {
         [MANIFEST, HOOKS].iter().any(|file| !matches!(self.files.read(&root.join(file)), Ok(None)))
     }
 

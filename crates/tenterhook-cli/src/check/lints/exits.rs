@@ -5,7 +5,7 @@ use std::ops::Range;
 use tenterhook::internal::event::table::{Block, BlockBy};
 
 use super::signs;
-use crate::check::codes;
+use crate::check::codes::{self, Severity};
 use crate::check::finding::Finding;
 use crate::check::script::{Language, Print, Script};
 use crate::check::target::Target;
@@ -121,10 +121,10 @@ fn stop_loop(target: &Target) -> Option<Finding> {
     let message = format!(
         "this hook never reads `stop_hook_active`, so while its complaint stands it sends the agent back {end}"
     );
-    Some(Finding::new(
-        &codes::STOP_LOOP,
-        script.place(span),
-        message,
-        "exit 0 when the event's `stop_hook_active` is true",
-    ))
+    let help = "exit 0 when the event's `stop_hook_active` is true";
+    // An author who writes that down means it, and the agent's cap ends the loop.
+    let intent = pattern!(r"(?i)\buntil [^\n]*\bpass|\bcannot stop\b|\bforced to continue\b");
+    let is_meant = target.host.profile().caps_stops && intent.is_match(&script.document.text);
+    let finding = Finding::new(&codes::STOP_LOOP, script.place(span), message, help);
+    Some(finding.at_most(if is_meant { Severity::Note } else { Severity::Warning }))
 }

@@ -183,6 +183,7 @@ fn skills_subagents_and_a_plugin_at_the_root_are_checked() {
         twins("dead-matcher", "bash", vec![(name, text.into())], ("bash", "Bash"));
     }
     assert_sound(vec![(".claude/agents/loose.md", "---\ndescription: a: b: c\n---\n".into())]);
+    assert_sound(vec![(".claude-plugin/marketplace.json", r#"{"name": "m", "plugins": []}"#.into())]);
     let plugin = vec![
         (".claude-plugin/plugin.json", r#"{"name": "guards"}"#.into()),
         ("hooks/hooks.json", config("PreToolUse", "", handler("./guard"))),

@@ -64,6 +64,11 @@ fn a_stop_hooks_usage_error_is_no_complaint() {
 }
 
 #[test]
+fn a_stop_hook_that_says_it_will_not_give_way_gets_only_a_note() {
+    assert_sound(script("Stop", "#!/bin/sh\n# Blocks until the tests pass.\nmake test >&2 || exit 2\n"));
+}
+
+#[test]
 fn a_denial_that_is_lost() {
     let proper = format!("echo '{DENY}'");
     let nameless = proper.replace(r#""hookEventName": "PreToolUse", "#, "");
@@ -91,6 +96,7 @@ fn a_denial_after_a_greeting() {
     twins("lost-denial", "echo '[", sh(&greeting.replace("Checking", "'[guard] hi'")), ("hi'", "hi' >&2"));
     let greeting = format!("print('Checking')\nif event:\n    print(json.dumps({DENY}))");
     twins("lost-denial", "print('Checking", python(&greeting), ("'Checking'", "'Checking', file=sys.stderr"));
+    assert_sound(sh(&format!("kind() {{\n  echo unknown\n}}\nKIND=\"$(kind)\"\necho '{DENY}'")));
     assert_sound(sh(&format!("if grep -q ls; then\n  echo Fine\n  exit 0\nfi\necho '{DENY}'")));
 }
 
