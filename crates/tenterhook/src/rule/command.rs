@@ -40,7 +40,7 @@ fn words(pattern: &str) -> Result<Vec<String>, String> {
 
 /// A variable that is named for a common program is taken to hold it: `$PYTHON -m pip install`.
 fn likely_program(word: &Word) -> String {
-    let name = word.text.trim_matches(['$', '{', '}']).to_lowercase();
+    let name = word.text.trim_matches(['$', '{', '}']).split(":-").next().unwrap_or_default().to_lowercase();
     let is_telling = word.is_computed() && is_among(&name, "py python python3 pip uv node npm pnpm yarn make cargo go");
     if is_telling { name } else { program_name(word.shape()) }
 }

@@ -179,7 +179,8 @@ fn without_jq_variables(program: &str, arguments: &[Word]) -> Vec<Word> {
 }
 
 fn searched(arguments: &[Word]) -> Vec<Operand> {
-    let valued = "A B C e f g m t exclude exclude-dir file glob include max-count regexp type";
+    let valued = "A B C T e f g m t after-context before-context context exclude exclude-dir file glob include \
+        max-count regexp type type-not";
     let (options, mut operands) = Options::all(arguments, valued);
     // rg's `--color` takes the next word, and grep's does not.
     if options.value("color") == Some("") && operands.first().is_some_and(|it| is_among(&it.text, "never always auto"))

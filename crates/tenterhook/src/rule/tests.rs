@@ -85,7 +85,8 @@ fn quotes_and_variables_in_patterns() {
         ask $NPM publish
         ask PYTHON=tool; $PYTHON install
         pass psql -c 'SELECT 1'; rm "$HOME/c"; cat a src/b
-        pass "$PYTHON" -m pip install x; $NPM install
+        pass "$PYTHON" -m pip install x; ${NPM:-npm} install
+        ask ${NPM:-tool} install
         "#,
     );
 }
@@ -124,7 +125,7 @@ fn any_access() {
         hit zip x.zip .env -x y
         hit diff -x y .env z
         pass jq --arg v 1 '.env.A = $v' x; yq eval .env.A x; gh api x --jq .env
-        pass rg --color never .env src
+        pass rg --color never .env src; grep --context 2 .env src
         pass zip -r x.zip . -x .env; tree -I .env; diff -x .env a b
         pass git commit -m "$(cat <<'EOF'␤Ignore .env␤EOF)"
         "#,
