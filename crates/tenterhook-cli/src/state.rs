@@ -31,6 +31,7 @@ pub fn replace(path: &Path, text: &str) -> io::Result<()> {
     let path = path.canonicalize().ok().or_else(to_nothing).unwrap_or_else(|| path.to_owned());
     let folder = path.parent().unwrap_or(&path);
     fs::create_dir_all(folder)?;
+    #[cfg_attr(not(unix), expect(unused_mut))]
     let mut builder = tempfile::Builder::new();
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
