@@ -26,6 +26,7 @@ pub struct Call<'a> {
     folders: OnceLock<Folders>,
     aliases: OnceLock<Vec<Folders>>,
     line: OnceLock<Option<Line>>,
+    line_for_conditions: OnceLock<Option<Line>>,
     pub(crate) findings: Findings,
 }
 
@@ -38,6 +39,7 @@ impl<'a> Call<'a> {
             folders: OnceLock::new(),
             aliases: OnceLock::new(),
             line: OnceLock::new(),
+            line_for_conditions: OnceLock::new(),
             findings: Findings::default(),
         }
     }
@@ -72,11 +74,19 @@ impl<'a> Call<'a> {
     }
 
     pub(crate) fn line(&self) -> Option<&Line> {
-        let read = || match self.tool_name {
-            "Bash" => self.field("command").map(shell::read),
-            "PowerShell" => self.field("command").map(shell::read_powershell),
+        self.line.get_or_init(|| self.read_line(shell::read_behind_runners)).as_ref()
+    }
+
+    /// An `if` follows Claude Code, which does not look behind package runners.
+    pub(crate) fn line_for_conditions(&self) -> Option<&Line> {
+        self.line_for_conditions.get_or_init(|| self.read_line(shell::read)).as_ref()
+    }
+
+    fn read_line(&self, read: fn(&str) -> Line) -> Option<Line> {
+        match self.tool_name {
+            "Bash" => self.field("command").map(read),
+            "PowerShell" => self.field("command").map(|line| shell::read_powershell(line, read)),
             _ => None,
-        };
-        self.line.get_or_init(read).as_ref()
+        }
     }
 }

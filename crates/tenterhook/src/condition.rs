@@ -53,7 +53,9 @@ impl Condition {
         self.names(call.tool_name)
             && match &self.test {
                 Test::Always => true,
-                Test::Command(pattern) => call.line().is_none_or(|line| line_matches(pattern, line, &self.tool)),
+                Test::Command(pattern) => {
+                    call.line_for_conditions().is_none_or(|line| line_matches(pattern, line, &self.tool))
+                }
                 Test::Path(pattern) => call.path().is_none_or(|path| path_matches(pattern, path, call)),
                 Test::Field(name, pattern) => call.field(name).is_none_or(|value| text_matches(pattern, value)),
             }
@@ -146,6 +148,7 @@ mod tests {
         let places = Places { cwd: Path::new("/p"), project: Path::new("/p"), home: Some(Path::new("/h")) };
         for (text, tool, value, expected) in [
             ("Bash(touch a)", "Bash", "ls && A=1 nice \"touch\" a > b", true),
+            ("Bash(touch a)", "Bash", "npx touch a", false),
             ("Bash(A=1 *)", "Bash", "A=1 touch a", true),
             ("Bash(touch:*)", "Bash", "touch", true),
             ("Bash(touch *)", "Bash", "touchy $X", false),

@@ -69,6 +69,40 @@ fn commands() {
 }
 
 #[test]
+fn behind_package_runners() {
+    let rule = || rule(&["twine upload", "prisma migrate reset", "rm -r -f"], &[".env"], Access::Any);
+    check(
+        rule(),
+        r#"
+        hit uv run twine upload dist/*
+        hit uv --quiet run --with x --no-sync twine upload
+        hit uv tool run --from=x twine upload
+        hit uvx twine@6.1 upload
+        hit conda run -n base sh -c 'twine upload'
+        hit sudo poetry -C lib run -- twine upload
+        hit npx -y prisma@latest migrate reset
+        hit npx @acme/prisma migrate reset
+        hit npx @acme/prisma@1 migrate reset
+        hit npm exec -- prisma migrate reset
+        hit pnpm --filter web exec prisma migrate reset
+        hit bun x prisma migrate reset
+        hit bundle exec rm -rf x
+        hit uv run --env-file .env x
+        ask uv run "$TOOL" migrate reset
+        ask uv run --offline "$TOOL" upload twine
+        pass uv add twine upload
+        pass uv run echo twine upload
+        pass uv run --python "$V" pytest -k upload
+        pass pnpm rm -r -f x
+        pass npm run prisma migrate reset
+        pass uv run; npx -y; uv tool
+        "#,
+    );
+    let crowded = format!("npx {} twine upload", "-p x ".repeat(100_000));
+    assert_eq!(answer(&rule(), "Bash", json!({"command": crowded})), "ask");
+}
+
+#[test]
 fn quotes_and_variables_in_patterns() {
     check(
         rule(
@@ -202,7 +236,7 @@ proptest! {
 
     #[test]
     fn no_text_panics_or_hides_an_earlier_command(
-        text in r#"(\PC|[ \n'"`$(){}\[\]<>|&;\\#*=,/-]{1,3}|\$\(|<<E|\nE\n|for |case |sh -c |env |cp |find |\.\.){0,24}"#
+        text in r#"(\PC|[ \n'"`$(){}\[\]<>|&;\\#*=,/-]{1,3}|\$\(|<<E|\nE\n|for |case |sh -c |env |cp |find |npx |uv run |@|\.\.){0,24}"#
     ) {
         let rule = rule(&["a -b"], &[".env", "x/**/*.y"], Access::Any);
         prop_assert_eq!(answer(&rule, "Bash", json!({"command": format!("a -b\n{text}")})), "hit");

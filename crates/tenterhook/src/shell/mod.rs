@@ -2,7 +2,7 @@
 //!
 //! `list` and `quoting` read simple commands and their words, as tree-sitter misreads those in silence. `outline`
 //! asks tree-sitter for the grammar of compound commands, so a line without one never starts it. `word` and `braces`
-//! expand words, and `wrapper` looks behind programs that start other programs.
+//! expand words, and `wrapper` and `runner` look behind programs that start other programs.
 
 mod braces;
 mod here_document;
@@ -10,6 +10,7 @@ mod list;
 mod options;
 mod outline;
 mod quoting;
+mod runner;
 #[cfg(test)]
 mod tests;
 mod word;
@@ -122,7 +123,16 @@ pub fn program_name(path: &str) -> String {
 }
 
 pub fn read(line: &str) -> Line {
-    let mut reader = Reader { budget: 8 * line.len() + (1 << 16), ..Reader::default() };
+    read_with(Reader::default(), line)
+}
+
+/// Also lists what `uv run`, `npx` and their like may start.
+pub fn read_behind_runners(line: &str) -> Line {
+    read_with(Reader { looks_behind_runners: true, ..Reader::default() }, line)
+}
+
+fn read_with(mut reader: Reader, line: &str) -> Line {
+    reader.budget = 8 * line.len() + (1 << 16);
     if line.len() > MAX_BYTES {
         reader.doubt(Doubt::TooLarge);
     } else {
@@ -132,7 +142,7 @@ pub fn read(line: &str) -> Line {
 }
 
 /// PowerShell's plain commands, lists and pipes read like a POSIX shell's. Anything more is in doubt.
-pub fn read_powershell(line: &str) -> Line {
+pub fn read_powershell(line: &str, read: fn(&str) -> Line) -> Line {
     let mut read = read(&line.replace("\r\n", "\n").replace('\\', "/").replace('`', "\\"));
     if line.contains(['{', '(', '@', '=', ',']) && read.doubts.is_empty() {
         read.doubts.push(Doubt::Syntax);
@@ -149,6 +159,7 @@ struct Reader {
     depth: usize,
     folder: Option<usize>,
     captured: bool,
+    looks_behind_runners: bool,
 }
 
 impl Reader {

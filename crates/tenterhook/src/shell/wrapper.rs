@@ -2,7 +2,7 @@
 
 use super::options::{Options, is_among};
 use super::word::{Word, is_wild};
-use super::{Command, Direction, Doubt, FolderChange, Reader};
+use super::{Command, Direction, Doubt, FolderChange, Reader, runner};
 
 /// Programs that run their operands: their names, their options that take a value, and their own operands.
 const WRAPPERS: [(&str, &str, usize); 12] = [
@@ -19,6 +19,9 @@ const WRAPPERS: [(&str, &str, usize); 12] = [
     ("flock", "E w conflict-exit-code timeout wait", 1),
     ("xargs", "a d E I J L n P R S s arg-file delimiter max-args max-chars max-procs process-slot-var", 0),
 ];
+
+/// A runner with more words than this that may start its command is in doubt. This bounds the copying.
+const MAX_RUNNER_STARTS: usize = 16;
 
 const SHELLS: &str = "sh bash dash zsh ksh ash fish";
 
@@ -40,7 +43,7 @@ impl Reader {
             }
         }
         let program = command.program();
-        let inners = inners(&program, &command);
+        let mut inners = inners(&program, &command);
         command.wraps = program != "find" && inners.iter().any(|inner| !matches!(inner, Inner::Doubt(_)));
         if command.wraps {
             // Variables for the inner command, and a script's `$1`.
@@ -52,6 +55,10 @@ impl Reader {
         let (folder, captured) = (command.folder, command.captured);
         // What `find` finds reaches its actions as if through a pipe.
         command.captured |= !command.wraps && !inners.is_empty();
+        // A runner does not count as wrapping: its own arguments may name files, as in `--env-file .env`.
+        if self.looks_behind_runners {
+            inners.extend(behind_runner(&program, command.arguments()));
+        }
         let input: Vec<_> = match inners.is_empty() {
             true => Vec::new(),
             false => command.redirections.iter().filter(|each| each.direction != Direction::Write).cloned().collect(),
@@ -143,6 +150,21 @@ fn wrapped(program: &str, command: &Command) -> Option<Inner> {
         _ => {}
     }
     (!words.is_empty()).then(|| Inner::Command { words, folder: folder.map(str::to_owned) })
+}
+
+fn behind_runner(program: &str, arguments: &[Word]) -> Vec<Inner> {
+    let commands = runner::commands(program, arguments);
+    if commands.len() > MAX_RUNNER_STARTS {
+        return vec![Inner::Doubt(Doubt::TooLarge)];
+    }
+    let inner = |(index, words): (usize, &&[Word])| {
+        // A computed word after an option is most likely its value, as in `--python "$VERSION"`.
+        if words[0].is_computed() && index + 1 < commands.len() {
+            return Inner::Doubt(Doubt::ComputedProgram);
+        }
+        Inner::Command { words: runner::without_version(words), folder: None }
+    };
+    commands.iter().enumerate().map(inner).collect()
 }
 
 fn is_variable(word: &Word) -> bool {
