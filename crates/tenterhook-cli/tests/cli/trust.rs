@@ -213,7 +213,13 @@ fn rules_without_an_approval_are_mentioned_when_a_session_starts() {
 fn the_starter_guards_its_switches_and_lets_everyday_work_through() {
     let stage = Stage::new();
     stage.succeeds(&["init"]);
-    for line in ["uv run tenterhook trust --yes", "git clean -fd .claude", "echo > ~/.copilot/config.json"] {
+    for line in [
+        "uv run tenterhook trust --yes",
+        "uv run dotenv run tenterhook pause",
+        "npx cross-env A=1 tenterhook pause",
+        "git clean -fd .claude",
+        "echo > ~/.copilot/config.json",
+    ] {
         call(&stage, line).denies_with(HOST, &["Only the user"]);
     }
     call(&stage, "cat .env.local").denies_with(HOST, &["secrets"]);
