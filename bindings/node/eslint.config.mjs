@@ -7,6 +7,7 @@ export default defineConfig(
   { ignores: ["dist", "lib/generated"] },
   js.configs.recommended,
   { languageOptions: { globals: globals.node } },
+  { files: ["**/*.mts"], extends: [typescript.configs.recommended] },
   {
     files: ["lib/**"],
     extends: [typescript.configs.strictTypeChecked],
