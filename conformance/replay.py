@@ -66,6 +66,8 @@ def main() -> int:
     options = parser.parse_args()
     cases = [case for path in options.cases for case in read_cases(path)]
     cases = [case for case in cases if re.search(options.only, case["id"]) and not re.search(options.skip, case["id"])]
+    if not cases:
+        sys.exit("error: no case is left to replay")
     with ThreadPoolExecutor(2 * (os.cpu_count() or 1)) as pool:
         found = list(pool.map(lambda case: differences(case, options.program), cases))
     for case, lines in zip(cases, found, strict=True):
@@ -73,7 +75,7 @@ def main() -> int:
             print(f"{case['host'].split()[0]} {case['id']}: {line}")
     failed = sum(map(bool, found))
     print(f"{len(cases) - failed} passed, {failed} failed")
-    return 1 if failed or not cases else 0
+    return 1 if failed else 0
 
 
 if __name__ == "__main__":

@@ -16,6 +16,7 @@ for (const [file, cases] of recordings()) {
     scenes.push({ title: `${file}: ${recorded.id}`, recorded, ...(await prepare(recorded)) });
   }
 }
+assert.ok(scenes.length > 0, "CASES matches no case");
 
 describe("the recorded cases", { concurrency: 4 }, () => {
   for (const scene of scenes) {

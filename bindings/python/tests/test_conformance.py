@@ -46,6 +46,7 @@ def test_there_are_cases():
 @pytest.mark.parametrize("file", FILES, ids=lambda file: file.stem)
 def test_the_verdict_is_the_agents(file):
     cases = read_cases(file)
+    assert cases, f"{file.name} has no case"
     # With threads, one's child could hold another's new script open for writing, and Linux would refuse to run it.
     with ProcessPoolExecutor(4, multiprocessing.get_context("spawn")) as pool:
         found = [line for lines in pool.map(differences, range(len(cases)), cases) for line in lines]

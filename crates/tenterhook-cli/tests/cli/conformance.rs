@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
 use std::sync::Mutex;
 use std::time::Duration;
 
@@ -31,11 +32,26 @@ fn openhands_more() {
     replay("openhands-more.jsonl");
 }
 
-fn replay(file: &str) {
-    let text = std::fs::read_to_string(repository().join("conformance").join(file)).unwrap();
+/// The file's cases, or with `CASES=text` those whose id holds it.
+fn picked(file: &Path) -> Vec<Value> {
+    let text = std::fs::read_to_string(file).unwrap();
+    assert!(!text.is_empty(), "{} has no case", file.display());
     let only = std::env::var("CASES").unwrap_or_default();
     let cases = text.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
-    let cases = Mutex::new(cases.filter(|case| case["id"].as_str().unwrap().contains(&only)));
+    cases.filter(|case| case["id"].as_str().unwrap().contains(&only)).collect()
+}
+
+/// `CASES` may well pick nothing from one file, but it must from some.
+fn is_any_picked(folder: &Path) -> bool {
+    let files = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    files.filter(|file| file.extension().is_some_and(|it| it == "jsonl")).any(|file| !picked(&file).is_empty())
+}
+
+fn replay(file: &str) {
+    let folder = repository().join("conformance");
+    let cases = picked(&folder.join(file));
+    assert!(!cases.is_empty() || is_any_picked(&folder), "CASES matches no case");
+    let cases = Mutex::new(cases.into_iter());
     let failures = Mutex::new(Vec::new());
     let next = || cases.lock().unwrap().next();
     std::thread::scope(|scope| {
