@@ -22,7 +22,10 @@ mod _native {
     #[pymodule_export]
     use crate::event::{Event, ToolCall};
     #[pymodule_export]
-    use crate::openhands::{openhands_event_name, openhands_file, openhands_matches, openhands_refusal};
+    use crate::openhands::{
+        openhands_can_block, openhands_event_name, openhands_file, openhands_matches, openhands_refusal,
+        openhands_result_text,
+    };
     #[pymodule_export]
     use crate::run::Run;
     #[pymodule_export]

@@ -1,10 +1,11 @@
-//! The rules of OpenHands' config, for `tenterhook.openhands`.
+//! The rules of OpenHands' hooks, for `tenterhook.openhands`.
 
 use std::path::PathBuf;
 
 use pyo3::prelude::*;
 use tenterhook::internal::config::loader::Loader;
-use tenterhook::internal::dialect::openhands::sdk;
+use tenterhook::internal::dialect::openhands::{payload, sdk};
+use tenterhook::internal::event::table;
 
 use crate::engine::Environment;
 use crate::from_json;
@@ -22,6 +23,16 @@ pub fn openhands_event_name(key: &str) -> Option<&'static str> {
 #[pyfunction]
 pub fn openhands_refusal(handler: &str) -> PyResult<Option<String>> {
     Ok(sdk::refusal(from_json(handler)?))
+}
+
+#[pyfunction]
+pub fn openhands_can_block(event_name: &str) -> bool {
+    table::spec(event_name).block.decides()
+}
+
+#[pyfunction]
+pub fn openhands_result_text(output: &str) -> PyResult<String> {
+    Ok(payload::result_text(&from_json(output)?))
 }
 
 #[pyfunction]

@@ -163,6 +163,14 @@ def test_a_replaced_output_is_kept_from_the_model(converse):
     assert "withheld" in done.told and "secret-42" not in done.told
 
 
+def test_a_block_without_words_still_blocks(converse):
+    rule = {"type": "rule", "commands": ["touch"], "decision": "deny", "reason": ""}
+    write(".tenterhook/hooks.json", {"hooks": {"PreToolUse": [{"hooks": [rule]}]}})
+    done = converse(calling(TOUCH), configs=[".tenterhook/hooks.json"])
+    assert not done.ran and [it.blocked for it in done.executions] == [True]
+    assert converse(calling(TOUCH), hooks=replying("UserPromptSubmit", {"continue": False})).requests == []
+
+
 def test_a_denied_prompt_stays_denied_when_it_has_context(converse):
     reply = """echo '{"decision": "deny", "additionalContext": "c"}'"""
     assert converse(calling(TOUCH), config=HookConfig.from_dict(settings(reply, "UserPromptSubmit"))).requests == []

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from .. import _native
 from ._config import HookConfig
 from ._executor import HookExecutor
 from ._types import HookEvent, HookEventType, HookResult
@@ -44,7 +45,7 @@ class HookManager:
         self, tool_name: str, tool_input: dict[str, Any], tool_response: dict[str, Any], tool_use_id: str | None = None
     ) -> list[HookResult]:
         call = {"tool_name": tool_name, "tool_input": tool_input, "tool_use_id": tool_use_id}
-        return self._run(HookEventType.POST_TOOL_USE, False, tool_response=tool_response, **call)
+        return self._run(HookEventType.POST_TOOL_USE, tool_response=tool_response, **call)
 
     def run_user_prompt_submit(self, message: str) -> tuple[bool, str | None, list[HookResult]]:
         """Whether the prompt may go to the model, the context to add to it, and the results."""
@@ -53,12 +54,12 @@ class HookManager:
         return may_go, context or None, results
 
     def run_session_start(self) -> list[HookResult]:
-        return self._run(HookEventType.SESSION_START, False)
+        return self._run(HookEventType.SESSION_START)
 
     def run_session_end(self) -> list[HookResult]:
         """Runs the hooks, and then ends the `async` ones that are still running."""
         try:
-            return self._run(HookEventType.SESSION_END, False)
+            return self._run(HookEventType.SESSION_END)
         finally:
             self.cleanup_async_processes()
 
@@ -78,10 +79,10 @@ class HookManager:
         return next(reasons, None)
 
     def _decide(self, event_type: HookEventType, **fields: Any) -> tuple[bool, list[HookResult]]:
-        results = self._run(event_type, True, **fields)
-        return all(result.should_continue for result in results), results
+        results = self._run(event_type, **fields)
+        return not any(result.blocked for result in results), results
 
-    def _run(self, event_type: HookEventType, stop_on_block: bool, **fields: Any) -> list[HookResult]:
+    def _run(self, event_type: HookEventType, **fields: Any) -> list[HookResult]:
         hooks = self.config.get_hooks_for_event(event_type, fields.get("tool_name"))
         event = HookEvent(event_type=event_type, session_id=self.session_id, working_dir=self.working_dir, **fields)
-        return self.executor.execute_all(hooks, event, stop_on_block=stop_on_block)
+        return self.executor.execute_all(hooks, event, stop_on_block=_native.openhands_can_block(event_type.value))

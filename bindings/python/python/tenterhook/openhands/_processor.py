@@ -10,6 +10,7 @@ from openhands.sdk.llm import Message, TextContent
 from openhands.sdk.security.confirmation_policy import AlwaysConfirm
 from pydantic import ValidationError
 
+from .. import _native
 from .._json import dumps
 from .._run import Run
 from .._session import Session
@@ -73,14 +74,15 @@ class EventProcessor:
         if event.tool_name == "finish":
             self._last_message = getattr(event.action, "message", "")
         verdict = self._run_on_call(HookEventType.PRE_TOOL_USE, event)
-        if refusal := self._refusal(verdict) or _rewrite(event.action, verdict.updated_input):
+        if verdict.is_blocked:
+            self._state.block_action(event.id, "\n".join(verdict.for_model))
+        elif refusal := self._unapproved(verdict) or _rewrite(event.action, verdict.updated_input):
             self._state.block_action(event.id, refusal)
         elif verdict.for_model:
             self._context_for_result[event.id] = verdict.for_model
 
-    def _refusal(self, verdict: Verdict) -> str | None:
-        if verdict.is_blocked:
-            return "\n".join(verdict.for_model) or "Blocked by a hook."
+    def _unapproved(self, verdict: Verdict) -> str | None:
+        """Puts an `ask` or a `defer` to the person, and says why the call is refused if there is no yes."""
         if verdict.decision in ("proceed", "allow") or isinstance(self._state.confirmation_policy, AlwaysConfirm):
             return None
         if self._ask and self._ask(verdict):
@@ -93,7 +95,8 @@ class EventProcessor:
         action = self._state.events[self._state.events.get_index(event.action_id)]
         verdict = self._run_on_call(HookEventType.POST_TOOL_USE, action, tool_response=event.observation.model_dump())
         if verdict.updated_output is not None:
-            observation = event.observation.model_copy(update={"content": _content([_said(verdict.updated_output)])})
+            text = _native.openhands_result_text(dumps(verdict.updated_output))
+            observation = event.observation.model_copy(update={"content": _content([text])})
             event = event.model_copy(update={"observation": observation})
         return _extended(event, self._context_for_result.pop(action.id, []) + verdict.for_model)
 
@@ -101,7 +104,7 @@ class EventProcessor:
         prompt = {"message": _text_of(event)}
         verdict = self._run(HookEventType.USER_PROMPT_SUBMIT, prompt, hook_input=prompt, message_id=event.id)
         if verdict.is_blocked:
-            self._state.block_message(event.id, verdict.reason or "Blocked by a hook.")
+            self._state.block_message(event.id, verdict.reason or "")
         return _extended(event, verdict.for_model)
 
     def _run_on_call(self, name: HookEventType, action: Any, **result: Any) -> Verdict:
@@ -145,12 +148,6 @@ def _rewrite(action: Any, tool_input: Any) -> str | None:
     # An action is frozen, but the agent runs the very object that it showed us.
     vars(action).update(vars(rewritten))
     return None
-
-
-def _said(output: Any) -> str:
-    if isinstance(output, dict) and isinstance(output.get("stdout"), str):
-        return f"{output['stdout']}{output.get('stderr') or ''}"
-    return output if isinstance(output, str) else dumps(output)
 
 
 def _text_of(event: Any) -> str:
