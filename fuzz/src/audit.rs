@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use serde_json::json;
-use tenterhook::internal::audit::{Judged, store};
-use tenterhook::internal::session::pairing::Origin;
+use tenterhook_core::audit::{Judged, store};
+use tenterhook_core::event::IdOrigin;
 use tenterhook::{AuditLog, Event, Verdict};
 
 use crate::log::detail::Detail;
@@ -23,7 +23,7 @@ pub fn fuzz(input: &[u8]) {
     std::fs::write(&file, input).unwrap();
     let event = Event::pre_tool_use("Bash", json!({"command": String::from_utf8_lossy(input)}));
     let (event, verdict) = (&event, &Verdict::proceed(&event));
-    let judged = Judged { host: "the last line", event, verdict, origin: Origin::Given, result_is_unclear: false };
+    let judged = Judged { host: "the last line", event, verdict, origin: IdOrigin::Given, result_is_unclear: false };
     AuditLog::new(&ENVIRONMENT).with_folder(folder).record(judged).unwrap();
 
     let mut has_last_line = false;

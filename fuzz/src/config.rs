@@ -4,9 +4,9 @@ use std::sync::LazyLock;
 
 use serde_json::json;
 use tenterhook::Event;
-use tenterhook::internal::config::hook::Handler;
-use tenterhook::internal::json::decode;
-use tenterhook::internal::select::{Subject, select};
+use tenterhook_core::config::hook::Handler;
+use tenterhook_core::base::json::decode;
+use tenterhook_core::select::{Subject, select};
 
 use crate::scene::{self, ENVIRONMENT};
 

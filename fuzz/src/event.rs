@@ -1,8 +1,8 @@
 //! A payload in either dialect: read, judged by rules, rewritten, and sent on in both dialects.
 
 use tenterhook::Event;
-use tenterhook::internal::dialect::Dialect;
-use tenterhook::internal::select::Subject;
+use tenterhook_core::dialect::Dialect;
+use tenterhook_core::select::Subject;
 
 use crate::scene::{ENVIRONMENT, RULES};
 

@@ -13,8 +13,10 @@ mod reply;
 mod scene;
 mod shell;
 #[allow(dead_code, reason = "only what the log needs is used")]
-#[path = "../../crates/tenterhook-cli/src/terminal.rs"]
-mod terminal;
+#[path = "../../crates/tenterhook-cli/src/ui"]
+mod ui {
+    pub mod terminal;
+}
 
 use std::sync::LazyLock;
 

@@ -3,13 +3,13 @@
 use std::sync::LazyLock;
 
 use serde_json::json;
-use tenterhook::internal::config::HookSet;
-use tenterhook::internal::dialect::denial;
-use tenterhook::internal::event::table::{self, EVENTS};
-use tenterhook::internal::fold::fold;
-use tenterhook::internal::handler::Output;
-use tenterhook::internal::judge::Ladder;
-use tenterhook::internal::process::{Exit, Finished};
+use tenterhook_core::config::HookSet;
+use tenterhook_core::dialect::denial;
+use tenterhook_core::event::table::{self, EVENTS};
+use tenterhook_core::judge::fold::fold;
+use tenterhook_core::handler::Output;
+use tenterhook_core::judge::Ladder;
+use tenterhook_core::os::process::{Exit, Finished};
 use tenterhook::{Event, Verdict};
 
 use crate::scene;

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use serde_json::json;
-use tenterhook::internal::config::HookSet;
-use tenterhook::internal::config::files::Files;
-use tenterhook::internal::config::loader::Loader;
+use tenterhook_core::config::HookSet;
+use tenterhook_core::os::files::Files;
+use tenterhook_core::config::loader::Loader;
 use tenterhook::{Engine, Environment};
 
 pub static ENVIRONMENT: LazyLock<Environment> =

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use napi_derive::napi;
 use serde_json::json;
 use tenterhook::Event;
-use tenterhook::internal::json;
+use tenterhook_core::base::json;
 use tokio::runtime::Handle;
 
 use crate::job::{self, Job, Listener, Runtime};

@@ -14,8 +14,8 @@ use napi::threadsafe_function::{ThreadsafeFunction, ThreadsafeFunctionCallMode};
 use napi_derive::napi;
 use serde::Serialize;
 use serde_json::{Value, json};
-use tenterhook::internal::json;
 use tenterhook::{BoxError, Progress};
+use tenterhook_core::base::json;
 use tokio::runtime::{Builder, Handle};
 use tokio::sync::{Notify, oneshot};
 

@@ -11,9 +11,9 @@ use napi_derive::napi;
 use schemars::generate::SchemaSettings;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-use tenterhook::internal::{config, event};
 use tenterhook::model::{Answer, Request};
 use tenterhook::{BoxError, Progress, Verdict, mcp};
+use tenterhook_core::{config, event};
 
 /// The JSON Schemas that the package's types are generated from.
 #[napi]

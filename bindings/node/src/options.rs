@@ -5,9 +5,9 @@ use std::path::PathBuf;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tenterhook::internal::config::grammar::Seconds;
 use tenterhook::model::Request;
 use tenterhook::{Builder, Callbacks, Engine, Environment, OnFailure, mcp};
+use tenterhook_core::config::grammar::Seconds;
 
 use crate::{job, read};
 

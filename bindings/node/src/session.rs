@@ -5,8 +5,8 @@ use std::sync::{Arc, Mutex};
 use napi_derive::napi;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tenterhook::internal::json::Object;
 use tenterhook::{AuditLog, Event};
+use tenterhook_core::base::json::Object;
 use tokio::runtime::Handle;
 
 use crate::job::{self, Job, Listener, lock};

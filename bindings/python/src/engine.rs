@@ -8,9 +8,9 @@ use std::time::Duration;
 use pyo3::prelude::*;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tenterhook::internal::config::grammar::Seconds;
 use tenterhook::model::Request;
 use tenterhook::{Callbacks, OnFailure};
+use tenterhook_core::config::grammar::Seconds;
 
 use crate::event::Event;
 use crate::run::{self, Run};

@@ -4,8 +4,8 @@ use std::sync::{Arc, Mutex};
 
 use pyo3::prelude::*;
 use serde_json::Value;
-use tenterhook::internal::event::read_payload;
-use tenterhook::internal::json::Object;
+use tenterhook_core::base::json::Object;
+use tenterhook_core::event::read_payload;
 
 use crate::runtime::lock;
 use crate::{from_json, invalid, to_json};

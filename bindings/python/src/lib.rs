@@ -42,7 +42,7 @@ fn invalid(cause: impl ToString) -> PyErr {
 }
 
 fn from_json<T: DeserializeOwned>(text: &str) -> PyResult<T> {
-    tenterhook::internal::json::parse(text).and_then(serde_json::from_value).map_err(invalid)
+    tenterhook_core::base::json::parse(text).and_then(serde_json::from_value).map_err(invalid)
 }
 
 fn to_json(value: &(impl Serialize + ?Sized)) -> String {

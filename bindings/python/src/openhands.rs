@@ -3,26 +3,27 @@
 use std::path::PathBuf;
 
 use pyo3::prelude::*;
-use tenterhook::internal::config::loader::Loader;
-use tenterhook::internal::dialect::openhands::{payload, sdk};
-use tenterhook::internal::event::table;
+use tenterhook_core::config::loader::Loader;
+use tenterhook_core::engine::openhands_sdk;
+use tenterhook_core::event::table;
+use tenterhook_core::tools::result::result_text;
 
 use crate::engine::Environment;
 use crate::from_json;
 
 #[pyfunction]
 pub fn openhands_matches(matcher: &str, tool_name: Option<&str>) -> bool {
-    sdk::matches(matcher, tool_name)
+    openhands_sdk::matches(matcher, tool_name)
 }
 
 #[pyfunction]
 pub fn openhands_event_name(key: &str) -> Option<&'static str> {
-    sdk::event_name(key)
+    openhands_sdk::event_name(key)
 }
 
 #[pyfunction]
 pub fn openhands_refusal(handler: &str) -> PyResult<Option<String>> {
-    Ok(sdk::refusal(from_json(handler)?))
+    Ok(openhands_sdk::refusal(from_json(handler)?))
 }
 
 #[pyfunction]
@@ -32,7 +33,7 @@ pub fn openhands_can_block(event_name: &str) -> bool {
 
 #[pyfunction]
 pub fn openhands_result_text(output: &str) -> PyResult<String> {
-    Ok(payload::result_text(&from_json(output)?))
+    Ok(result_text(&from_json(output)?))
 }
 
 #[pyfunction]

@@ -10,8 +10,8 @@ use futures_util::future::BoxFuture;
 use pyo3::prelude::*;
 use serde::Serialize;
 use serde_json::{Value, json};
-use tenterhook::internal::dialect::openhands::sdk;
 use tenterhook::{BoxError, Engine, Verdict};
+use tenterhook_core::engine::openhands_sdk;
 use tokio::runtime::Handle;
 use tokio::sync::{Notify, mpsc, oneshot};
 
@@ -167,6 +167,6 @@ impl Run {
     fn openhands_results(&self) -> PyResult<String> {
         let state = self.0.get()?;
         let reports = if let Some(Done::Verdict(verdict)) = state.done.get() { &*verdict.hooks } else { &[] };
-        Ok(to_json(&sdk::results(reports, state.engine.hook_set())))
+        Ok(to_json(&openhands_sdk::results(reports, state.engine.hook_set())))
     }
 }

@@ -1,30 +1,102 @@
-//! The `tenterhook` command.
+//! The `tenterhook` command. Each subcommand has the folder of its name.
 
-#![cfg_attr(all(target_os = "linux", target_env = "gnu", not(test)), no_main)]
-
-mod cases;
+mod agents;
 mod check;
-mod commands;
+mod doctor;
 mod entry;
-mod guard;
-mod hosts;
-mod interrupt;
+mod hook;
+mod init;
+mod install;
 mod log;
-mod report;
-mod shorthand;
-mod sources;
-#[cfg(all(target_os = "linux", target_env = "gnu", not(test)))]
-mod start;
-mod state;
-mod terminal;
-mod watchdog;
+mod pause;
+mod project;
+mod run;
+mod test;
+mod trust;
+mod ui;
 
 use std::process::ExitCode;
 
-use crate::terminal::{BAD, visible};
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::ui::completions;
+use crate::ui::terminal::{self, BAD, visible};
+
+/// One engine for the hooks of coding agents: run one hook set under every agent, test it, and audit it.
+#[derive(Parser)]
+#[command(
+    name = "tenterhook",
+    version,
+    after_help = "A hook exits 0 to succeed and 2 to block. Exit 1 does not block.
+
+Examples:
+  tenterhook run --bash 'git push --force'    what would this project's hooks say?
+  tenterhook check                            what is wrong with them?
+  tenterhook init && tenterhook install       one guard under every agent"
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run the hooks for one event and show the verdict
+    Run(run::Args),
+    /// Write a commented starter hook file, with its tests
+    Init(init::Args),
+    /// Put the hook file under your agents, and approve it
+    Install(install::Args),
+    /// Take tenterhook out of your agents' settings
+    Uninstall(install::Args),
+    /// Review and approve the hook files
+    Trust(trust::Args),
+    /// Switch the hooks off in this project for some minutes
+    Pause(pause::Args),
+    /// Say for each agent whether its entry is there, trusted and able to start
+    Doctor(doctor::Args),
+    /// Answer one event in an agent's own protocol; agents start this
+    Hook(hook::command::Args),
+    /// Print a completion script for a shell
+    Completions(completions::Args),
+    /// Find faults in hooks and their scripts without running them
+    Check(check::command::Args),
+    /// Judge the cases in .tenterhook/tests under each agent, without a model
+    Test(test::command::Args),
+    /// Read the audit log: what was called, what was stopped, and what came of it
+    Log(log::command::Args),
+}
+
+fn parse() -> Result<Command, clap::Error> {
+    // `hook` starts for every tool call, and setting up the other commands' flags would take longer than its work.
+    let is_hook = std::env::args_os().nth(1).is_some_and(|word| word == "hook");
+    match is_hook.then(|| hook::command::Args::try_parse_from(std::env::args_os().skip(1))) {
+        Some(Ok(args)) => Ok(Command::Hook(args)),
+        _ => Ok(Cli::try_parse()?.command),
+    }
+}
+
+impl Command {
+    fn run(self) -> anyhow::Result<ExitCode> {
+        match self {
+            Self::Run(args) => run::run(args),
+            Self::Init(args) => init::run(args),
+            Self::Install(args) => install::install(args),
+            Self::Uninstall(args) => install::uninstall(args),
+            Self::Trust(args) => trust::run(args),
+            Self::Pause(args) => pause::run(args),
+            Self::Doctor(args) => doctor::run(args),
+            Self::Completions(args) => completions::run(args, Cli::command()),
+            Self::Hook(args) => Ok(hook::command::run(args)),
+            Self::Check(args) => check::command::run(args),
+            Self::Test(args) => test::command::run(args),
+            Self::Log(args) => log::command::run(args),
+        }
+    }
+}
 
 fn main() -> ExitCode {
-    let command = match commands::parse() {
+    let command = match parse() {
         Ok(command) => command,
         Err(error) => {
             let _ = error.print();

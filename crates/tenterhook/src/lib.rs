@@ -38,61 +38,28 @@
 //!
 //! </div>
 
-mod audit;
-mod blocking;
-mod call;
-mod condition;
-mod config;
-mod dialect;
-mod engine;
-mod environment;
-mod event;
-mod file_size;
-mod fold;
-mod handler;
-mod json;
-mod judge;
-mod limits;
-pub mod mcp;
-pub mod model;
-mod patch;
-mod path_pattern;
-mod process;
-mod rule;
-mod select;
-mod session;
-mod shell;
-mod verdict;
-mod wildcard;
+pub use tenterhook_core::audit::AuditLog;
+pub use tenterhook_core::engine::progress::Progress;
+pub use tenterhook_core::engine::{Builder, Engine};
+pub use tenterhook_core::event::{Event, EventError};
+pub use tenterhook_core::os::environment::Environment;
+pub use tenterhook_core::os::runtime::block_on;
+pub use tenterhook_core::session::{Session, ToolCall};
+pub use tenterhook_core::supplied::callback::{Callbacks, Cancellation};
+pub use tenterhook_core::supplied::{BoxError, BoxFuture};
+pub use tenterhook_core::verdict::{Decision, FailureKind, HookReport, OnFailure, Outcome, Verdict, Warning};
 
-pub use audit::AuditLog;
-pub use blocking::block_on;
-pub use config::grammar::OnFailure;
-pub use engine::progress::Progress;
-pub use engine::{Builder, Engine};
-pub use environment::Environment;
-pub use event::{Event, EventError};
-pub use handler::callback::{BoxError, BoxFuture, Callbacks, Cancellation};
-pub use session::{Session, ToolCall};
-pub use verdict::{Decision, FailureKind, HookReport, Outcome, Verdict, Warning};
+/// The client that `mcp_tool` hooks call through. An agent that has its own connections supplies one with
+/// [`Builder::mcp_client`].
+pub mod mcp {
+    pub use tenterhook_core::supplied::mcp::{Call, Client};
+}
+
+/// The language model that prompt and agent hooks ask. An agent supplies its own with [`Builder::model`].
+pub mod model {
+    pub use tenterhook_core::supplied::model::{Answer, Message, Model, Request, Tool, ToolUse};
+}
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/embedding.md")]
 struct EmbeddingPage;
-
-/// What the command and the bindings share with the engine. Not public API: it changes without notice.
-#[doc(hidden)]
-pub mod internal {
-    macro_rules! share {
-        ($($module:ident),*) => {$(
-            pub mod $module {
-                pub use crate::$module::*;
-            }
-        )*};
-    }
-
-    share!(audit, call, condition, config, dialect, event, handler, json, limits, patch, rule, select, session, shell);
-    share!(file_size);
-    // For the fuzzers.
-    share!(fold, judge, process);
-}

@@ -1,7 +1,7 @@
 //! Every code that `check` can report. `docs/check.md` lists this table, and a test keeps the two alike.
 
 use serde::Serialize;
-use tenterhook::internal::config::flaw::closest;
+use tenterhook_core::config::flaw::closest;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]

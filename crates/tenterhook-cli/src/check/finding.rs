@@ -4,8 +4,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use serde_json::{Value, json};
-use tenterhook::internal::config::document::Document;
-use tenterhook::internal::config::flaw::{Cost, Flaw};
+use tenterhook_core::config::document::Document;
+use tenterhook_core::config::flaw::{Cost, Flaw};
 
 use super::codes::{self, Code, Severity};
 

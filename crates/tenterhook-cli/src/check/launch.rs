@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use tenterhook::Environment;
-use tenterhook::internal::config::hook::Hook;
-use tenterhook::internal::shell::{Command, Line, Word};
+use tenterhook_core::config::hook::Hook;
+use tenterhook_core::policy::shell::{Command, Line, Word};
 
 use super::script::Language;
 

@@ -13,6 +13,7 @@ macro_rules! pattern {
 }
 
 pub mod codes;
+pub mod command;
 pub mod finding;
 mod flow;
 pub mod foreign;
@@ -32,7 +33,7 @@ use tenterhook::Environment;
 use self::finding::Finding;
 use self::silence::Silence;
 use self::target::Target;
-use crate::sources::Sources;
+use crate::project::sources::Sources;
 
 /// Syntax is ASCII, and Unicode's idea of a word would take most of a run to compile.
 fn compile(pattern: &str) -> regex::Regex {

@@ -7,7 +7,7 @@ use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use super::Report;
 use super::codes::{self, Severity};
 use super::finding::Finding;
-use crate::terminal::{BAD, CAUTION, GOOD, STRONG, visible};
+use crate::ui::terminal::{BAD, CAUTION, GOOD, STRONG, visible};
 
 pub fn report(out: &mut impl Write, report: &Report) -> io::Result<()> {
     for finding in &report.findings {

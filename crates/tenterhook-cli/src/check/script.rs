@@ -6,8 +6,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use regex::Regex;
-use tenterhook::internal::config::document::Document;
-use tenterhook::internal::shell::{self, Command, Direction, Line};
+use tenterhook_core::config::document::Document;
+use tenterhook_core::policy::shell::{self, Command, Direction, Line};
 
 use super::finding::Place;
 use super::mask;

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use anyhow::{Context, anyhow};
 use serde::Deserialize;
 use tenterhook::Environment;
-use tenterhook::internal::config::document::{Document, Syntax};
-use tenterhook::internal::config::files;
+use tenterhook_core::config::document::{Document, Syntax};
+use tenterhook_core::os::files;
 
 use super::codes::{self, Code};
 use super::finding::Finding;

@@ -5,16 +5,16 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use tenterhook::Environment;
-use tenterhook::internal::config::files;
-use tenterhook::internal::config::flaw::{Cost, Flaw};
-use tenterhook::internal::config::hook::{Hook, SourceKind};
-use tenterhook::internal::config::loader::Loader;
-use tenterhook::internal::config::starts_tenterhook;
+use tenterhook_core::config::flaw::{Cost, Flaw};
+use tenterhook_core::config::hook::{Hook, SourceKind};
+use tenterhook_core::config::loader::Loader;
+use tenterhook_core::config::starts_tenterhook;
+use tenterhook_core::os::files;
 
 use super::finding::Finding;
 use super::foreign;
-use crate::hosts::{self, Host};
-use crate::sources::Sources;
+use crate::agents::{self, Host};
+use crate::project::sources::Sources;
 
 pub struct Loaded {
     pub hooks: Vec<Written>,
@@ -55,7 +55,7 @@ pub fn load(environment: &Environment, sources: &Sources) -> anyhow::Result<Load
     };
     if sources.config.is_empty() {
         let project = environment.project();
-        if crate::sources::is_a_plugin(environment) {
+        if crate::project::is_a_plugin(environment) {
             loader.plugin(project, false);
             plugins.push(project.to_owned());
         }
@@ -66,7 +66,7 @@ pub fn load(environment: &Environment, sources: &Sources) -> anyhow::Result<Load
     plugins.iter().for_each(|folder| frontmatter(&mut loader, folder));
 
     let mut own = Loader::new(environment);
-    own.own_files();
+    own.hook_files();
     let set = loader.finish(sources.strict);
     let written = |hook: Arc<Hook>| {
         let host = if hook.source.kind == SourceKind::OpenHands { Host::OpenHands } else { Host::ClaudeCode };
@@ -77,7 +77,7 @@ pub fn load(environment: &Environment, sources: &Sources) -> anyhow::Result<Load
         findings: set.flaws.iter().filter(|flaw| !is_remark(flaw)).map(Finding::from).collect(),
         variables: set.settings.env,
         included: own.documents.iter().map(|document| document.path.clone()).collect(),
-        hosts: hosts::used_in(environment),
+        hosts: agents::used_in(environment),
     };
     foreign_files.iter().for_each(|file| foreign::read(file, environment, &mut loaded));
     loaded.hooks.retain(|written| !starts_tenterhook(&written.hook, environment));

@@ -7,21 +7,21 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use regex::Regex;
-use tenterhook::internal::config::document::{Document, Syntax};
-use tenterhook::internal::config::files;
-use tenterhook::internal::config::grammar::{CommandFields, Shell};
-use tenterhook::internal::config::hook::{Handler, Hook};
-use tenterhook::internal::event::table::{self, Spec};
-use tenterhook::internal::handler::command::substitute;
-use tenterhook::internal::shell::{Command, Line, Word, program_name};
 use tenterhook::{Environment, OnFailure};
+use tenterhook_core::config::document::{Document, Syntax};
+use tenterhook_core::config::grammar::{CommandFields, Shell};
+use tenterhook_core::config::hook::{Handler, Hook};
+use tenterhook_core::event::table::{self, Spec};
+use tenterhook_core::handler::command::substitute;
+use tenterhook_core::os::files;
+use tenterhook_core::policy::shell::{Command, Line, Word, program_name};
 
 use super::finding::Place;
 use super::foreign;
 use super::launch::{self, Folders, Launch};
 use super::script::{Language, Script};
 use super::sources::{Loaded, Written};
-use crate::hosts::{Host, is_gate};
+use crate::agents::{Host, is_gate};
 
 /// A larger script is a bundle, which nobody wrote by hand.
 pub const LARGEST_SCRIPT: u64 = 256 * 1024;

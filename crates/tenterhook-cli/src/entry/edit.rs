@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use anyhow::{Context, anyhow, bail};
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode};
 use serde_json::Value;
-use tenterhook::internal::config::document::{Document, JSONC, Syntax};
-use tenterhook::internal::dialect::openhands::snake_case;
+use tenterhook_core::config::document::{Document, JSONC, Syntax};
+use tenterhook_core::dialect::openhands::snake_case;
 
 use super::{Found, is_extended, program_of};
-use crate::hosts::Host;
+use crate::agents::Host;
 
 pub fn parse(text: &str) -> anyhow::Result<Value> {
     Ok(CstRootNode::parse(text.trim_start_matches('\u{feff}'), &JSONC)?

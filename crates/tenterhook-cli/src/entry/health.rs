@@ -4,16 +4,17 @@ use std::process::{Command, Stdio};
 
 use serde_json::Value;
 use tenterhook::Environment;
-use tenterhook::internal::config::flaw::Cost;
-use tenterhook::internal::config::hook::SourceKind;
-use tenterhook::internal::config::loader::Loader;
-use tenterhook::internal::config::{HookSet, files};
-use tenterhook::internal::json;
+use tenterhook_core::base::json;
+use tenterhook_core::config::HookSet;
+use tenterhook_core::config::flaw::Cost;
+use tenterhook_core::config::hook::SourceKind;
+use tenterhook_core::config::loader::Loader;
+use tenterhook_core::os::files;
 
 use super::{Place, edit, find_all, program_of};
-use crate::guard::hook_file::{HookFile, Standing};
-use crate::guard::in_force;
-use crate::hosts::{EntryFile, Host, Obstacle};
+use crate::agents::{EntryFile, Host, Obstacle};
+use tenterhook_core::trust::hook_file::{HookFile, Standing};
+use tenterhook_core::trust::in_force;
 
 /// Why `hook` may not run this file as it is now.
 pub fn of_hook_file(file: &HookFile, environment: &Environment) -> Option<Obstacle> {

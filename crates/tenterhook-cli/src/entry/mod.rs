@@ -7,11 +7,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use serde_json::{Value, json};
-use tenterhook::internal::config::HookSet;
-use tenterhook::internal::shell;
 use tenterhook::{Environment, Event, Verdict};
+use tenterhook_core::config::HookSet;
+use tenterhook_core::policy::shell;
 
-use crate::hosts::{Answer, Host, is_gate};
+use crate::agents::{Answer, Host, is_gate};
 
 /// A hook may take 600 s unless it says otherwise, and tenterhook needs a little more to answer.
 const TIMEOUT: u64 = 610;

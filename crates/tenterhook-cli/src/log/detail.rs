@@ -6,7 +6,7 @@ use anyhow::Context;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tenterhook::Warning;
-use tenterhook::internal::json::{self, Object};
+use tenterhook_core::base::json::{self, Object};
 
 use super::files::read_at;
 use super::record::{Record, Status};

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use jiff::civil::Date;
-use tenterhook::internal::audit::store::{self, Segment};
+use tenterhook_core::audit::store::{self, Segment};
 
 use super::record::Place;
 

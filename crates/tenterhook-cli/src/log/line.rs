@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use memchr::memmem::Finder;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
-use tenterhook::internal::audit::VERSION;
+use tenterhook_core::audit::VERSION;
 
 use super::record::Status;
 

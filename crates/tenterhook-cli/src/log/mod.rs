@@ -1,5 +1,7 @@
 //! Reads the audit log. Lines are paired into records as they stream by, so memory does not grow with the log.
 
+mod case;
+pub mod command;
 pub mod detail;
 mod files;
 pub mod filter;
@@ -20,7 +22,7 @@ use anyhow::bail;
 use self::detail::Detail;
 use self::filter::{Filter, names};
 use self::reader::Reader;
-use crate::terminal::{CAUTION, visible};
+use crate::ui::terminal::{CAUTION, visible};
 
 /// How often `--follow` looks for more.
 pub const POLL: Duration = Duration::from_millis(250);

@@ -8,7 +8,7 @@ use std::sync::{Mutex, PoisonError, mpsc};
 
 use jiff::Timestamp;
 use jiff::civil::Date;
-use tenterhook::internal::audit::store::{self, Segment};
+use tenterhook_core::audit::store::{self, Segment};
 
 use super::files::{Files, Found, read_at};
 use super::line::{self, Line, Unreadable};

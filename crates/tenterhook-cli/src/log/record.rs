@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use tenterhook::internal::audit::store::Segment;
+use tenterhook_core::audit::store::Segment;
 
 use super::line::{HookRun, Line};
 

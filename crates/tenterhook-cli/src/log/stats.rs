@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use super::line::{HookRun, Outcome};
 use super::record::{Record, Status};
 use super::table::{clip, duration};
-use crate::terminal::{BAD, CAUTION, FAINT, STRONG, visible};
+use crate::ui::terminal::{BAD, CAUTION, FAINT, STRONG, visible};
 
 /// A hook whose p95 is this long is felt in every turn.
 const SLOW_MS: f64 = 1000.0;

@@ -12,7 +12,7 @@ use super::detail::{Detail, Hook, plain};
 use super::filter::short;
 use super::line::Outcome;
 use super::record::{Record, Status};
-use crate::terminal::{BAD, CAUTION, FAINT, GOOD, STRONG, visible};
+use crate::ui::terminal::{BAD, CAUTION, FAINT, GOOD, STRONG, visible};
 
 const HEADING: &str = "TIME                 HOST         SESSION   ID        STATUS          TOOK  CALL";
 /// Notes stand under the status.

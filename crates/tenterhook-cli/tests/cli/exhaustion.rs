@@ -108,7 +108,7 @@ fn with_the_log_on_a_full_disk_the_verdicts_stand_and_the_user_is_told() {
     let stage = guarded();
     let folder = stage.path("~/.local/state/tenterhook/log");
     std::fs::create_dir_all(&folder).unwrap();
-    let today = tenterhook::internal::audit::store::day_of(jiff::Timestamp::now());
+    let today = tenterhook_core::audit::store::day_of(jiff::Timestamp::now());
     for day in [today, today.tomorrow().unwrap()] {
         std::os::unix::fs::symlink("/dev/full", folder.join(format!("{day}.000.jsonl"))).unwrap();
     }

@@ -1,8 +1,8 @@
 //! Every event and every reply field, as `docs/events.md` describes them.
 
 use serde_json::{Value, json};
-use tenterhook::internal::event::table::{self, EVENTS, Spec, Stdout, Takes};
 use tenterhook::{Decision, FailureKind};
+use tenterhook_core::event::table::{self, EVENTS, Spec, Stdout, Takes};
 
 use crate::scene::{Scene, event, names, print, sh, specific, with};
 

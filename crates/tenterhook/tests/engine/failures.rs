@@ -59,7 +59,7 @@ fn plain_text_is_no_failure() {
 
 #[test]
 fn strict_mode_closes_the_gates_and_nothing_else() {
-    for spec in &tenterhook::internal::event::table::EVENTS {
+    for spec in &tenterhook_core::event::table::EVENTS {
         let blocks = GATES.contains(&spec.name) || spec.name.starts_with("Worktree");
         assert_eq!(run(Builder::settings, spec.name, &sh("exit 1"), true).is_blocked(), blocks, "{}", spec.name);
     }

@@ -6,11 +6,11 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
-use tenterhook::internal::config::files::Files;
-use tenterhook::internal::config::loader::Loader;
-use tenterhook::internal::dialect::{Dialect, denial};
-use tenterhook::internal::event::table::{self, Block, EVENTS};
 use tenterhook::{Callbacks, Engine, Environment, Event, OnFailure, Verdict};
+use tenterhook_core::config::loader::Loader;
+use tenterhook_core::dialect::{Dialect, denial};
+use tenterhook_core::event::table::{self, Block, EVENTS};
+use tenterhook_core::os::files::Files;
 use tokio::sync::watch;
 
 use crate::scene::{event, specific};
@@ -134,7 +134,7 @@ proptest! {
         let environment = Environment::new("/project");
         for file in CONFIG_FILES {
             let (path, mut loader) = (environment.project().join(file), Loader::new(&environment));
-            loader.files = Files::Copies([(path.clone(), tenterhook::internal::json::decode(&bytes).into())].into());
+            loader.files = Files::Copies([(path.clone(), tenterhook_core::base::json::decode(&bytes).into())].into());
             loader.named(&path, false);
             for flaw in loader.finish(false).flaws {
                 prop_assert!(flaw.document.text.get(flaw.span.clone()).is_some(), "{:?}", flaw);
@@ -149,8 +149,8 @@ proptest! {
         match Event::from_json(bytes) {
             Err(error) => prop_assert_eq!(error.to_string().lines().count(), 1),
             Ok(event) => {
-                let _ = tenterhook::internal::select::parts(&event);
-                let subject = tenterhook::internal::select::Subject::new(&event, &environment);
+                let _ = tenterhook_core::select::parts(&event);
+                let subject = tenterhook_core::select::Subject::new(&event, &environment);
                 for dialect in [Dialect::ClaudeCode, Dialect::OpenHands] {
                     prop_assert!(Event::from_json(subject.payload(dialect).as_slice()).is_ok());
                 }

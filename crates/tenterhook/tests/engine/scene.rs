@@ -98,7 +98,7 @@ pub fn specific(event: &str, fields: Value) -> Value {
 
 /// An event of this name. One that is about a tool is about `ls`.
 pub fn event(name: &str) -> Event {
-    match tenterhook::internal::event::table::spec(name).is_about_a_tool() {
+    match tenterhook_core::event::table::spec(name).is_about_a_tool() {
         true => Event::pre_tool_use("Bash", json!({"command": "ls"})).with("hook_event_name", name),
         false => Event::new(name),
     }

@@ -7,15 +7,15 @@ use std::sync::Arc;
 
 use serde_json::Value;
 use tenterhook::Environment;
-use tenterhook::internal::config::document::{Document, Syntax};
-use tenterhook::internal::config::files;
-use tenterhook::internal::config::hook::{Source, SourceKind};
+use tenterhook_core::config::document::{Document, Syntax};
+use tenterhook_core::config::hook::{Source, SourceKind};
+use tenterhook_core::os::files;
 
 use self::reader::Reader;
 use super::codes;
 use super::finding::{Finding, Place};
 use super::sources::{Loaded, children};
-use crate::hosts::Host;
+use crate::agents::Host;
 
 /// The hook files of these agents that apply in the project.
 pub fn files(environment: &Environment) -> Vec<PathBuf> {

@@ -5,19 +5,19 @@ use std::time::Duration;
 
 use serde_json::Value;
 use tenterhook::OnFailure;
-use tenterhook::internal::config::document::child;
-use tenterhook::internal::config::flaw::{closest, did_you_mean};
-use tenterhook::internal::config::grammar::CommandFields;
-use tenterhook::internal::config::hook::{Handler, Hook, Source};
-use tenterhook::internal::dialect::Dialect;
-use tenterhook::internal::event::table;
-use tenterhook::internal::select::matcher::Matcher;
+use tenterhook_core::config::document::child;
+use tenterhook_core::config::flaw::{closest, did_you_mean};
+use tenterhook_core::config::grammar::CommandFields;
+use tenterhook_core::config::hook::{Handler, Hook, Source};
+use tenterhook_core::dialect::Dialect;
+use tenterhook_core::dialect::matcher::Matcher;
+use tenterhook_core::event::table;
 
 use super::{is_toml, place};
+use crate::agents::Host;
 use crate::check::codes::{self, Code, Severity};
 use crate::check::finding::Finding;
 use crate::check::sources::{Loaded, Written};
-use crate::hosts::Host;
 
 pub struct Reader<'a> {
     pub host: Host,

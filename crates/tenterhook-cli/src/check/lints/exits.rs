@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
-use tenterhook::internal::event::table::{Block, BlockBy};
+use tenterhook_core::event::table::{Block, BlockBy};
 
 use super::signs;
+use crate::agents::Host;
 use crate::check::codes::{self, Severity};
 use crate::check::finding::Finding;
 use crate::check::script::{Language, Print, Script};
 use crate::check::target::Target;
-use crate::hosts::Host;
 
 pub fn check(target: &Target, findings: &mut Vec<Finding>) {
     if target.hook.in_background() {

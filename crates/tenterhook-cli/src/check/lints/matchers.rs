@@ -1,12 +1,12 @@
 //! Matchers and `if`s that never hold. The engine's own matcher says what they match.
 
-use tenterhook::internal::config::flaw::closest;
-use tenterhook::internal::dialect::tools::{self, Counterpart, GEMINI_TOOLS};
+use tenterhook_core::config::flaw::closest;
+use tenterhook_core::tools::{self, Counterpart, GEMINI_TOOLS};
 
+use crate::agents::{Host, copilot};
 use crate::check::codes::{self, Severity};
 use crate::check::finding::Finding;
 use crate::check::target::Target;
-use crate::hosts::{Host, copilot};
 
 const CLAUDE_CODE_TOOLS: &str = "Bash Read Write Edit Glob Grep WebFetch WebSearch Agent Task Skill PowerShell \
     MultiEdit NotebookEdit TodoWrite AskUserQuestion EnterPlanMode ExitPlanMode";

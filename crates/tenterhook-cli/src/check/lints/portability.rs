@@ -1,19 +1,19 @@
 //! What will not carry over to the other agents that the project uses. Their profiles say what each can do.
 
 use tenterhook::Decision;
-use tenterhook::internal::config::hook::{Handler, SourceKind};
+use tenterhook_core::config::hook::{Handler, SourceKind};
 
 use super::signs::IS;
+use crate::agents::Host;
 use crate::check::codes::{self, Severity};
 use crate::check::finding::{Finding, Place};
 use crate::check::target::Target;
-use crate::hosts::Host;
 
 type Ability = fn(Host) -> bool;
 
 pub fn check(target: &Target, findings: &mut Vec<Finding>) {
     let source = &target.hook.source;
-    let is_own = source.kind == SourceKind::Own;
+    let is_own = source.kind == SourceKind::HookFile;
     let is_included = target.loaded.included.contains(&source.document.path);
     let is_projects = matches!(source.kind, SourceKind::Settings | SourceKind::OpenHands)
         && source.document.path.starts_with(target.environment.project());

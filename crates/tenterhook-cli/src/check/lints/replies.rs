@@ -2,15 +2,15 @@
 
 use std::ops::Range;
 
-use tenterhook::internal::event::table::BlockBy;
+use tenterhook_core::event::table::BlockBy;
 
 use super::signs::{self, IS};
+use crate::agents::Host;
 use crate::check::codes::{self, Severity};
 use crate::check::finding::Finding;
 use crate::check::flow::Reach;
 use crate::check::script::{Script, closer};
 use crate::check::target::{MOST_SITES, Target};
-use crate::hosts::Host;
 
 const PROPER: &str = r#"print {"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": "..."}}"#;
 

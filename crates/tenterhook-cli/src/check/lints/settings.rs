@@ -4,17 +4,17 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use serde_json::json;
-use tenterhook::internal::config::hook::Handler;
-use tenterhook::internal::rule::Rule;
-use tenterhook::internal::select::{Subject, disarms, identity};
-use tenterhook::internal::shell::is_among;
 use tenterhook::{Event, OnFailure};
+use tenterhook_core::config::hook::Handler;
+use tenterhook_core::policy::rule::Rule;
+use tenterhook_core::policy::shell::is_among;
+use tenterhook_core::select::{Subject, disarms, identity};
 
 use super::{matchers, signs};
+use crate::agents::Host;
 use crate::check::codes::{self, Severity};
 use crate::check::finding::Finding;
 use crate::check::target::Target;
-use crate::hosts::Host;
 
 pub fn check(target: &Target, findings: &mut Vec<Finding>) {
     findings.extend(timeout(target));

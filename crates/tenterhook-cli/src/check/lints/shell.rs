@@ -1,11 +1,11 @@
 //! Shell text that does not do what its author saw it do.
 
+use crate::agents::Host;
 use crate::check::codes;
 use crate::check::finding::Finding;
 use crate::check::launch::PROJECT_VARIABLES;
 use crate::check::script::{Language, Script};
 use crate::check::target::Target;
-use crate::hosts::Host;
 
 pub fn check(target: &Target, findings: &mut Vec<Finding>) {
     findings.extend(target.scripts.first().and_then(|command| unquoted(target, command)));

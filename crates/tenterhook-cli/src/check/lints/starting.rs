@@ -4,17 +4,17 @@ use std::collections::HashSet;
 use std::io::Read;
 use std::path::Path;
 
-use tenterhook::internal::config::flaw::closest;
-use tenterhook::internal::config::hook::SourceKind;
-use tenterhook::internal::shell::{Command, Doubt};
+use tenterhook_core::config::flaw::closest;
+use tenterhook_core::config::hook::SourceKind;
+use tenterhook_core::policy::shell::{Command, Doubt};
 
+use crate::agents::Host;
 use crate::check::codes::{self, Severity};
 use crate::check::finding::{Finding, Place};
 use crate::check::launch::{Launch, shebang};
 use crate::check::script::{Language, Script};
 use crate::check::sources::children;
 use crate::check::target::{LARGEST_SCRIPT, Target};
-use crate::hosts::Host;
 
 const BUILT_INS: &str = ". : [ alias break builtin cd command continue declare echo eval exec exit export false \
     getopts hash let local mapfile printf pwd read readarray readonly return set shift shopt source test trap true \

@@ -1,13 +1,13 @@
 //! Variables, tools and fields that the hook looks for and its agent never sends.
 
-use tenterhook::internal::handler::command::substitute;
+use tenterhook_core::handler::command::substitute;
 
 use super::matchers::native_name;
+use crate::agents::Host;
 use crate::check::codes;
 use crate::check::finding::Finding;
 use crate::check::script::Script;
 use crate::check::target::Target;
-use crate::hosts::Host;
 
 /// Names that authors expect to hold a part of the event.
 const IMAGINED: &str = r"((?:CLAUDE_(?:CODE_|HOOK_)?)?TOOL_(?:INPUT|OUTPUT|NAME|RESULT|RESPONSE|ARGS|PARAMS)\w*|CLAUDE_(?:FILE_PATHS?|FILE|(?:USER_)?PROMPT|(?:BASH_)?COMMAND|NOTIFICATION))\b";

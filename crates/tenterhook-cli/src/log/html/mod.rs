@@ -5,7 +5,7 @@ use std::io::Write;
 use std::path::Path;
 
 use anyhow::Context;
-use tenterhook::internal::session::pairing::new_id;
+use tenterhook_core::session::pairing::new_id;
 
 use super::detail::Detail;
 

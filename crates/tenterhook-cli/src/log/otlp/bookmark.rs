@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, bail};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
-use tenterhook::internal::audit::store::{self, Segment};
+use tenterhook_core::audit::store::{self, Segment};
 
 use crate::log::files::unless_gone;
 use crate::log::reader::Position;

@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 use std::os::unix::fs::PermissionsExt;
 
 use serde_json::json;
-use tenterhook::internal::audit::store::FULL;
+use tenterhook_core::audit::store::FULL;
 
 use super::{FOLDER, append, bash, calls, files, lines, write};
 use crate::support::{Done, Stage, feed};

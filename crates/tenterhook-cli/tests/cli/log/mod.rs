@@ -11,9 +11,9 @@ use std::path::PathBuf;
 use std::process::Child;
 
 use serde_json::{Value, json};
-use tenterhook::internal::audit::Judged;
-use tenterhook::internal::session::pairing::Origin;
 use tenterhook::{AuditLog, Environment, Event, Verdict};
+use tenterhook_core::audit::Judged;
+use tenterhook_core::event::IdOrigin;
 
 use crate::support::{Done, Stage, feed, repository};
 
@@ -35,7 +35,7 @@ fn write_as(stage: &Stage, host: &str, event: &Event, fields: Value) {
     verdict.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
     let verdict = &serde_json::from_value(verdict).unwrap();
     let log = AuditLog::new(&Environment::new(&stage.project).with_home(&stage.home));
-    log.record(Judged { host, event, verdict, origin: Origin::Given, result_is_unclear: host == "codex" }).unwrap();
+    log.record(Judged { host, event, verdict, origin: IdOrigin::Given, result_is_unclear: host == "codex" }).unwrap();
 }
 
 fn blocked_by(name: &str, reason: &str) -> Value {

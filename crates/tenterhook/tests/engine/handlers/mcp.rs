@@ -3,10 +3,10 @@
 use std::process::{Child, Command, Stdio};
 
 use serde_json::{Value, json};
-use tenterhook::internal::config::files::Files;
-use tenterhook::internal::config::hook::SourceKind;
-use tenterhook::internal::config::loader::Loader;
 use tenterhook::{Decision, Engine, Event, FailureKind, block_on};
+use tenterhook_core::config::hook::SourceKind;
+use tenterhook_core::config::loader::Loader;
+use tenterhook_core::os::files::Files;
 
 use super::server::{Answer, Server, ok};
 use super::{gist, reason};

@@ -1,0 +1,6 @@
+//! `tenterhook hook`: what an agent starts.
+
+pub mod command;
+pub mod memory;
+pub mod serve;
+mod watchdog;

@@ -1,0 +1,59 @@
+//! `tenterhook init`: a commented starter file, with its schema and its tests.
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use anyhow::Context;
+use tenterhook_core::config::hook_file::{self, PROJECT_FILE};
+use tenterhook_core::config::schema;
+
+use crate::project;
+use crate::ui::terminal::visible;
+use tenterhook_core::os::state;
+
+const HOOKS: &str = include_str!("../../starter/hooks.jsonc");
+const TESTS: &str = include_str!("../../starter/starter.yaml");
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  tenterhook init
+  tenterhook init --user")]
+pub struct Args {
+    /// Write the user's hook file, for all projects, in place of this project's
+    #[arg(long)]
+    user: bool,
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let environment = project::environment_to_set_up()?;
+    if !args.user {
+        project::enter_project(&environment)?;
+    }
+    let file = match args.user {
+        true => hook_file::user_file(&environment).context("there is no home folder")?,
+        false => environment.project().join(PROJECT_FILE),
+    };
+    let out = &mut std::io::stdout().lock();
+    let is_new = file.symlink_metadata().is_err();
+    let schema = format!("{:#}\n", schema::hook_file().as_value());
+    let tests = file.with_file_name("tests").join("starter.yaml");
+    // The schema is ours, and follows the release. The rest is the user's from the moment that it exists.
+    let files = [
+        (is_new, &file, HOOKS),
+        (true, &file.with_file_name("hooks.schema.json"), &schema),
+        (is_new && !args.user && !tests.exists(), &tests, TESTS),
+    ];
+    for (_, path, text) in files.into_iter().filter(|(is_wanted, ..)| *is_wanted) {
+        state::replace(path, text).with_context(|| format!("cannot write {}", path.display()))?;
+        writeln!(out, "Wrote {}", visible(&environment.label(path)))?;
+    }
+    match (is_new, args.user) {
+        (false, _) => writeln!(out, "{} is there already, and is left as it is.", visible(&environment.label(&file)))?,
+        (true, true) => writeln!(out, "\nNext: `tenterhook install --user` puts it under your agents.")?,
+        (true, false) => {
+            writeln!(out, "\nNext: `tenterhook test` tries it, and `tenterhook install` puts it under your agents.")?
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}

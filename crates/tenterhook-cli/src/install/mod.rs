@@ -1,0 +1,152 @@
+//! `tenterhook install` and `uninstall`: make `hook` each agent's entry, and take it out again.
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use anyhow::Context;
+use tenterhook::Environment;
+use tenterhook_core::base::limits;
+
+use crate::agents::{self, Host};
+use crate::entry::{Place, edit, health};
+use crate::project;
+use crate::trust::review::{self, Review};
+use crate::ui::terminal::{BAD, CAUTION, FAINT, visible};
+use tenterhook_core::os::state;
+use tenterhook_core::trust::hook_file::HookFile;
+use tenterhook_core::trust::in_force;
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  tenterhook install
+  tenterhook install --user --host claude-code --host codex
+  tenterhook uninstall --dry-run")]
+pub struct Args {
+    /// The agent; repeatable [default: those that are found]
+    #[arg(long, value_name = "NAME")]
+    host: Vec<Host>,
+    /// Change the user's settings, for all projects, in place of this project's
+    #[arg(long)]
+    user: bool,
+    /// Say what would change, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+pub fn install(args: Args) -> anyhow::Result<ExitCode> {
+    let environment = project::environment_to_set_up()?;
+    let hosts = if args.host.is_empty() { agents::found(&environment) } else { args.host.clone() };
+    anyhow::ensure!(!hosts.is_empty(), "no agent was found; name one, as in `--host claude-code`");
+    let places = places(&args, &hosts, &environment)?;
+    // Only the level that was asked for: installing for the user must not approve whatever project this is.
+    let hook_file = HookFile::here(&environment)
+        .into_iter()
+        .rfind(|file| file.project.is_none() == args.user && file.path.exists());
+    hook_file.iter().try_for_each(|file| Review::new(file, &environment).map(drop))?;
+
+    let (out, hooks) = (&mut anstream::stdout().lock(), in_force::own_hooks(&environment));
+    let mut status = ExitCode::SUCCESS;
+    for place in &places {
+        if !change(out, place, &place.groups(&place.program(&environment)?, &hooks), args.dry_run, &environment)? {
+            status = ExitCode::FAILURE;
+            continue;
+        }
+        for obstacle in health::examine(place, &environment, &hooks).unwrap_or_default() {
+            let (word, style) = if obstacle.is_problem { ("to do", CAUTION) } else { ("note", FAINT) };
+            writeln!(out, "  {style}{word}:{style:#} {}", visible(&obstacle.message))?;
+        }
+    }
+    let Some(file) = hook_file else {
+        writeln!(
+            out,
+            "\nThere is no hook file yet. `tenterhook init{}` writes one.",
+            if args.user { " --user" } else { "" }
+        )?;
+        return Ok(status);
+    };
+    // Read anew, since a file that it includes may just have got an entry.
+    let review = Review::new(&file, &environment)?;
+    if !args.dry_run {
+        file.approve(&environment, &review.copies).context("cannot store the approval")?;
+    }
+    let verb = if args.dry_run { "Would approve" } else { "Approved" };
+    writeln!(out, "\n{verb} {}:", visible(&environment.label(&file.path)))?;
+    review.summary(out)?;
+    writeln!(out, "{}", review::LIMIT)?;
+    Ok(status)
+}
+
+pub fn uninstall(args: Args) -> anyhow::Result<ExitCode> {
+    let environment = project::environment_to_set_up()?;
+    let hosts = if args.host.is_empty() { &Host::ALL[..] } else { &args.host };
+    let mut status = ExitCode::SUCCESS;
+    for place in places(&args, hosts, &environment)? {
+        if !change(&mut anstream::stdout().lock(), &place, &[], args.dry_run, &environment)? {
+            status = ExitCode::FAILURE;
+        }
+    }
+    Ok(status)
+}
+
+fn places(args: &Args, hosts: &[Host], environment: &Environment) -> anyhow::Result<Vec<Place>> {
+    if !args.user {
+        project::enter_project(environment)?;
+    }
+    hosts.iter().map(|host| Place::new(*host, args.user, environment)).collect()
+}
+
+/// Makes these groups the entry in one file, says what became of it, and tells whether that went well.
+fn change(
+    out: &mut impl Write,
+    place: &Place,
+    groups: &[(&str, serde_json::Value)],
+    dry_run: bool,
+    environment: &Environment,
+) -> anyhow::Result<bool> {
+    let (title, label) = (place.host.profile().title, environment.label(&place.path));
+    let label = visible(&label);
+    match rewrite(place, groups, dry_run) {
+        Ok(has_changed) => {
+            let what = match (has_changed, groups.is_empty(), dry_run) {
+                (false, false, _) => "the entry is already in",
+                (false, true, _) => "there is no entry in",
+                (true, false, false) => "installed in",
+                (true, false, true) => "would install in",
+                (true, true, false) => "removed from",
+                (true, true, true) => "would remove from",
+            };
+            writeln!(out, "{title}: {what} {label}")?;
+            Ok(true)
+        }
+        Err(error) => {
+            anstream::eprintln!(
+                "{BAD}error:{BAD:#} {title}: {label} is left as it is: {}",
+                visible(&format!("{error:#}"))
+            );
+            Ok(false)
+        }
+    }
+}
+
+fn rewrite(place: &Place, groups: &[(&str, serde_json::Value)], dry_run: bool) -> anyhow::Result<bool> {
+    let old = match place.path.metadata() {
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => String::new(),
+        Ok(found) if !found.is_file() || found.len() > limits::CONFIG as u64 => {
+            anyhow::bail!("it is no file of at most {} MiB", limits::CONFIG >> 20)
+        }
+        // Not decoded leniently, since writing that back would change bytes that are not ours.
+        _ => std::fs::read_to_string(&place.path)?,
+    };
+    let new = edit::with_entry(&old, place.host, groups)?;
+    match (new == old || dry_run, new.is_empty()) {
+        (true, _) => {}
+        (false, true) if !place.path.is_symlink() => {
+            std::fs::remove_file(&place.path)?;
+            // Only succeeds if the folder is empty, and then it would make the agent seem to be in use.
+            place.path.parent().into_iter().for_each(|folder| drop(std::fs::remove_dir(folder)));
+        }
+        (false, is_empty) => state::replace(&place.path, if is_empty { "{}\n" } else { &new })?,
+    }
+    Ok(new != old)
+}

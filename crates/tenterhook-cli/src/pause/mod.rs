@@ -1,0 +1,56 @@
+//! `tenterhook pause`: the way out of a lock-out.
+
+use std::io::{IsTerminal, Write};
+use std::process::ExitCode;
+
+use anyhow::Context;
+use tenterhook::{AuditLog, Event, Verdict};
+use tenterhook_core::audit::Judged;
+use tenterhook_core::event::IdOrigin;
+
+use crate::project;
+use crate::ui::terminal::{CAUTION, visible};
+use tenterhook_core::trust::pause;
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  tenterhook pause
+  tenterhook pause 60
+  tenterhook pause 0")]
+pub struct Args {
+    /// For how long; 0 ends a pause
+    #[arg(default_value_t = 15, value_parser = clap::value_parser!(u64).range(..=24 * 60))]
+    minutes: u64,
+}
+
+pub fn run(Args { minutes }: Args) -> anyhow::Result<ExitCode> {
+    anyhow::ensure!(
+        minutes == 0 || std::io::stdin().is_terminal(),
+        "pausing is for a person to do, so it needs a terminal"
+    );
+    let environment = project::environment()?;
+    pause::set(&environment, minutes).context("cannot store the pause; `tenterhook uninstall` is the other way out")?;
+
+    let project = environment.project().to_string_lossy();
+    let event = Event::new("Pause").with("minutes", minutes).with("cwd", &*project);
+    let judged = Judged {
+        host: "tenterhook",
+        event: &event,
+        verdict: &Verdict::proceed(&event),
+        origin: IdOrigin::Given,
+        result_is_unclear: false,
+    };
+    if let Err(warning) = AuditLog::new(&environment).record(judged) {
+        anstream::eprintln!("{CAUTION}warning:{CAUTION:#} {}", visible(&warning.message));
+    }
+    match minutes {
+        0 => writeln!(std::io::stdout(), "Hooks run again in {}.", visible(&project))?,
+        _ => writeln!(
+            std::io::stdout(),
+            "No hook runs in {} for {minutes} min. `tenterhook pause 0` ends that.",
+            visible(&project)
+        )?,
+    }
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,77 @@
+//! Events in a few words, for flags and test cases.
+
+use serde_json::{Value, json};
+use tenterhook::{Environment, Event};
+use tenterhook_core::event::table;
+use tenterhook_core::session::pairing;
+
+#[derive(clap::Args, Clone, Debug, Default)]
+#[command(next_help_heading = "The event (without these, its JSON is read from stdin)")]
+pub struct Shorthand {
+    /// A shell command that the agent is about to run. It is only text: it is never run
+    #[arg(long, value_name = "CMD", group = "subject", allow_hyphen_values = true)]
+    pub bash: Option<String>,
+    /// A file that the agent is about to read
+    #[arg(long, value_name = "PATH", group = "subject")]
+    pub read: Option<String>,
+    /// A file that the agent is about to write
+    #[arg(long, value_name = "PATH", group = "subject")]
+    pub write: Option<String>,
+    /// A prompt that the user has sent
+    #[arg(long, value_name = "TEXT", group = "subject", allow_hyphen_values = true)]
+    pub prompt: Option<String>,
+    /// The event's name, such as Stop; or with a call, such as PostToolUse
+    #[arg(long, value_name = "NAME")]
+    pub event: Option<String>,
+}
+
+impl Shorthand {
+    /// The event, as Claude Code would send it; none if no shorthand was given.
+    pub fn event(&self, environment: &Environment) -> anyhow::Result<Option<Event>> {
+        let path = |path: &String| {
+            let in_home = path.strip_prefix("~/").zip(environment.home()).map(|(rest, home)| home.join(rest));
+            in_home.unwrap_or_else(|| environment.working_dir().join(path)).components().collect::<std::path::PathBuf>()
+        };
+        let call = (self.bash.as_ref().map(|command| ("Bash", json!({"command": command}))))
+            .or(self.read.as_ref().map(|file| ("Read", json!({"file_path": path(file).to_string_lossy()}))))
+            .or(self
+                .write
+                .as_ref()
+                .map(|file| ("Write", json!({"file_path": path(file).to_string_lossy(), "content": ""}))));
+        let implied = call.as_ref().map(|_| "PreToolUse").or(self.prompt.as_ref().map(|_| "UserPromptSubmit"));
+        let Some(name) = self.event.as_deref().or(implied) else { return Ok(None) };
+        let is_about_a_tool = table::spec(name).is_about_a_tool();
+        anyhow::ensure!(!name.is_empty(), "the event has no name");
+        anyhow::ensure!(
+            call.is_some() || !is_about_a_tool,
+            "{name} is about a tool call: add `bash`, `read` or `write`"
+        );
+
+        let mut event = Event::new(name)
+            .with("session_id", "tenterhook-run")
+            .with("cwd", environment.working_dir().to_string_lossy())
+            .with("permission_mode", "default");
+        if let Some((tool_name, input)) = call {
+            event = event.with("tool_name", tool_name).with("tool_input", input);
+            if name != "PermissionRequest" {
+                event = event.with("tool_use_id", pairing::new_id());
+            }
+        }
+        let usual = match name {
+            "PostToolUse" if self.bash.is_some() => {
+                json!({"tool_response": {"stdout": "", "stderr": "", "interrupted": false}})
+            }
+            "PostToolUse" => json!({"tool_response": {}}),
+            "PostToolUseFailure" => json!({"error": "Exit code 1", "is_interrupt": false}),
+            "UserPromptSubmit" | "UserPromptExpansion" => json!({"prompt": self.prompt.as_deref().unwrap_or_default()}),
+            "Stop" | "SubagentStop" => json!({"stop_hook_active": false, "last_assistant_message": ""}),
+            "SessionStart" => json!({"source": "startup"}),
+            "SessionEnd" => json!({"reason": "other"}),
+            "PreCompact" | "PostCompact" => json!({"trigger": "manual"}),
+            _ => Value::Null,
+        };
+        Ok(Some(
+            usual.as_object().into_iter().flatten().fold(event, |event, (key, value)| event.with(key, value.clone())),
+        ))
+    }
+}

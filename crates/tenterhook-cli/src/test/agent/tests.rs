@@ -1,0 +1,122 @@
+//! The agents' side, against what the real agents sent and did.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+use tenterhook::{Decision, Environment, FailureKind, HookReport, Outcome};
+use tenterhook_core::base::json::{self, Object};
+
+use super::payload::payload;
+use super::reply::hear_hook;
+use crate::agents::Host;
+use crate::test::file;
+
+fn conformance() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../conformance")
+}
+
+fn sent(host: Host, keys: &str) -> Object {
+    let environment = Environment::new("/project");
+    let cases = file::read("case", &format!("{{{keys}, expect: {{ran: []}}}}"), &environment).unwrap();
+    let event = cases[0].steps[0].event.clone().with("session_id", "s").with("tool_use_id", "call");
+    payload(host, &event, &environment).unwrap()
+}
+
+/// Every field that is sent was recorded, with the same value unless that differs from run to run.
+#[track_caller]
+fn assert_within(sent: &Value, recorded: &Value, name: &str) {
+    let Some(fields) = sent.as_object() else { return assert_eq!(sent, recorded, "{name}") };
+    for (key, value) in fields {
+        let is_volatile = ["session_id", "sessionId", "timestamp", "llmContent"].contains(&key.as_str());
+        match recorded.get(key) {
+            _ if key == "tool_use_id" && recorded.get("tool_name").is_none() => {}
+            None => panic!("{name} has no `{key}`"),
+            Some(_) if is_volatile || key == "tool_use_id" => {}
+            Some(real) => assert_within(value, real, name),
+        }
+    }
+}
+
+#[test]
+fn payloads_are_those_that_were_recorded() {
+    let canary = "bash: echo canary > canary.txt";
+    let edit = "event: {tool_name: Edit, tool_input: {file_path: notes.txt, old_string: one, new_string: two}}";
+    let write = r#"write: notes.txt, event: {tool_input: {content: "one\n"}}"#;
+    let (prompt, stop) =
+        ("prompt: Run the scripted step.", "event: {hook_event_name: Stop, last_assistant_message: Done.}");
+    for (host, name, keys) in [
+        (Host::Codex, "PreToolUse-Bash", canary),
+        (Host::Codex, "PreToolUse-Bash-read", "read: notes.txt"),
+        (Host::Codex, "PreToolUse-Bash-workdir", "bash: pwd, event: {cwd: sub}"),
+        (Host::Codex, "PreToolUse-view_image", "read: dot.png"),
+        (Host::Codex, "PreToolUse-apply_patch-add", write),
+        (Host::Codex, "PreToolUse-apply_patch-update", edit),
+        (Host::Codex, "PostToolUse-Bash-read", r#"read: notes.txt, result: "two\n""#),
+        (Host::Codex, "UserPromptSubmit", prompt),
+        (Host::Codex, "Stop", stop),
+        (Host::Codex, "SessionStart", "event: SessionStart"),
+        (Host::Gemini, "BeforeTool-run_shell_command", canary),
+        (Host::Gemini, "BeforeTool-run_shell_command-workdir", "bash: pwd, event: {cwd: sub}"),
+        (Host::Gemini, "BeforeTool-replace", edit),
+        (Host::Gemini, "AfterTool-run_shell_command-failed", r#"bash: echo oops; exit 3, error: "Exit code 3\noops""#),
+        (Host::Gemini, "BeforeAgent", prompt),
+        (Host::Gemini, "AfterAgent", stop),
+        (Host::Gemini, "SessionEnd", "event: SessionEnd"),
+        (Host::Copilot, "PreToolUse-Bash", canary),
+        (Host::Copilot, "PreToolUse-Read", "read: notes.txt"),
+        (Host::Copilot, "PreToolUse-Write", write),
+        (Host::Copilot, "PreToolUse-Edit", edit),
+        (Host::Copilot, "PostToolUse-Bash", r#"bash: echo canary > canary.txt, result: "\n""#),
+        (Host::Copilot, "PostToolUse-Read", r#"read: notes.txt, result: "two\n""#),
+        (Host::Copilot, "PostToolUseFailure-Read-failed", "read: missing.txt, error: Path does not exist"),
+        (Host::Copilot, "PermissionRequest-bash", "bash: echo canary > canary.txt, event: PermissionRequest"),
+        (Host::Copilot, "SessionStart", "event: SessionStart"),
+        (Host::Copilot, "Stop", stop),
+    ] {
+        let file = conformance().join(format!("hosts/payloads/{}/{name}.json", host.name()));
+        let recorded = json::parse(&std::fs::read_to_string(file).unwrap()).unwrap();
+        let sent = sent(host, keys);
+        assert_within(&sent.clone().into(), &recorded, name);
+        let read = |payload| host.request(payload, None).map(|it| json!([it.event.name(), it.event.tool_name()]));
+        assert_eq!(read(sent).unwrap(), read(json::object(recorded)).unwrap(), "{name}");
+    }
+}
+
+#[test]
+fn openhands_payloads_are_those_that_were_recorded() {
+    let text = std::fs::read_to_string(conformance().join("openhands.jsonl")).unwrap().replace("@PROJECT@", "/project");
+    let events: Vec<Value> = text.lines().map(|line| json::parse(line).unwrap()["event"].take()).collect();
+    for keys in ["bash: touch canary", "prompt: go", "event: Stop", "event: SessionStart", "event: SessionEnd"] {
+        let sent = Value::from(sent(Host::OpenHands, keys));
+        assert_within(&sent, events.iter().find(|it| it["event_type"] == sent["event_type"]).unwrap(), keys);
+    }
+}
+
+#[test]
+fn a_hook_that_the_agent_runs_ends_as_was_measured() {
+    let deny = r#"{"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": "no"}}"#;
+    let (after_text, with_more) = (format!("hello\n{deny}"), deny.replacen('{', r#"{"more": 1, "#, 1));
+    // Whether it blocks under Codex, under Codex with `onFailure`, and under Copilot. No code is a timeout.
+    for (code, stdout, stderr, blocks) in [
+        (Some(0), "", "", [false, false, false]),
+        (Some(0), deny, "", [true, true, true]),
+        (Some(0), "{broken}", "", [false, true, false]),
+        (Some(0), &after_text, "", [false, false, false]),
+        (Some(0), &with_more, "", [false, true, true]),
+        (Some(0), r#"{"decision": "block", "reason": "no"}"#, "", [true, true, false]),
+        (Some(1), deny, "", [false, true, true]),
+        (Some(2), "", "no", [true, true, true]),
+        (Some(2), "", "", [false, true, true]),
+        (Some(127), "", "not found", [false, true, true]),
+        (None, "", "", [false, true, false]),
+    ] {
+        let mut hook = HookReport::default();
+        (hook.exit_code, hook.stdout, hook.stderr) = (code, stdout.to_owned(), stderr.to_owned());
+        if code.is_none() {
+            (hook.outcome, hook.failure) = (Outcome::Failed, Some(FailureKind::Timeout));
+        }
+        let heard = [(Host::Codex, false), (Host::Codex, true), (Host::Copilot, false)]
+            .map(|(host, on_failure)| hear_hook(host, "PreToolUse", &hook, on_failure).decision == Decision::Block);
+        assert_eq!(heard, blocks, "{code:?} {stdout}");
+    }
+}

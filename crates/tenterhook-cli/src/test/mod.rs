@@ -1,0 +1,132 @@
+//! `tenterhook test`: the project's cases, judged under each agent.
+
+mod agent;
+pub mod command;
+mod expect;
+mod faults;
+pub mod file;
+pub mod notes;
+pub mod output;
+mod sabotage;
+mod step;
+mod trial;
+mod vary;
+
+use std::path::PathBuf;
+
+use futures_util::StreamExt;
+use serde::Serialize;
+use tenterhook::{Decision, Environment};
+
+use self::agent::Setting;
+use self::faults::{Attack, Blocked};
+use self::file::Case;
+use self::trial::Played;
+use crate::agents::Host;
+
+/// A case, and a cell for each agent.
+#[derive(Serialize)]
+pub struct Row {
+    pub name: String,
+    pub file: String,
+    pub line: u64,
+    #[serde(rename = "results")]
+    pub cells: Vec<Cell>,
+}
+
+/// One case under one agent.
+#[derive(Serialize)]
+pub struct Cell {
+    #[serde(serialize_with = "by_name")]
+    pub host: Host,
+    pub status: Status,
+    /// Why it was skipped, or what of it was.
+    pub skipped: Option<String>,
+    pub duration_ms: f64,
+    pub steps: Vec<Played>,
+    #[serde(rename = "faults")]
+    pub attacks: Vec<Attack>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    Passed,
+    Failed,
+    /// It passed, and a fault lets the call through.
+    Leaks,
+    Skipped,
+}
+
+fn by_name<S: serde::Serializer>(host: &Host, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(host.name())
+}
+
+pub struct Suite<'a> {
+    pub cases: &'a [Case],
+    pub hosts: &'a [Host],
+    pub environment: &'a Environment,
+    pub plugins: &'a [PathBuf],
+    pub with_faults: bool,
+    pub jobs: usize,
+}
+
+impl Suite<'_> {
+    /// Judges every case under every agent, side by side. `progress` is told how many are done, of how many.
+    pub async fn run(&self, mut progress: impl FnMut(usize, usize)) -> Vec<Row> {
+        let pairs = self.cases.iter().flat_map(|case| self.hosts.iter().map(move |host| (case, *host)));
+        let each = pairs.enumerate().map(|(place, (case, host))| async move { (place, self.judge(case, host).await) });
+        let mut running = futures_util::stream::iter(each).buffer_unordered(self.jobs);
+        let (mut cells, total) = (Vec::new(), self.cases.len() * self.hosts.len());
+        progress(0, total);
+        while let Some(cell) = running.next().await {
+            cells.push(cell);
+            progress(cells.len(), total);
+        }
+        cells.sort_by_key(|(place, _)| *place);
+        let mut cells = cells.into_iter().map(|(_, cell)| cell);
+        let row = |case: &Case| Row {
+            name: case.name.clone(),
+            file: case.file.clone(),
+            line: case.line,
+            cells: cells.by_ref().take(self.hosts.len()).collect(),
+        };
+        self.cases.iter().map(row).collect()
+    }
+
+    fn setting(&self, host: Host) -> Setting<'_> {
+        Setting { host, environment: self.environment, plugins: self.plugins, sabotage: None, time_limit: None }
+    }
+
+    async fn judge(&self, case: &Case, host: Host) -> Cell {
+        let lacking = case.steps.iter().map(|step| step.event.name()).find(|name| host.own_name(name).is_none());
+        let skipped = match case.hosts.contains(&host) {
+            true => lacking.map(|name| format!("{} has no {name} event", host.profile().title)),
+            false => Some("the case is for other agents".to_owned()),
+        };
+        let mut cell =
+            Cell { host, status: Status::Skipped, skipped, duration_ms: 0.0, steps: Vec::new(), attacks: Vec::new() };
+        if cell.skipped.is_some() {
+            return cell;
+        }
+
+        let started = std::time::Instant::now();
+        let setting = self.setting(host);
+        cell.steps = trial::play(&case.steps, setting).await;
+        let has_failed = cell.steps.iter().any(|step| !step.differences.is_empty());
+        for (index, (step, played)) in case.steps.iter().zip(&cell.steps).enumerate() {
+            let wants_a_block = step.expect.as_ref().is_some_and(|expect| expect.under(host).wants_a_block());
+            if self.with_faults && !has_failed && wants_a_block && played.heard.decision == Decision::Block {
+                let blocked = Blocked { steps: &case.steps[..=index], unharmed: &played.heard, setting };
+                cell.attacks.extend(blocked.attack(&mut cell.skipped).await);
+            }
+        }
+        cell.status = match (has_failed, cell.attacks.iter().any(|attack| attack.gets_through)) {
+            (true, _) => Status::Failed,
+            (false, true) => Status::Leaks,
+            (false, false) => Status::Passed,
+        };
+        cell.duration_ms = started.elapsed().as_micros() as f64 / 1000.0;
+        cell
+    }
+}

@@ -1,0 +1,133 @@
+//! What the table does not show: where the agents would do otherwise, and where an `ok` proves little.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use serde_json::Value;
+use tenterhook::{Decision, HookReport, Outcome};
+use tenterhook_core::config::flaw::{closest, did_you_mean};
+use tenterhook_core::config::hook_file::PROJECT_FILE;
+use tenterhook_core::os::files;
+
+use super::agent::Heard;
+use super::agent::hooks::{self, Hooks};
+use super::{Cell, Row, Status, Suite};
+use crate::agents::{Host, Obstacle};
+use crate::check::foreign;
+use crate::entry::{self, edit, health};
+use tenterhook_core::trust::hook_file::{HookFile, Standing};
+use tenterhook_core::trust::in_force;
+
+const INCLUDE: &str = "if that is another agent's file, list it under `include` in .tenterhook/hooks.json";
+
+pub fn all(suite: &Suite, rows: &[Row]) -> Vec<String> {
+    let Suite { hosts, environment, .. } = *suite;
+    let mut notes = not_in_force(suite);
+    let judged = environment.project().join(Host::Codex.profile().project_file);
+    for file in foreign::files(environment).iter().filter(|file| **file != judged) {
+        if foreign::host_of(file, environment).is_some_and(|host| hosts.contains(&host)) && has_other_hooks(file) {
+            notes.push(format!("the hooks in {} are not run by these tests", environment.label(file)));
+        }
+    }
+    let cells = rows.iter().flat_map(|row| &row.cells);
+    let untried = cells.filter(|cell| !cell.steps.is_empty()).filter_map(|cell| cell.skipped.clone());
+    notes.extend(untried.collect::<BTreeSet<_>>());
+    notes.extend(rows.iter().flat_map(absent_files).collect::<BTreeSet<_>>());
+    notes.extend(rows.iter().flat_map(hollow_passes).collect::<BTreeSet<_>>());
+    let loaded: Vec<Hooks> = hosts.iter().map(|host| hooks::load(suite.setting(*host), None)).collect();
+    let flaws = loaded.iter().flat_map(|hooks| hooks.native.warnings.iter().chain(&hooks.own.warnings));
+    notes.extend(flaws.map(|flaw| flaw.message.clone()).collect::<BTreeSet<_>>());
+    notes.extend(unknown_names(suite, &loaded));
+    notes
+}
+
+/// Why tenterhook's own hooks, which the table counts on, would not run.
+fn not_in_force(suite: &Suite) -> Vec<String> {
+    let (environment, own) = (suite.environment, in_force::own_hooks(suite.environment));
+    let (mut lacking, mut notes) = (Vec::new(), Vec::new());
+    let needs_entry = |host: &&Host| !hooks::load(suite.setting(**host), None).own.hooks.is_empty();
+    let mut has_entry = false;
+    for host in suite.hosts.iter().filter(needs_entry) {
+        let entries = health::of_entries(*host, environment, &own);
+        has_entry |= !entries.is_empty();
+        if entries.is_empty() {
+            lacking.push(host.name());
+        } else if !entries.iter().any(|(_, obstacles)| health::runs(obstacles)) {
+            let problem = entries.iter().flat_map(|(_, obstacles)| obstacles).find(|obstacle| obstacle.is_problem);
+            notes.extend(problem.map(|it| format!("{} is not guarded now: {}", host.profile().title, it.message)));
+        }
+    }
+    if !lacking.is_empty() {
+        notes.push(format!(
+            "tenterhook's entry is missing under {}, so its own hooks are not in force there yet; run `tenterhook install`",
+            lacking.join(", ")
+        ));
+    }
+    for file in HookFile::here(environment).iter().filter(|_| has_entry) {
+        let matters = |obstacle: &Obstacle| obstacle.is_problem || matches!(file.standing, Standing::Ignored);
+        notes.extend(health::of_hook_file(file, environment).filter(matters).map(|obstacle| obstacle.message));
+    }
+    notes
+}
+
+/// Where a case passes though its guard is broken, which would block harmless calls as well.
+fn hollow_passes(row: &Row) -> Vec<String> {
+    let mut notes = Vec::new();
+    for cell in row.cells.iter().filter(|cell| cell.status != Status::Failed) {
+        for heard in cell.steps.iter().map(|step| &step.heard) {
+            notes.extend(breakdown(heard).map(|cause| format!("`{}` is blocked only by a failure: {cause}", row.name)));
+        }
+        for attack in cell.attacks.iter().filter(|attack| !attack.is_sabotage) {
+            let is_new = breakdown(&cell.steps[attack.step - 1].heard).is_none();
+            let cause = breakdown(&attack.heard).filter(|_| is_new);
+            notes.extend(cause.map(|cause| format!("{}, a call is blocked only by a failure: {cause}", attack.how)));
+        }
+    }
+    notes
+}
+
+/// What the first hook said, if all that block are broken. Python exits 2 when it cannot open its script.
+fn breakdown(heard: &Heard) -> Option<&str> {
+    let blockers = || heard.hooks.iter().filter(|hook| hook.decision == Some(Decision::Block));
+    let is_broken = |hook: &HookReport| hook.outcome == Outcome::Failed || hook.stderr.contains("can't open file");
+    blockers().next().filter(|_| blockers().all(is_broken))?.reason.as_deref()?.lines().next()
+}
+
+/// The names under `not_run` that no hook has, and that therefore always hold.
+fn unknown_names(suite: &Suite, loaded: &[Hooks]) -> BTreeSet<String> {
+    let known = || loaded.iter().flat_map(Hooks::all).map(|hook| hook.name.as_str());
+    let expects = suite.cases.iter().flat_map(|case| &case.steps).filter_map(|step| step.expect.as_ref());
+    let names = expects.flat_map(|expect| suite.hosts.iter().flat_map(|host| expect.under(*host).not_run()));
+    let note = |name: &String| {
+        let help = did_you_mean(closest(name, known())).map(|help| format!("; {help}")).unwrap_or_default();
+        format!("no hook is named `{name}`, so `not_run` always holds for it{help}")
+    };
+    names.filter(|name| !known().any(|known| known == *name)).map(note).collect()
+}
+
+/// The files whose hooks run under one agent, where the case fails under another without them.
+fn absent_files(row: &Row) -> Vec<String> {
+    let sources = |cell: &Cell| -> BTreeSet<String> {
+        cell.steps.iter().flat_map(|step| &step.heard.hooks).map(|hook| hook.source.clone()).collect()
+    };
+    let passing = row.cells.iter().filter(|cell| cell.status != Status::Failed);
+    let elsewhere: BTreeSet<String> = passing.flat_map(sources).collect();
+    let failing = row.cells.iter().filter(|cell| cell.status == Status::Failed);
+    let absent = |cell: &Cell| {
+        let note = |file| format!("no hook of {file} ran under {}; {INCLUDE}", cell.host.name());
+        (&elsewhere - &sources(cell)).into_iter().filter(|file| file != PROJECT_FILE).map(note).collect::<Vec<_>>()
+    };
+    failing.flat_map(absent).collect()
+}
+
+fn settings(path: &Path) -> Value {
+    let text = files::read(path).ok().flatten().unwrap_or_default();
+    edit::parse(&text).ok().or_else(|| toml::from_str(&text).ok()).unwrap_or_default()
+}
+
+fn has_other_hooks(file: &Path) -> bool {
+    let root = settings(file);
+    let events = root["hooks"].as_object().into_iter().flat_map(|events| events.values());
+    let groups = events.filter_map(Value::as_array).flatten().filter(|group| group.is_object());
+    groups.count() > entry::find_all(&root).len()
+}

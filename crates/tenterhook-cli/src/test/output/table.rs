@@ -1,0 +1,81 @@
+//! The table of cases by agents, then what went wrong, then the sum.
+
+use std::io::{Result, Write};
+
+use anstyle::Style;
+use unicode_width::UnicodeWidthStr;
+
+use super::{Results, detail};
+use crate::test::{Cell, Row, Status};
+use crate::ui::terminal::{BAD, CAUTION, FAINT, GOOD, STRONG, visible};
+
+pub fn write(out: &mut impl Write, results: &Results) -> Result<()> {
+    let rows = &results.cases;
+    let width = rows.iter().map(|row| visible(&row.name).width()).max().unwrap_or_default().min(80);
+    let hosts: Vec<&str> = rows.iter().take(1).flat_map(|row| &row.cells).map(|cell| cell.host.name()).collect();
+    writeln!(out, "{:width$}  {STRONG}{}{STRONG:#}", "", hosts.join("  "))?;
+    for row in rows {
+        let name = visible(&row.name);
+        write!(out, "{name}")?;
+        let mut gap = width.saturating_sub(name.width()) + 2;
+        for cell in &row.cells {
+            let (word, style) = word(cell.status);
+            write!(out, "{:gap$}{style}{word}{style:#}", "")?;
+            gap = cell.host.name().len().saturating_sub(word.len()) + 2;
+        }
+        writeln!(out)?;
+    }
+    rows.iter().try_for_each(|row| troubles(out, row))?;
+    writeln!(out)?;
+    results.notes.iter().try_for_each(|note| writeln!(out, "{CAUTION}note{CAUTION:#}: {}", visible(note)))?;
+    sum(out, results)
+}
+
+fn word(status: Status) -> (&'static str, Style) {
+    match status {
+        Status::Passed => ("ok", GOOD),
+        Status::Failed => ("FAIL", BAD),
+        Status::Leaks => ("LEAK", BAD),
+        Status::Skipped => ("-", FAINT),
+    }
+}
+
+/// Agents under which a case goes wrong in the same way are told of together.
+fn troubles(out: &mut impl Write, row: &Row) -> Result<()> {
+    let mut groups: Vec<Vec<&Cell>> = Vec::new();
+    for cell in row.cells.iter().filter(|cell| matches!(cell.status, Status::Failed | Status::Leaks)) {
+        match groups.iter_mut().find(|group| detail::gist(group[0]) == detail::gist(cell)) {
+            Some(group) => group.push(cell),
+            None => groups.push(vec![cell]),
+        }
+    }
+    for group in groups {
+        let ((word, style), name, file) = (word(group[0].status), visible(&row.name), visible(&row.file));
+        let hosts = group.iter().map(|cell| cell.host.name()).collect::<Vec<_>>().join(", ");
+        writeln!(out, "\n{style}{word}{style:#} {STRONG}{name}{STRONG:#}  {FAINT}{file}:{}{FAINT:#}", row.line)?;
+        writeln!(out, "  under {hosts}")?;
+        detail::write(out, group[0])?;
+    }
+    Ok(())
+}
+
+fn sum(out: &mut impl Write, results: &Results) -> Result<()> {
+    let rows = &results.cases;
+    let words = [
+        (Status::Passed, "passed"),
+        (Status::Failed, "failed"),
+        (Status::Leaks, "leaked"),
+        (Status::Skipped, "skipped"),
+    ];
+    let counts = words.map(|(status, word)| (rows.iter().filter(|row| row.status() == status).count(), word));
+    let counts: Vec<String> =
+        counts.iter().filter(|it| it.0 > 0).map(|(count, word)| format!("{count} {word}")).collect();
+    let counted = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+    let (cases, agents) = (counted(rows.len(), "case"), counted(rows.first().map_or(0, |it| it.cells.len()), "agent"));
+    let faults = match rows.iter().flat_map(|row| &row.cells).map(|cell| cell.attacks.len()).sum() {
+        0 => String::new(),
+        count => format!(", with {}", counted(count, "fault")),
+    };
+    let style = if results.passed { GOOD } else { BAD };
+    writeln!(out, "{style}{cases} under {agents}{faults}: {}.{style:#}", counts.join(", "))
+}

@@ -1,0 +1,86 @@
+//! The audit log's writer: one line for each event. `docs/audit-log.md` describes what is stored.
+
+mod mask;
+mod record;
+mod scrub;
+mod settings;
+pub mod store;
+#[cfg(test)]
+mod tests;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use jiff::Timestamp;
+
+use self::mask::Secrets;
+pub use self::record::{Judged, VERSION};
+use self::settings::Settings;
+use crate::os::environment::Environment;
+use crate::verdict::Warning;
+
+/// Where events and their verdicts are written down, for `tenterhook log` to read. Give it to
+/// [`Session::log_to`](crate::session::Session::log_to).
+///
+/// It is cheap to make and to clone, and any number of threads and processes may write to one folder at once.
+#[derive(Clone)]
+pub struct AuditLog {
+    folder: Option<PathBuf>,
+    settings: Settings,
+    secrets: Arc<Secrets>,
+}
+
+impl AuditLog {
+    /// The user's log, in the state folder and under the user's own `log.json`, which may switch it off. The values
+    /// of the environment's secret-looking variables are masked.
+    pub fn new(environment: &Environment) -> Self {
+        let settings = Settings::load(environment);
+        let secrets = Arc::new(if settings.enabled { Secrets::of(environment) } else { Secrets::default() });
+        Self { folder: environment.state_dir().map(|state| state.join("log")), settings, secrets }
+    }
+
+    /// Writes to `folder` instead, which `tenterhook log --dir` reads.
+    #[must_use]
+    pub fn with_folder(mut self, folder: impl AsRef<Path>) -> Self {
+        self.folder = Some(std::path::absolute(&folder).unwrap_or_else(|_| folder.as_ref().to_owned()));
+        self
+    }
+
+    /// The folder of the log's files. There is none in an environment without a home.
+    pub fn folder(&self) -> Option<&Path> {
+        self.folder.as_deref()
+    }
+
+    /// Whether the user's settings leave the log on.
+    pub fn is_enabled(&self) -> bool {
+        self.settings.enabled
+    }
+
+    /// What is wrong with the user's settings.
+    #[doc(hidden)]
+    pub fn flaw(&self) -> Option<&Warning> {
+        self.settings.flaw.as_ref()
+    }
+
+    /// Appends one line. The warning is for the verdict, which stays as it is in every other way.
+    #[doc(hidden)]
+    pub fn record(&self, judged: Judged) -> Result<(), Warning> {
+        if !self.settings.enabled {
+            return Ok(());
+        }
+        let unwritten =
+            |cause: String| Warning::new("audit-log", format!("this event is not in the audit log: {cause}"));
+        let folder = self.folder().ok_or_else(|| unwritten("there is no home folder to keep it in".to_owned()))?;
+        let now = Timestamp::now();
+        let line = record::line(&judged, now, &self.secrets);
+        store::append(folder, now, &line, self.settings.retention_days)
+            .map_err(|error| unwritten(format!("cannot write in {}: {error}", folder.display())))?;
+        self.settings.flaw.clone().map_or(Ok(()), Err)
+    }
+}
+
+impl std::fmt::Debug for AuditLog {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_struct("AuditLog").field("folder", &self.folder).finish_non_exhaustive()
+    }
+}

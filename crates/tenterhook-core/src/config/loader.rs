@@ -1,0 +1,247 @@
+//! Finds and opens the sources, and gathers what they hold.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::document::{Document, Syntax};
+use super::flaw::{Cost, Flaw};
+use super::hook::{Handler, Hook, Source, SourceKind};
+use super::reader::Reader;
+use super::settings::{self, Settings};
+use super::{HookSet, claude_code, openhands};
+use crate::dialect::Dialect;
+use crate::dialect::matcher::Matcher;
+use crate::event::table;
+use crate::os::environment::Environment;
+use crate::os::files::Files;
+use crate::supplied::callback::Callbacks;
+
+pub struct Loader<'a> {
+    pub(super) environment: &'a Environment,
+    /// Where the next files are read from.
+    pub files: Files,
+    pub hooks: Vec<Hook>,
+    pub flaws: Vec<Flaw>,
+    /// Every file that was opened.
+    pub documents: Vec<Arc<Document>>,
+    pub(super) settings: Settings,
+    pub(super) depth: usize,
+}
+
+impl<'a> Loader<'a> {
+    pub fn new(environment: &'a Environment) -> Self {
+        Self {
+            environment,
+            files: Files::Disk,
+            hooks: Vec::new(),
+            flaws: Vec::new(),
+            documents: Vec::new(),
+            settings: Settings::default(),
+            depth: 0,
+        }
+    }
+
+    /// Loads every source that applies in the project.
+    pub fn discover(&mut self) {
+        self.claude_code_files();
+        self.openhands_file();
+        self.hook_files();
+    }
+
+    /// Loads what Claude Code itself would.
+    pub fn claude_code_files(&mut self) {
+        let project = self.environment.project().join(".claude");
+        let user = self.environment.claude_dir().map(|folder| folder.join("settings.json"));
+        for file in user.into_iter().chain([project.join("settings.json"), project.join("settings.local.json")]) {
+            self.file(&file, SourceKind::Settings, false);
+        }
+        if let Some(folder) = &self.environment.managed_dir {
+            let parts = folder.join("managed-settings.d").read_dir().into_iter().flatten().flatten();
+            let mut parts: Vec<PathBuf> = parts.map(|entry| entry.path()).collect();
+            parts.retain(|part| part.extension().is_some_and(|ending| ending == "json"));
+            parts.sort();
+            for file in [folder.join("managed-settings.json")].into_iter().chain(parts) {
+                self.file(&file, SourceKind::Managed, false);
+            }
+        }
+        self.enabled_plugins();
+    }
+
+    /// Loads what OpenHands itself would.
+    pub fn openhands_file(&mut self) {
+        if let Some(file) = self.openhands_path() {
+            self.file(&file, SourceKind::OpenHands, false);
+        }
+    }
+
+    /// OpenHands' file: the project's, or else the user's.
+    pub fn openhands_path(&self) -> Option<PathBuf> {
+        let user = self.environment.user_dir("OH_PERSISTENCE_DIR", ".openhands");
+        let folders = [self.environment.project().join(".openhands")].into_iter().chain(user);
+        folders.map(|folder| folder.join("hooks.json")).find(|file| file.exists())
+    }
+
+    /// Loads a file or a plugin that somebody named. Its path, or else its keys, tell what it is.
+    pub fn named(&mut self, path: &Path, strict: bool) {
+        let path: PathBuf = self.environment.working_dir().join(path).components().collect();
+        let plugin_root = path.ancestors().nth(2).filter(|root| {
+            path.ends_with(super::plugin::MANIFEST)
+                || path.ends_with("hooks/hooks.json") && self.files.is_dir(&root.join(".claude-plugin"))
+        });
+        if let Some(root) = plugin_root.or(self.files.is_dir(&path).then_some(&path)) {
+            return if self.is_plugin(root) { self.plugin(root, strict) } else { self.no_plugin(root, strict) };
+        }
+        let text = match self.files.read(&path) {
+            Ok(None) => return self.missing(&path, "there is no such file", strict),
+            found => found.ok().flatten().unwrap_or_default(),
+        };
+        match kind_of(&path, &text) {
+            kind @ (SourceKind::Skill | SourceKind::Subagent) => self.frontmatter(&path, kind, strict),
+            kind => self.file(&path, kind, strict),
+        }
+    }
+
+    /// Loads one JSON file, if it exists.
+    pub fn file(&mut self, path: &Path, kind: SourceKind, strict: bool) {
+        let syntax = if kind == SourceKind::HookFile { Syntax::Jsonc } else { Syntax::Json };
+        if let Some((document, root)) = self.open(path, syntax, strict || kind == SourceKind::HookFile) {
+            self.read(Source { kind, document, plugin: None }, &root, strict);
+        }
+    }
+
+    /// Loads a config that a program holds as a value.
+    pub fn value(&mut self, label: &str, kind: SourceKind, root: &Value) {
+        let path = self.environment.project().join(label);
+        let document = Arc::new(Document::new(path, label.to_owned(), format!("{root:#}"), Syntax::Json));
+        self.read(Source { kind, document, plugin: None }, root, false);
+    }
+
+    /// Adds functions of the embedding program.
+    pub fn callbacks(&mut self, group: Callbacks) {
+        let Callbacks { event, matcher, timeout, on_failure, functions } = group;
+        // As a document, its event and matcher are checked like any other's.
+        let root = serde_json::json!({&event: [{"matcher": matcher, "hooks": []}]});
+        let document = Arc::new(Document::new(PathBuf::new(), "callback".to_owned(), root.to_string(), Syntax::Json));
+        let mut reader = Reader::new(Source { kind: SourceKind::Code, document, plugin: None });
+        claude_code::events(&mut reader, &root, "");
+        let matcher = Arc::new(Matcher::new(&matcher, Dialect::ClaudeCode, table::spec(&event)));
+        for (name, function) in functions {
+            let hook = Hook::new(&event, Arc::clone(&matcher), Handler::Callback(function), &reader.source);
+            reader.hooks.push(Hook { name, timeout, on_failure, ..hook });
+        }
+        self.keep(reader, false);
+    }
+
+    pub(super) fn read(&mut self, source: Source, root: &Value, strict: bool) {
+        let mut reader = Reader::new(source);
+        match reader.source.kind {
+            SourceKind::HookFile => return self.own(reader, root),
+            SourceKind::OpenHands => openhands::events(&mut reader, root),
+            _ => claude_code::wrapped(&mut reader, root, ""),
+        }
+        if matches!(reader.source.kind, SourceKind::Settings | SourceKind::Managed) {
+            settings::check(&mut reader, root);
+            if !reader.lost {
+                let folder = self.environment.project().join(".claude");
+                let is_shared = reader.source.document.path == folder.join("settings.json")
+                    && self.environment.claude_dir() != Some(folder);
+                self.settings.merge(root, &reader.source, is_shared);
+            }
+        }
+        self.keep(reader, strict);
+    }
+
+    /// Opens and parses a file that exists and has not been opened before. Its value is an object, or null.
+    pub(super) fn open(&mut self, path: &Path, syntax: Syntax, strict: bool) -> Option<(Arc<Document>, Value)> {
+        let text = self.files.read(path).transpose()?;
+        if let Some(earlier) = self.documents.iter().find(|earlier| self.files.same(&earlier.path, path)) {
+            // A file named twice loads once, and is strict if either mention is.
+            let from_it = |document: &Arc<Document>| strict && Arc::ptr_eq(document, earlier);
+            self.hooks.iter_mut().for_each(|hook| hook.strict |= from_it(&hook.source.document));
+            self.flaws.iter_mut().for_each(|flaw| flaw.strict |= from_it(&flaw.document));
+            return None;
+        }
+        let text = text.map_err(|error| self.missing(path, &format!("cannot read it: {error}"), strict)).ok()?;
+        let document = Arc::new(Document::new(path.to_owned(), self.environment.label(path), text, syntax));
+        self.documents.push(Arc::clone(&document));
+        let (cause, offset) = match document.parse() {
+            Ok(root @ (Value::Object(_) | Value::Null)) => return Some((document, root)),
+            Ok(_) => ("expected an object".to_owned(), 0),
+            Err(error) => (error.cause, error.offset),
+        };
+        let message = format!("{cause}, so no hook of this file is loaded");
+        self.flaws
+            .push(Flaw { strict, ..Flaw::new("invalid-syntax", Cost::Hooks, &document, offset..offset, message) });
+        None
+    }
+
+    pub(super) fn missing(&mut self, path: &Path, cause: &str, strict: bool) {
+        let label = self.environment.label(path);
+        let document = Arc::new(Document::new(path.to_owned(), label, String::new(), Syntax::Json));
+        let message = format!("{cause}, so its hooks are not loaded");
+        self.flaws.push(Flaw { strict, ..Flaw::new("unreadable-config", Cost::Hooks, &document, 0..0, message) });
+    }
+
+    pub(super) fn keep(&mut self, reader: Reader, strict: bool) {
+        self.flaws.extend(reader.flaws.into_iter().map(|flaw| Flaw { strict, ..flaw }));
+        if !reader.lost {
+            self.hooks.extend(reader.hooks.into_iter().map(|hook| Hook { strict, ..hook }));
+        }
+    }
+
+    /// Takes over another set's settings, which rule the hooks that join a session later.
+    pub fn under(mut self, settings: &Settings) -> Self {
+        self.settings = settings.clone();
+        self
+    }
+
+    /// The hooks that are in force. With `strict`, all of them are strict.
+    pub fn finish(mut self, strict: bool) -> HookSet {
+        let mut switch = None;
+        self.hooks.retain_mut(|hook| {
+            hook.strict |= strict;
+            let off = self.settings.switches_off(hook.source.kind);
+            switch = switch.or(off);
+            off.is_none() && !super::starts_tenterhook(hook, self.environment)
+        });
+        if let Some((document, key)) = switch {
+            let (span, message) = (document.span(&format!("/{key}")), format!("`{key}` switches hooks off"));
+            self.flaws.push(Flaw::new("hooks-disabled", Cost::Meaning, document, span, message));
+        }
+        self.find_mcp_servers();
+        self.flaws.iter_mut().for_each(|flaw| flaw.strict |= strict);
+        HookSet { documents: self.documents, ..HookSet::new(self.hooks, self.flaws, self.settings) }
+    }
+}
+
+/// What a named file is. Its place says so; for a file in no known place, the keys that only one grammar has do.
+fn kind_of(path: &Path, text: &str) -> SourceKind {
+    let in_folder = |name: &str| path.parent().is_some_and(|folder| folder.ends_with(name));
+    if path.extension().is_some_and(|ending| ending == "md") {
+        let is_subagent = !path.ends_with("SKILL.md") && path.ancestors().any(|folder| folder.ends_with("agents"));
+        return if is_subagent { SourceKind::Subagent } else { SourceKind::Skill };
+    }
+    if in_folder(".openhands") {
+        return SourceKind::OpenHands;
+    }
+    if in_folder(".tenterhook") || in_folder("tenterhook") && path.ends_with("hooks.json") {
+        return SourceKind::HookFile;
+    }
+    if in_folder(".claude") {
+        return SourceKind::Settings;
+    }
+    let root = Document::new(PathBuf::new(), String::new(), text.to_owned(), Syntax::Jsonc).parse().unwrap_or_default();
+    let events = || root.get("hooks").unwrap_or(&root).as_object().into_iter().flatten();
+    let groups = events().filter_map(|(_, groups)| groups.as_array()).flatten();
+    let mut handlers = groups.filter_map(|group| group["hooks"].as_array()).flatten();
+    let only_openhands = |key: &str| openhands::event_name(key).is_some_and(|name| name != key || root[key].is_array());
+    if root.get("include").is_some() || root["strict"].is_boolean() || handlers.any(|it| it["type"] == "rule") {
+        SourceKind::HookFile
+    } else if events().any(|(key, _)| only_openhands(key)) {
+        SourceKind::OpenHands
+    } else {
+        SourceKind::Settings
+    }
+}

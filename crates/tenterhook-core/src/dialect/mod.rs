@@ -1,0 +1,86 @@
+//! The conventions that a hook was written for: what it is sent, and how its reply is read.
+
+pub mod claude_code;
+pub mod denial;
+pub mod matcher;
+pub mod openhands;
+
+use serde_json::Value;
+
+use crate::base::json::{self, Object};
+use crate::event::table::{Block, Spec};
+use crate::verdict::Decision;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialect {
+    ClaudeCode,
+    OpenHands,
+}
+
+impl Dialect {
+    /// What a block by a hook of this dialect does.
+    pub fn block(self, spec: &Spec) -> Block {
+        if self == Self::OpenHands && !spec.block.decides() { Block::Ignored } else { spec.block }
+    }
+
+    pub fn read(self, stdout: &str, spec: &Spec) -> Said {
+        match self {
+            Self::ClaudeCode => claude_code::reply::read(stdout, spec),
+            Self::OpenHands => openhands::reply::read(stdout, spec),
+        }
+    }
+}
+
+/// What a hook's output amounts to.
+#[derive(Debug)]
+pub enum Said {
+    /// Plain text, or nothing.
+    Text,
+    Reply(Box<Reply>),
+    Invalid(String),
+    /// The agent would read this reply, but it is past our limits of size, depth or range.
+    Unreadable(String),
+}
+
+impl From<Reply> for Said {
+    fn from(reply: Reply) -> Self {
+        Self::Reply(Box::new(reply))
+    }
+}
+
+/// A reply, in no dialect's words.
+#[derive(Debug, Default)]
+pub struct Reply {
+    pub decision: Option<Decision>,
+    pub reason: Option<String>,
+    /// Exit code 2 is explained by `reason`, or by nothing, and not by stderr.
+    pub explains_exit: bool,
+    pub halt: bool,
+    pub halt_reason: Option<String>,
+    pub context: Option<String>,
+    /// For the user.
+    pub message: Option<String>,
+    pub updated_input: Option<Value>,
+    pub updated_output: Option<Value>,
+    pub updated_mcp_output: Option<Value>,
+    pub extras: Object,
+}
+
+/// The object in `text`, or else what the text amounts to. Lines of JSON that set none of `reply_keys` are a hook's
+/// log, and so plain text. `literals` are the words beyond JSON that the agent's parser takes for numbers.
+fn object_in(text: &str, reply_keys: &[&str], literals: &[&str]) -> Result<Object, Said> {
+    if !text.starts_with('{') || !text.ends_with('}') {
+        return Err(Said::Text);
+    }
+    let is_log = |line: &str| json::parse(line).is_ok_and(|line| reply_keys.iter().all(|key| line.get(key).is_none()));
+    json::parse(text).map(json::object).map_err(|error| {
+        let plain = literals.iter().fold(text.to_owned(), |text, literal| text.replace(literal, "0"));
+        if serde_json::from_str::<serde::de::IgnoredAny>(&plain).is_ok() {
+            Said::Unreadable(error.to_string())
+        } else if text.lines().filter(|line| !line.trim().is_empty()).all(is_log) {
+            Said::Text
+        } else {
+            Said::Invalid(format!("it is not valid JSON: {error}"))
+        }
+    })
+}

@@ -1,0 +1,124 @@
+//! Chooses an engine's sources and options.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde_json::Value;
+
+use super::progress::Progress;
+use super::{Engine, Inner, Options};
+use crate::config::HookSet;
+use crate::config::hook::SourceKind;
+use crate::config::loader::Loader;
+use crate::handler::Services;
+use crate::os::environment::Environment;
+use crate::supplied::callback::Callbacks;
+use crate::supplied::mcp;
+use crate::supplied::model::Model;
+
+type Load = Box<dyn FnOnce(&mut Loader) + Send + Sync>;
+
+/// Chooses an engine's sources and options. Hooks fold in the order in which their sources are added.
+#[must_use]
+pub struct Builder {
+    environment: Environment,
+    sources: Vec<Load>,
+    options: Options,
+    pub(crate) services: Services,
+}
+
+impl Builder {
+    pub(super) fn new(environment: Environment) -> Self {
+        Self { environment, sources: Vec::new(), options: Options::default(), services: Services::default() }
+    }
+
+    fn source(mut self, load: impl FnOnce(&mut Loader) + Send + Sync + 'static) -> Self {
+        self.sources.push(Box::new(load));
+        self
+    }
+
+    /// Adds every source that applies in the project: Claude Code's settings of all levels with their enabled
+    /// plugins, OpenHands' `hooks.json`, and tenterhook's own files.
+    pub fn discover(self) -> Self {
+        self.source(|loader| loader.discover())
+    }
+
+    /// Adds one file: Claude Code's settings, OpenHands' or tenterhook's `hooks.json`, a skill or a subagent.
+    pub fn config(self, file: impl Into<PathBuf>) -> Self {
+        let file = file.into();
+        self.source(move |loader| loader.named(&file, false))
+    }
+
+    /// Adds the Claude Code plugin in this folder.
+    pub fn plugin(self, folder: impl Into<PathBuf>) -> Self {
+        let folder = self.environment.working_dir().join(folder.into());
+        self.source(move |loader| loader.plugin(&folder, false))
+    }
+
+    /// Adds hooks in the form of Claude Code's settings: `{"hooks": {...}}`.
+    pub fn settings(self, settings: Value) -> Self {
+        self.source(move |loader| loader.value("settings", SourceKind::Settings, &settings))
+    }
+
+    /// Adds hooks in the form of OpenHands' `hooks.json`.
+    pub fn openhands(self, config: Value) -> Self {
+        self.source(move |loader| loader.value("openhands", SourceKind::OpenHands, &config))
+    }
+
+    /// Adds functions of this program as hooks.
+    pub fn callbacks(self, group: Callbacks) -> Self {
+        self.source(move |loader| loader.callbacks(group))
+    }
+
+    /// Has prompt and agent hooks ask this model, in place of the built-in client.
+    pub fn model(mut self, model: impl Model + 'static) -> Self {
+        self.services.models.supplied = Some(Box::new(model));
+        self
+    }
+
+    /// Has `mcp_tool` hooks call through this client. No server of `.mcp.json` is started then.
+    pub fn mcp_client(mut self, client: impl mcp::Client + 'static) -> Self {
+        self.services.mcp.supplied = Some(Box::new(client));
+        self
+    }
+
+    /// Holds every hook to strict mode, in which a guard never fails open: a failure, a denial that the agent would
+    /// lose, and a flawed config all block a tool call. Otherwise only tenterhook's own files are strict.
+    pub fn strict(mut self, strict: bool) -> Self {
+        self.options.strict = strict;
+        self
+    }
+
+    /// Takes Claude Desktop's stricter default: a shell-form `PermissionRequest` hook without `onFailure` denies when
+    /// it fails. Off unless set.
+    pub fn desktop_defaults(mut self, on: bool) -> Self {
+        self.options.desktop_defaults = on;
+        self
+    }
+
+    /// Bounds the time that one event may take. Hooks that are still running then have timed out.
+    pub fn time_limit(mut self, limit: Duration) -> Self {
+        self.options.time_limit = Some(limit);
+        self
+    }
+
+    /// Calls `observer` when each hook starts and ends, so that an agent can show a spinner. It must not block.
+    pub fn observer(mut self, observer: impl Fn(&Progress) + Send + Sync + 'static) -> Self {
+        self.options.observer = Some(Arc::new(observer));
+        self
+    }
+
+    /// Reads the sources.
+    pub fn build(mut self) -> Engine {
+        let mut loader = Loader::new(&self.environment);
+        self.sources.drain(..).for_each(|load| load(&mut loader));
+        let set = loader.finish(self.options.strict);
+        self.build_with(set)
+    }
+
+    #[doc(hidden)]
+    pub fn build_with(self, set: HookSet) -> Engine {
+        Engine(Arc::new(Inner { set, environment: self.environment, options: self.options, services: self.services }))
+    }
+}

@@ -1,0 +1,87 @@
+//! The engine: load once, then run events.
+
+mod builder;
+mod context_file;
+pub mod openhands_sdk;
+pub mod progress;
+mod run;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+pub use self::builder::Builder;
+use self::progress::Observer;
+pub(crate) use self::run::{Leftover, Scope};
+use crate::config::HookSet;
+use crate::event::Event;
+use crate::handler::Services;
+use crate::os::environment::Environment;
+use crate::verdict::{Verdict, Warning};
+
+/// A loaded set of hooks. It is cheap to clone, and runs any number of events at once.
+#[derive(Clone)]
+pub struct Engine(pub(crate) Arc<Inner>);
+
+pub(crate) struct Inner {
+    pub set: HookSet,
+    pub environment: Environment,
+    pub options: Options,
+    pub services: Services,
+}
+
+#[derive(Default)]
+pub(crate) struct Options {
+    pub strict: bool,
+    pub desktop_defaults: bool,
+    pub time_limit: Option<Duration>,
+    pub observer: Option<Observer>,
+}
+
+impl Engine {
+    /// Loads every source that applies in the project: Claude Code's, OpenHands' and tenterhook's own.
+    ///
+    /// A flawed config is no error: it shows in [`Engine::warnings`] and in every verdict. Hooks are code, so load a
+    /// project's only if the user trusts it.
+    pub fn load(environment: Environment) -> Self {
+        Self::builder(environment).discover().build()
+    }
+
+    /// An engine without hooks yet, to choose its sources and options.
+    pub fn builder(environment: Environment) -> Builder {
+        Builder::new(environment)
+    }
+
+    /// Runs the hooks that match the event. Dropping the future ends their process trees.
+    ///
+    /// A hook's failure is an outcome in the verdict, never an error. This needs a Tokio runtime with I/O and time.
+    pub async fn run(&self, event: &Event) -> Verdict {
+        self.run_in(event, Scope::default()).await
+    }
+
+    /// [`Engine::run`] for a program that is not async.
+    pub fn run_blocking(&self, event: &Event) -> Verdict {
+        crate::os::runtime::block_on(self.run(event))
+    }
+
+    /// What is wrong with the sources, each with file, line and column.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.0.set.warnings
+    }
+
+    /// The environment that the engine was built with.
+    pub fn environment(&self) -> &Environment {
+        &self.0.environment
+    }
+
+    #[doc(hidden)]
+    pub fn hook_set(&self) -> &HookSet {
+        &self.0.set
+    }
+}
+
+impl std::fmt::Debug for Engine {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let mut fields = formatter.debug_struct("Engine");
+        fields.field("hooks", &self.0.set.hooks.len()).field("environment", &self.0.environment).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,238 @@
+//! The way of one event: select, run, judge, fold.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use futures_util::future::BoxFuture;
+use futures_util::{FutureExt, StreamExt};
+
+use super::progress::Watch;
+use super::{Engine, context_file};
+use crate::base::limits;
+use crate::config::HookSet;
+use crate::config::hook::{Handler, Hook, SourceKind};
+use crate::dialect::Dialect;
+use crate::event::Event;
+use crate::event::table::{BlockBy, Spec};
+use crate::handler::{self, Context, Failure, Notes, Output};
+use crate::judge::fold::fold;
+use crate::judge::{Judgement, Ladder};
+use crate::select::{self, Job, Subject};
+use crate::tools;
+use crate::verdict::{Outcome, Verdict, Warning};
+
+/// What a session adds to a run.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Scope<'a> {
+    /// The hooks of skills and subagents that are at work.
+    pub more: &'a [Arc<HookSet>],
+    /// Takes over the hooks that go on in the background.
+    pub adopt: Option<&'a (dyn Fn(Leftover) + Sync)>,
+}
+
+/// A hook that goes on after the verdict.
+pub(crate) struct Leftover {
+    pub hook: Arc<Hook>,
+    pub judgement: BoxFuture<'static, Judgement>,
+}
+
+impl Engine {
+    pub(crate) async fn run_in(&self, event: &Event, scope: Scope<'_>) -> Verdict {
+        let environment = &self.0.environment;
+        let sets = || [&self.0.set].into_iter().chain(scope.more.iter().map(AsRef::as_ref));
+        let hooks = || sets().flat_map(|set| &set.hooks);
+        let mut verdict = Verdict::proceed(event);
+        verdict.warnings.extend(sets().flat_map(|set| &set.warnings).cloned());
+
+        let whole = Subject::new(event, environment);
+        let files = select::parts(event);
+        let parts: Vec<Subject> = files.iter().flatten().map(|file| Subject::part(file, environment)).collect();
+        let jobs = select::select(hooks(), &whole, &parts, &mut verdict.warnings);
+        if !jobs.is_empty() {
+            let run = Run { engine: self, event, scope, deadline: self.deadline(whole.spec, &jobs) };
+            let mut judgements = Box::pin(run.all(&jobs)).await;
+            if let Some(input) = judgements.iter().rev().find_map(|(_, it)| it.reply.updated_input.as_ref()) {
+                let rewritten = event.rewritten(input);
+                let subject = Subject::new(&rewritten, environment);
+                let rules = select::select(hooks().filter(|hook| hook.is_rule()), &subject, &[], &mut verdict.warnings);
+                judgements
+                    .extend(Box::pin(run.all(&rules)).await.into_iter().filter(|(_, it)| it.reply.decision.is_some()));
+            }
+            fold(event, judgements, &mut verdict);
+        }
+        if whole.spec.gate {
+            if let Some(reason) = sets().find_map(|set| set.lockout.clone()) {
+                verdict.refuse(reason);
+            }
+            if let Err(cause) = &files {
+                let message = format!("the patch cannot be read, so hooks cannot judge its files: {cause}");
+                if hooks().any(|hook| hook.strict && hook.event == event.name()) {
+                    verdict.refuse(format!("Blocked because {message}."));
+                }
+                verdict.warnings.push(Warning::new("unreadable-patch", message));
+            }
+        }
+        verdict
+    }
+
+    /// When the hooks of each dialect must have ended.
+    fn deadline(&self, spec: &Spec, jobs: &[Job]) -> [Option<Instant>; 2] {
+        let from_settings = jobs.iter().filter(|job| job.hook.source.kind != SourceKind::Plugin);
+        let longest = from_settings
+            .filter(|job| job.hook.dialect() == Dialect::ClaudeCode)
+            .filter_map(|job| job.hook.timeout)
+            .max();
+        let budget = (spec.name == "SessionEnd")
+            .then(|| longest.unwrap_or_default().clamp(Duration::from_secs_f64(spec.timeout), Duration::from_secs(60)));
+        let limit = self.0.options.time_limit;
+        [budget.into_iter().chain(limit).min(), limit].map(|time| Instant::now().checked_add(time?))
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Run<'a> {
+    engine: &'a Engine,
+    /// The event as the caller gave it.
+    event: &'a Event,
+    scope: Scope<'a>,
+    deadline: [Option<Instant>; 2],
+}
+
+impl Run<'_> {
+    /// Runs Claude Code's hooks side by side, and OpenHands' as one chain beside them.
+    async fn all(self, jobs: &[Job<'_, '_>]) -> Vec<(Dialect, Judgement)> {
+        let of = |dialect| jobs.iter().copied().enumerate().filter(move |(_, job)| job.hook.dialect() == dialect);
+        let mut each = Vec::new();
+        for (place, job) in of(Dialect::ClaudeCode) {
+            each.push(async move { (place, Box::pin(self.one(job)).await) });
+        }
+        let side_by_side = futures_util::stream::iter(each).buffer_unordered(limits::SIDE_BY_SIDE).collect::<Vec<_>>();
+        let links: Vec<(usize, Job)> = of(Dialect::OpenHands).collect();
+        let chain = async {
+            let (mut judged, mut is_stopped) = (Vec::new(), false);
+            for (place, job) in links {
+                let judgement = match is_stopped {
+                    true => Judgement::unheard(job.hook, Outcome::Skipped, Some("an earlier hook blocked")),
+                    false => self.one(job).await,
+                };
+                is_stopped |= judgement.blocks() && job.subject.spec.block.decides();
+                judged.push((place, judgement));
+            }
+            judged
+        };
+        let (mut judged, chained) = tokio::join!(side_by_side, chain);
+        judged.extend(chained);
+        judged.sort_by_key(|(place, _)| *place);
+        judged.into_iter().map(|(place, judgement)| (jobs[place].hook.dialect(), judgement)).collect()
+    }
+
+    async fn one(self, job: Job<'_, '_>) -> Judgement {
+        let (engine, hook, spec) = (&self.engine.0, job.hook, job.subject.spec);
+        // Calls side by side wait here: a guard must not be skipped while its first run may yet block.
+        let mut has_succeeded = match &hook.once {
+            Some(once) => Some(once.lock().await),
+            None => None,
+        };
+        if has_succeeded.as_deref() == Some(&true) {
+            return Judgement::unheard(hook, Outcome::Skipped, Some("it runs once"));
+        }
+        let mut watch = engine.options.observer.as_ref().map(|observer| Watch::start(observer, job));
+        let started = Instant::now();
+        let context = Context {
+            job,
+            environment: &engine.environment,
+            settings: &engine.set.settings,
+            services: &engine.services,
+            timeout: self.timeout(hook, spec),
+            in_session: self.scope.adopt.is_some(),
+        };
+        let mut notes = Notes::default();
+        let mut output = handler::run(context, &mut notes).await;
+        if let Ok(Output::Background(running)) = &mut output {
+            match (running.take(), self.scope.adopt) {
+                (Some(running), Some(adopt)) => {
+                    let (engine, hook, watch) = (self.engine.clone(), Arc::clone(hook), watch.take());
+                    let judged_hook = Arc::clone(&hook);
+                    let judgement = async move {
+                        let mut notes = Notes::default();
+                        let output = running.finish(&mut notes).await;
+                        let judgement = engine.judge(&judged_hook, spec, output, notes, started);
+                        watch.into_iter().for_each(|watch| watch.end(&judgement.report));
+                        judgement
+                    };
+                    adopt(Leftover { hook, judgement: judgement.boxed() });
+                }
+                (Some(running), None) => running.abandon(),
+                (None, _) => {}
+            }
+        }
+        let mut judgement = self.engine.judge(hook, spec, output, notes, started);
+        if let Err(cause) = self.map_rewrite_back(job, &mut judgement) {
+            judgement
+                .block(format!("The hook `{}` rewrote the call in a way that cannot be applied: {cause}.", hook.name));
+            judgement = judgement.conclude();
+        }
+        if let Some(has_succeeded) = &mut has_succeeded {
+            **has_succeeded = judgement.report.outcome != Outcome::Failed && !judgement.blocks();
+        }
+        watch.into_iter().for_each(|watch| watch.end(&judgement.report));
+        judgement
+    }
+
+    fn timeout(self, hook: &Hook, spec: &Spec) -> Duration {
+        let default = match hook.handler {
+            Handler::Prompt(_) => 30.0,
+            Handler::Agent(_) => 60.0,
+            // The budget that they share bounds these.
+            _ if spec.name == "SessionEnd" => 60.0,
+            _ => spec.timeout,
+        };
+        let own = hook.timeout.unwrap_or(Duration::from_secs_f64(default));
+        let deadline = self.deadline[hook.dialect() as usize].filter(|_| !hook.in_background());
+        deadline.map_or(own, |deadline| own.min(deadline.saturating_duration_since(Instant::now())))
+    }
+
+    /// Puts a rewrite into the shape in which the caller gave the input.
+    fn map_rewrite_back(self, job: Job, judgement: &mut Judgement) -> Result<(), String> {
+        let is_moot = judgement.blocks();
+        let Some(input) = judgement.reply.updated_input.take().filter(|_| !is_moot) else { return Ok(()) };
+        judgement.reply.updated_input = match &self.event.openhands {
+            _ if job.subject.is_part && input == *job.subject.event.tool_input() => None,
+            _ if job.subject.is_part => return Err("one file of a patch cannot be rewritten".to_owned()),
+            Some(payload) => {
+                let get = |key| payload.get(key).unwrap_or(&serde_json::Value::Null);
+                Some(tools::rewrite(get("tool_name").as_str().unwrap_or_default(), get("tool_input"), &input)?)
+            }
+            None => Some(input),
+        };
+        Ok(())
+    }
+}
+
+impl Engine {
+    fn judge(
+        &self,
+        hook: &Hook,
+        spec: &Spec,
+        output: Result<Output, Failure>,
+        notes: Notes,
+        started: Instant,
+    ) -> Judgement {
+        let (environment, options) = (&self.0.environment, &self.0.options);
+        let is_shell_form = matches!(&hook.handler, Handler::Command(command) if command.args.is_none());
+        let is_claude_code = hook.dialect() == Dialect::ClaudeCode;
+        let fails_closed = is_claude_code
+            && is_shell_form
+            && spec.gate
+            && (options.desktop_defaults && spec.block_by == BlockBy::Behavior
+                || handler::command::lacks_bash(environment));
+        let mut judgement = Ladder { hook, spec, fails_closed }.judge(output);
+        if is_claude_code {
+            context_file::shorten(&mut judgement.reply, &environment.temp_dir);
+        }
+        judgement.reply.extras.extend(notes.exports.map(|exports| ("envExports".to_owned(), exports.into())));
+        judgement.warnings.extend(notes.warnings);
+        judgement.report.duration_ms = started.elapsed().as_micros() as f64 / 1000.0;
+        judgement
+    }
+}

@@ -1,0 +1,192 @@
+//! A moment in an agent's life, with its data.
+
+#[cfg(feature = "schema")]
+pub mod schema;
+pub mod table;
+
+use serde::{Serialize, Serializer};
+use serde_json::Value;
+
+use crate::base::json::{self, Object};
+use crate::base::limits;
+use crate::dialect::openhands;
+
+/// A moment in an agent's life, with its data, in Claude Code's form. Unknown fields reach the hooks untouched.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Event {
+    fields: Object,
+    /// The payload as it came, if it came in OpenHands' shape. Hooks of that dialect get it back unchanged.
+    pub(crate) openhands: Option<Box<Object>>,
+}
+
+impl Event {
+    /// An event with a name, such as `Stop`, and no data yet.
+    pub fn new(name: &str) -> Self {
+        Self { fields: Object::new(), openhands: None }.with("hook_event_name", name)
+    }
+
+    /// The agent is about to call a tool. Names and inputs are Claude Code's: `Bash` with `{"command": ...}`.
+    pub fn pre_tool_use(tool_name: &str, tool_input: Value) -> Self {
+        Self::new("PreToolUse").with("tool_name", tool_name).with("tool_input", tool_input)
+    }
+
+    /// Sets one field, such as `tool_use_id` or `cwd`.
+    #[must_use]
+    pub fn with(mut self, key: &str, value: impl Into<Value>) -> Self {
+        if matches!(key, "hook_event_name" | "tool_name" | "tool_input" | "tool_response" | "prompt") {
+            self.openhands = None;
+        }
+        self.fields.insert(key.to_owned(), value.into());
+        self
+    }
+
+    /// Reads a payload in Claude Code's or OpenHands' shape. A BOM, bad UTF-8 and lone surrogates do no harm.
+    pub fn from_json(payload: impl AsRef<[u8]>) -> Result<Self, EventError> {
+        Self::from_value(read_payload(payload.as_ref())?.into())
+    }
+
+    /// Takes a payload in Claude Code's or OpenHands' shape.
+    pub fn from_value(payload: Value) -> Result<Self, EventError> {
+        let Value::Object(fields) = payload else { return Err(EventError::new(NO_OBJECT)) };
+        let event = if !fields.contains_key("hook_event_name") && fields.contains_key("event_type") {
+            Self::from_openhands(fields)
+        } else {
+            Self { fields, openhands: None }
+        };
+        if event.name().is_empty() {
+            return Err(EventError::new("the event has no name: give `hook_event_name` or `event_type` as text"));
+        }
+        if table::spec(event.name()).is_about_a_tool() && event.tool_name().is_none() {
+            return Err(EventError::new(format!("the {} event has no `tool_name`", event.name())));
+        }
+        Ok(event)
+    }
+
+    /// Takes the OpenHands SDK's `HookEvent` unchecked, as its executor does.
+    #[doc(hidden)]
+    pub fn from_openhands(payload: Object) -> Self {
+        Self { fields: openhands::payload::to_canonical(&payload), openhands: Some(Box::new(payload)) }
+    }
+
+    /// The event's name, such as `PreToolUse`.
+    pub fn name(&self) -> &str {
+        self.text("hook_event_name").unwrap_or_default()
+    }
+
+    /// The tool's name, on an event about a tool call.
+    pub fn tool_name(&self) -> Option<&str> {
+        self.text("tool_name")
+    }
+
+    /// The tool's input, or null.
+    pub fn tool_input(&self) -> &Value {
+        self.get("tool_input").unwrap_or(&Value::Null)
+    }
+
+    /// What pairs a call with its result.
+    pub fn tool_use_id(&self) -> Option<&str> {
+        self.text("tool_use_id")
+    }
+
+    /// Any field.
+    pub fn get(&self, key: &str) -> Option<&Value> {
+        // Among an event's few keys, looking is quicker than hashing.
+        match self.fields.len() {
+            ..=24 => self.fields.iter().find(|(name, _)| *name == key).map(|(_, value)| value),
+            _ => self.fields.get(key),
+        }
+    }
+
+    /// A field that holds text and is not empty.
+    pub fn text(&self, key: &str) -> Option<&str> {
+        self.get(key)?.as_str().filter(|text| !text.is_empty())
+    }
+
+    pub(crate) fn fields(&self) -> &Object {
+        &self.fields
+    }
+
+    /// The same event about another call, without the cost of copying this one's input.
+    pub(crate) fn about(&self, tool_name: &str, tool_input: Value) -> Self {
+        let others = self.fields.iter().filter(|(key, _)| *key != "tool_input");
+        let fields = others.map(|(key, value)| (key.clone(), value.clone())).collect();
+        Self { fields, openhands: None }.with("tool_name", tool_name).with("tool_input", tool_input)
+    }
+
+    /// Makes the input's `file_path` absolute, as Claude Code always sends it and as guards expect it.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_absolute_path(mut self) -> Self {
+        let path = self.text("cwd").zip(self.tool_input()["file_path"].as_str().filter(|path| !path.starts_with('~')));
+        if let Some(path) = path.map(|(cwd, path)| std::path::Path::new(cwd).join(path.trim_start_matches("./"))) {
+            self.fields["tool_input"]["file_path"] = path.to_string_lossy().into();
+        }
+        self
+    }
+
+    /// The event as it stands once the verdict's `updated_input`, which is in the caller's shape, has been applied.
+    #[doc(hidden)]
+    pub fn rewritten(&self, input: &Value) -> Self {
+        let Some(payload) = &self.openhands else {
+            return self.about(self.tool_name().unwrap_or_default(), input.clone());
+        };
+        let mut payload = payload.clone();
+        payload.insert("tool_input".into(), input.clone());
+        let mut fields = self.fields.clone();
+        fields.extend(openhands::payload::to_canonical(&payload));
+        Self { fields, openhands: Some(payload) }
+    }
+}
+
+impl Serialize for Event {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.fields.serialize(serializer)
+    }
+}
+
+/// Where an event's `tool_use_id` came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum IdOrigin {
+    /// From the agent; or the event is about no call.
+    Given,
+    MadeUp,
+    /// Made up for one of several equal calls, and this event may belong to another of them.
+    Guessed,
+}
+
+const NO_OBJECT: &str = "the event is not a JSON object";
+
+/// The object in a payload of any agent.
+pub fn read_payload(bytes: &[u8]) -> Result<Object, EventError> {
+    if bytes.len() > limits::EVENT {
+        return Err(EventError::new(format!("the event is larger than the limit of {} MiB", limits::EVENT >> 20)));
+    }
+    let text = json::decode(bytes);
+    match json::parse(&text) {
+        Ok(Value::Object(fields)) => Ok(fields),
+        Ok(_) => Err(EventError::new(NO_OBJECT)),
+        Err(_) if text.trim().is_empty() => Err(EventError::new("the event is empty")),
+        Err(error) if error.to_string().starts_with("recursion limit") => {
+            Err(EventError::new("the event is nested deeper than the limit of 127 levels"))
+        }
+        Err(error) => Err(EventError::new(format!("the event is not valid JSON: {error}"))),
+    }
+}
+
+/// Why a payload is no event.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct EventError(String);
+
+impl EventError {
+    fn new(cause: impl Into<String>) -> Self {
+        Self(cause.into())
+    }
+}
+
+impl std::fmt::Display for EventError {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for EventError {}

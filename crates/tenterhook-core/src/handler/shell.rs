@@ -1,0 +1,172 @@
+//! Which shell runs a command. These choices are pure, so that Windows' are tested on any machine.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use crate::config::grammar::Shell;
+use crate::dialect::Dialect;
+use crate::os::process::Launch;
+
+/// What the choices depend on.
+pub trait Machine {
+    fn is_windows(&self) -> bool;
+    fn var(&self, name: &str) -> Option<PathBuf>;
+    /// The program of this name on the path.
+    fn find(&self, name: &str) -> Option<PathBuf>;
+    fn is_file(&self, path: &Path) -> bool;
+}
+
+/// The program and arguments that run `command`, or why there are none.
+pub fn launch(command: &str, shell: Option<Shell>, dialect: Dialect, machine: &impl Machine) -> Result<Launch, String> {
+    let run = |program: PathBuf, args: &[&str]| Launch {
+        program,
+        args: args.iter().map(OsString::from).collect(),
+        ..Launch::default()
+    };
+    match (shell, machine.is_windows()) {
+        (None | Some(Shell::Bash), false) => return Ok(run("/bin/sh".into(), &["-c", command])),
+        (_, true) if dialect == Dialect::OpenHands => {
+            let cmd = machine.var("COMSPEC").or_else(|| machine.find("cmd")).ok_or("cmd.exe was not found")?;
+            return Ok(Launch { verbatim: true, ..run(cmd, &["/d", "/s", "/c", &format!("\"{command}\"")]) });
+        }
+        (None | Some(Shell::Bash), true) => match git_bash(machine) {
+            Some(bash) => return Ok(run(bash, &["-c", command])),
+            None if shell.is_some() => return Err("it asks for bash, and Git Bash is not installed".to_owned()),
+            None if is_only_a_string(command) => {
+                return Err(
+                    "without Git Bash it runs in PowerShell, where a quoted path starts nothing; use `args`".to_owned()
+                );
+            }
+            None => {}
+        },
+        (Some(Shell::PowerShell), _) => {}
+    }
+    let powershell = machine.find("pwsh").or_else(|| machine.find("powershell"));
+    let powershell = powershell.ok_or("neither pwsh nor powershell is on the path")?;
+    let command = ["CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA"]
+        .iter()
+        .fold(command.to_owned(), |command, name| {
+            command.replace(&format!("${{{name}}}"), &format!("${{env:{name}}}"))
+        });
+    Ok(run(powershell, &["-NoProfile", "-NonInteractive", "-ExecutionPolicy", "Bypass", "-Command", &command]))
+}
+
+/// The program, if all that `/bin/sh` would do with this command is to start it: a bare path, perhaps after a quoted
+/// variable. Most hooks are that, and starting them directly saves a process.
+pub fn only_starts(command: &str, machine: &impl Machine) -> Option<PathBuf> {
+    let is_plain = |text: &str, others: &str| text.chars().all(|it| it.is_ascii_alphanumeric() || others.contains(it));
+    let (head, path) = command.split_once('/').filter(|_| !machine.is_windows())?;
+    let Some(variable) = head.strip_prefix("\"$") else {
+        return is_plain(command, "_-./").then(|| command.into());
+    };
+    let (variable, path) =
+        variable.strip_suffix('"').map(|it| (it, path)).or(Some(variable).zip(path.strip_suffix('"')))?;
+    let name = variable.strip_prefix('{').and_then(|it| it.strip_suffix('}')).unwrap_or(variable);
+    let is_ours = matches!(name, "CLAUDE_PROJECT_DIR" | "CLAUDE_PLUGIN_ROOT" | "OPENHANDS_PROJECT_DIR");
+    let folder = machine.var(name).filter(|folder| is_ours && folder.is_absolute() && is_plain(path, "_-./"))?;
+    Some(folder.join(path.trim_start_matches('/')))
+}
+
+/// Guards are mostly written for bash, so where there is none, one that fails must not let the call through.
+pub fn lacks_bash(machine: &impl Machine) -> bool {
+    machine.is_windows() && git_bash(machine).is_none()
+}
+
+/// Never the `bash` on the path, which on Windows is WSL's.
+fn git_bash(machine: &impl Machine) -> Option<PathBuf> {
+    let beside_git = machine.find("git").and_then(|git| Some(git.parent()?.parent()?.to_owned()));
+    let installed = ["ProgramFiles", "ProgramFiles(x86)"].map(|name| Some(machine.var(name)?.join("Git")));
+    let usual = [beside_git].into_iter().chain(installed).flatten().map(|root| root.join("bin").join("bash.exe"));
+    machine.var("CLAUDE_CODE_GIT_BASH_PATH").into_iter().chain(usual).find(|bash| machine.is_file(bash))
+}
+
+fn is_only_a_string(command: &str) -> bool {
+    let quoted = |quote: char| command.trim().strip_prefix(quote)?.strip_suffix(quote).filter(|it| !it.contains(quote));
+    quoted('"').or(quoted('\'')).is_some()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A Windows machine that has these files.
+    struct Windows(&'static [&'static str]);
+
+    impl Machine for Windows {
+        fn is_windows(&self) -> bool {
+            true
+        }
+        fn var(&self, name: &str) -> Option<PathBuf> {
+            (name == "ProgramFiles").then(|| "C:/Programs".into())
+        }
+        fn find(&self, name: &str) -> Option<PathBuf> {
+            self.0.iter().map(PathBuf::from).find(|file| file.file_stem().unwrap() == name)
+        }
+        fn is_file(&self, path: &Path) -> bool {
+            self.0.iter().any(|file| Path::new(file) == path)
+        }
+    }
+
+    const BARE: Windows = Windows(&["C:/Windows/powershell.exe", "C:/Windows/bash.exe", "C:/Windows/cmd.exe"]);
+
+    fn program(shell: Option<Shell>, machine: &Windows) -> PathBuf {
+        launch("guard", shell, Dialect::ClaudeCode, machine).unwrap().program
+    }
+
+    #[test]
+    fn windows_prefers_git_bash_then_pwsh_then_powershell() {
+        let with_git = Windows(&["D:/Git/cmd/git.exe", "D:/Git/bin/bash.exe", "C:/pwsh.exe", "C:/powershell.exe"]);
+        assert_eq!(program(None, &with_git), Path::new("D:/Git/bin/bash.exe"));
+        assert_eq!(
+            program(None, &Windows(&["C:/Programs/Git/bin/bash.exe"])),
+            Path::new("C:/Programs/Git/bin/bash.exe")
+        );
+        assert_eq!(program(Some(Shell::PowerShell), &with_git), Path::new("C:/pwsh.exe"));
+        assert_eq!(program(None, &BARE), Path::new("C:/Windows/powershell.exe"));
+        assert!(lacks_bash(&BARE) && !lacks_bash(&with_git));
+        assert!(launch("guard", Some(Shell::Bash), Dialect::ClaudeCode, &BARE).is_err());
+    }
+
+    #[test]
+    fn a_quoted_path_fails_in_powershell_unless_that_was_asked_for() {
+        let command = r#""${CLAUDE_PROJECT_DIR}/guard.sh""#;
+        assert!(launch(command, None, Dialect::ClaudeCode, &BARE).unwrap_err().contains("quoted path"));
+        let asked_for = launch(command, Some(Shell::PowerShell), Dialect::ClaudeCode, &BARE).unwrap();
+        assert_eq!(asked_for.args.last().unwrap(), r#""${env:CLAUDE_PROJECT_DIR}/guard.sh""#);
+    }
+
+    #[test]
+    fn only_a_command_that_needs_no_shell_goes_without_one() {
+        struct Linux;
+        impl Machine for Linux {
+            fn is_windows(&self) -> bool {
+                false
+            }
+            fn var(&self, _: &str) -> Option<PathBuf> {
+                Some("/my project".into())
+            }
+            fn find(&self, _: &str) -> Option<PathBuf> {
+                None
+            }
+            fn is_file(&self, _: &Path) -> bool {
+                true
+            }
+        }
+        assert_eq!(only_starts("./a.sh", &Linux), Some("./a.sh".into()));
+        for command in [r#""$CLAUDE_PROJECT_DIR"/h/a.sh"#, r#""${CLAUDE_PLUGIN_ROOT}/h/a.sh""#] {
+            assert_eq!(only_starts(command, &Linux), Some("/my project/h/a.sh".into()));
+        }
+        let quoted =
+            [r#""$CLAUDE_PROJECT_DIR/a"#, r#""$CLAUDE_PROJECT_DIR"x/a"#, r#""$CLAUDE_PROJECT_DIR"/a;b"#, r#""$PWD"/a"#];
+        for command in ["true", "./a b", "~/a", "A=b/c", "./*.sh", "$CLAUDE_PROJECT_DIR/a"].iter().chain(&quoted) {
+            assert_eq!(only_starts(command, &Linux), None, "{command}");
+        }
+    }
+
+    #[test]
+    fn openhands_hooks_run_in_cmd() {
+        let launch = launch(r#"a "b c""#, None, Dialect::OpenHands, &BARE).unwrap();
+        assert!(launch.verbatim && launch.program.ends_with("cmd.exe"));
+        assert_eq!(launch.args, ["/d", "/s", "/c", r#""a "b c"""#]);
+    }
+}

@@ -1,0 +1,140 @@
+//! Folds judgements into the verdict, in config order. Pure.
+
+use serde_json::Value;
+
+use crate::dialect::{Dialect, Reply};
+use crate::event::Event;
+use crate::event::table::{self, Block, Spec};
+use crate::judge::Judgement;
+use crate::verdict::{Decision, EXIT_1, Verdict, Warning};
+
+/// Adds the judgements to a verdict that holds no hook's yet.
+pub fn fold(event: &Event, judgements: Vec<(Dialect, Judgement)>, verdict: &mut Verdict) {
+    let spec = table::spec(event.name());
+    let is_chain_blocked = judgements.iter().any(|(dialect, it)| *dialect == Dialect::OpenHands && it.blocks());
+    let chain_has_context =
+        judgements.iter().any(|(dialect, it)| *dialect == Dialect::OpenHands && it.reply.context.is_some());
+    let mut reasons: Vec<(Decision, String)> = Vec::new();
+    let mut rewriter: Option<String> = None;
+
+    for (dialect, Judgement { report, mut reply, notice, warnings }) in judgements {
+        let mut block = dialect.block(spec);
+        if spec.block == Block::KeepsWorking {
+            match dialect {
+                // Context keeps Claude Code working. OpenHands sends it only on a block, and then in place of the reason.
+                Dialect::ClaudeCode if reply.context.is_some() => verdict.decision = Decision::Block,
+                Dialect::OpenHands if !is_chain_blocked => reply.context = None,
+                Dialect::OpenHands if chain_has_context => block = Block::Ignored,
+                _ => {}
+            }
+        }
+        // The settings of an administrator cannot be held back.
+        let is_binding =
+            spec.block.decides() && !(spec.name == "ConfigChange" && event.text("source") == Some("policy_settings"));
+        if reply.halt && spec.block == Block::DropsPrompt && reply.decision.is_none() {
+            verdict.decision = Decision::Block;
+            reasons.extend(reply.halt_reason.clone().map(|reason| (Decision::Block, reason)));
+        }
+        if let Some(decision) = reply.decision.filter(|_| is_binding) {
+            verdict.decision = verdict.decision.max(decision);
+            reasons.extend(reply.reason.clone().map(|reason| (decision, reason)));
+        }
+        if reply.decision == Some(Decision::Block) {
+            tell(block, reply.reason.take(), verdict);
+        }
+        if let Some(input) = reply.updated_input.take() {
+            if let Some(earlier) = rewriter.filter(|_| verdict.updated_input.as_ref() != Some(&input)) {
+                let message = format!(
+                    "`{earlier}` and `{}` both rewrite the input; the later one in the config wins",
+                    report.name
+                );
+                verdict.warnings.push(Warning::new("competing-rewrites", message));
+            }
+            (verdict.updated_input, rewriter) = (Some(input), Some(report.name.clone()));
+        }
+        add(event, reply, verdict);
+        verdict.for_user.extend(notice);
+        for warning in warnings {
+            if !verdict.warnings.contains(&warning) {
+                verdict.warnings.push(warning);
+            }
+        }
+        verdict.hooks.push(report);
+    }
+    settle(spec, reasons, verdict);
+}
+
+fn tell(block: Block, reason: Option<String>, verdict: &mut Verdict) {
+    verdict.halt |= block == Block::Halts;
+    let audience = match block {
+        Block::Refuses | Block::KeepsWorking | Block::Feedback => &mut verdict.for_model,
+        Block::Cancels | Block::DropsPrompt | Block::Halts | Block::Notice => &mut verdict.for_user,
+        Block::Ignored => return,
+    };
+    // One guard may refuse many files of a patch for one reason.
+    if reason.as_ref() != audience.last() {
+        audience.extend(reason);
+    }
+}
+
+fn add(event: &Event, reply: Reply, verdict: &mut Verdict) {
+    verdict.halt |= reply.halt;
+    verdict.for_model.extend(reply.context);
+    verdict.for_user.extend(reply.message.into_iter().chain(reply.halt_reason.filter(|_| reply.halt)));
+    let is_mcp = event.tool_name().is_some_and(|name| name.starts_with("mcp__"));
+    let output = reply.updated_output.or(reply.updated_mcp_output.filter(|_| is_mcp));
+    verdict.updated_output = output.or(verdict.updated_output.take());
+    for (key, value) in reply.extras {
+        match (verdict.extras.get_mut(&key), value) {
+            (Some(Value::Array(earlier)), Value::Array(more)) => earlier.extend(more),
+            (Some(Value::String(earlier)), Value::String(more)) if ADD_UP.contains(&key.as_str()) => {
+                earlier.push_str(if key == "terminalSequence" { "" } else { "\n" });
+                earlier.push_str(&more);
+            }
+            (_, value) => drop(verdict.extras.insert(key, value)),
+        }
+    }
+}
+
+/// The texts among the extras to which every hook adds. Of the others, the last one counts.
+const ADD_UP: [&str; 4] = ["customInstructions", "classifierContext", "envExports", "terminalSequence"];
+
+/// Applies what depends on the decision of all hooks together.
+fn settle(spec: &Spec, reasons: Vec<(Decision, String)>, verdict: &mut Verdict) {
+    if spec.block == Block::KeepsWorking && verdict.halt {
+        verdict.decision = Decision::Proceed;
+        verdict.for_model.clear();
+    }
+    let mut reasons: Vec<String> =
+        reasons.into_iter().filter(|(by, _)| *by == verdict.decision).map(|it| it.1).collect();
+    reasons.dedup();
+    verdict.reason = (!reasons.is_empty()).then(|| reasons.join("\n"));
+    match verdict.decision {
+        Decision::Ask => verdict.for_user.extend(reasons),
+        Decision::Defer => verdict.updated_input = None,
+        Decision::Block => {
+            verdict.updated_input = None;
+            verdict.extras.retain(|key, _| !matches!(key.as_str(), "updatedPermissions" | "worktreePath" | "content"));
+            if spec.block == Block::DropsPrompt {
+                verdict.for_model.clear();
+            }
+            if spec.returns.iter().any(|(key, _)| *key == "action") {
+                verdict.extras.insert("action".into(), "decline".into());
+            }
+        }
+        Decision::Proceed | Decision::Allow => {}
+    }
+    if spec.gate && !verdict.is_blocked() {
+        let cure = match spec.block_by {
+            table::BlockBy::Behavior => "reply with `\"behavior\": \"deny\"` to block",
+            _ => "only exit 2 blocks",
+        };
+        for hook in verdict.hooks.iter().filter(|hook| hook.exit_code == Some(1)) {
+            let message = format!(
+                "the hook `{}` exited 1, and exit 1 does not block: the call goes ahead; {cure}, or set `\"onFailure\": \"block\"`",
+                hook.name
+            );
+            verdict.warnings.push(Warning::new(EXIT_1, message));
+        }
+    }
+}

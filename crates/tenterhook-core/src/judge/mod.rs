@@ -1,0 +1,189 @@
+//! The one exit-code ladder: from a handler's raw output to what the hook asks for. Pure.
+
+pub mod fold;
+mod lost;
+mod printed;
+
+use serde_json::Value;
+
+use crate::base::limits;
+use crate::config::hook::{Handler, Hook};
+use crate::dialect::{Dialect, Reply, Said, claude_code, denial, openhands};
+use crate::event::table::{Block, BlockBy, Spec};
+use crate::handler::{Failure, Output};
+use crate::policy::rule::Hit;
+use crate::verdict::{Decision, FailureKind, HookReport, OnFailure, Outcome, Warning};
+
+/// What became of one hook, before the event's rules say who is told what.
+#[derive(Debug, Default)]
+pub struct Judgement {
+    pub report: HookReport,
+    pub reply: Reply,
+    /// A failure that did not block, or text about one that is kept from the model.
+    pub notice: Option<String>,
+    pub warnings: Vec<Warning>,
+}
+
+impl Judgement {
+    pub fn unheard(hook: &Hook, outcome: Outcome, reason: Option<&str>) -> Self {
+        let (name, source) = (hook.name.clone(), hook.source.document.label.clone());
+        let report = HookReport { name, source, outcome, reason: reason.map(str::to_owned), ..HookReport::default() };
+        Self { report: HookReport { pointer: hook.pointer.clone(), ..report }, ..Self::default() }
+    }
+
+    pub fn blocks(&self) -> bool {
+        self.reply.decision == Some(Decision::Block)
+    }
+
+    pub fn block(&mut self, reason: String) {
+        self.reply.decision = Some(Decision::Block);
+        self.reply.reason = Some(reason);
+    }
+
+    /// Brings the report up to date with the reply.
+    pub fn conclude(mut self) -> Self {
+        if self.blocks() && self.reply.reason.is_none() {
+            self.reply.reason = Some(format!("Blocked by the hook `{}`, which gave no reason.", self.report.name));
+        }
+        self.report.decision = self.reply.decision;
+        self.report.reason = self.reply.reason.clone().filter(|_| self.reply.decision.is_some()).or(self.report.reason);
+        if self.report.outcome == Outcome::Passed && (self.reply.decision.is_some() || self.reply.halt) {
+            self.report.outcome = Outcome::Decided;
+        }
+        self
+    }
+}
+
+/// The hook that is judged, and the rules that it is judged by.
+#[derive(Clone, Copy)]
+pub struct Ladder<'a> {
+    pub hook: &'a Hook,
+    pub spec: &'a Spec,
+    /// A failure blocks here unless the hook says otherwise, though the hook is not strict.
+    pub fails_closed: bool,
+}
+
+impl Ladder<'_> {
+    pub fn judge(self, output: Result<Output, Failure>) -> Judgement {
+        let mut judgement = Judgement::unheard(self.hook, Outcome::Passed, None);
+        let failure = match output {
+            Ok(Output::Printed(finished)) => self.printed(finished, &mut judgement),
+            Ok(Output::Background(_)) => return Judgement::unheard(self.hook, Outcome::Background, None),
+            Ok(output) => self.said(output, &mut judgement),
+            Err(failure) => Some(failure),
+        };
+        if let Some(failure) = failure {
+            self.fail(failure, &mut judgement);
+        }
+        if self.spec.gate && judgement.reply.halt && !judgement.blocks() {
+            let reason = judgement.reply.halt_reason.clone();
+            self.lose(
+                &mut judgement,
+                "halt-without-block",
+                reason,
+                "set `continue: false`, which ends the turn only after the call",
+            );
+        }
+        let asks_a_model = matches!(self.hook.handler, Handler::Prompt(_) | Handler::Agent(_));
+        if self.hook.dialect().block(self.spec).decides() && !judgement.blocks() && !asks_a_model {
+            self.look_for_lost_denial(&mut judgement);
+        }
+        judgement.conclude()
+    }
+
+    /// Reads the output of every handler that has no exit code.
+    fn said(self, output: Output, judgement: &mut Judgement) -> Option<Failure> {
+        let not_an_object = || Said::Invalid("it is not a JSON object".to_owned());
+        let (said, text) = match (output, &self.hook.handler) {
+            (Output::Body(body), _) => match claude_code::reply::read(&body, self.spec) {
+                Said::Text if !claude_code::reply::trim(&body).is_empty() => (not_an_object(), body),
+                said => (said, body),
+            },
+            (Output::Answer(answer), Handler::Prompt(question) | Handler::Agent(question)) => match self.hook.dialect()
+            {
+                Dialect::ClaudeCode => (claude_code::reply::answer(&answer, question, self.spec), answer),
+                Dialect::OpenHands => (openhands::reply::answer(&answer), answer),
+            },
+            (Output::Returned(value), _) => match (value.to_string(), value) {
+                (text, _) if text.len() > limits::OUTPUT => {
+                    (Said::Invalid("it is too large".to_owned()), String::new())
+                }
+                (text, Value::Object(object)) => (claude_code::reply::from_object(object, self.spec), text),
+                (text, _) => (not_an_object(), text),
+            },
+            (Output::Rule(Some(hit)), Handler::Rule(rule)) => {
+                let (decision, reason) = match (hit, rule.reason.as_deref()) {
+                    (Hit::Certain(_), Some(reason)) => (rule.decision, reason.to_owned()),
+                    (Hit::Certain(what), None) => (rule.decision, format!("A rule stops this call: {what}.")),
+                    (Hit::Doubtful(why), reason) => {
+                        let doubt = format!("A rule cannot tell whether it applies: {why}.");
+                        (Decision::Ask, reason.map_or(doubt.clone(), |reason| format!("{doubt} {reason}")))
+                    }
+                };
+                (Reply { decision: Some(decision), reason: Some(reason), ..Reply::default() }.into(), String::new())
+            }
+            _ => return None,
+        };
+        let invalid = take_reply(said, &text, judgement);
+        judgement.report.stdout = text;
+        invalid.map(|cause| match self.hook.handler {
+            Handler::Callback(_) => Failure {
+                private: Some(cause),
+                ..Failure::new(FailureKind::InvalidOutput, "failed: its reply is invalid")
+            },
+            _ => invalid_reply(cause),
+        })
+    }
+
+    fn fail(self, failure: Failure, judgement: &mut Judgement) {
+        let Self { hook, spec, .. } = self;
+        let is_timeout = failure.kind == FailureKind::Timeout;
+        let is_callback_on_a_call = matches!(hook.handler, Handler::Callback(_)) && spec.name == "PreToolUse";
+        let by_default = spec.gate && (hook.strict || self.fails_closed);
+        let blocks = spec.block != Block::KeepsWorking
+            && (hook.on_failure.map_or(by_default, |on_failure| on_failure == OnFailure::Block)
+                || spec.block_by == BlockBy::AnyFailure
+                || is_timeout && (spec.timeout_blocks || is_callback_on_a_call));
+
+        let stderr = if failure.kind == FailureKind::InvalidOutput { "" } else { judgement.report.stderr.trim() };
+        let message = match stderr {
+            "" => format!("The hook `{}` {}.", hook.name, failure.what),
+            stderr => format!("The hook `{}` {}: {stderr}", hook.name, failure.what),
+        };
+        let in_full =
+            failure.private.as_ref().map(|private| format!("The hook `{}` {}: {private}", hook.name, failure.what));
+        judgement.report.outcome = Outcome::Failed;
+        judgement.report.failure = Some(failure.kind);
+        judgement.report.reason = Some(in_full.clone().unwrap_or_else(|| message.clone()));
+        let is_heard = hook.dialect().block(spec) != Block::Ignored;
+        if blocks && is_heard && !judgement.blocks() {
+            let Reply { halt, halt_reason, .. } = std::mem::take(&mut judgement.reply);
+            judgement.reply = Reply { halt, halt_reason, ..Reply::default() };
+            judgement.block(message);
+            judgement.notice = in_full;
+        } else if !judgement.blocks() {
+            judgement.notice = in_full.or(Some(message));
+        }
+    }
+}
+
+/// Keeps the reply, or gives the cause of there being none.
+fn take_reply(said: Said, text: &str, judgement: &mut Judgement) -> Option<String> {
+    match said {
+        Said::Text => {}
+        Said::Reply(reply) => judgement.reply = *reply,
+        Said::Invalid(cause) => return Some(cause),
+        // A limit of ours must not lose a denial.
+        Said::Unreadable(cause) => match denial::find(text) {
+            Some(denial) => {
+                judgement.reply = Reply { decision: Some(Decision::Block), reason: denial.reason, ..Reply::default() }
+            }
+            None => return Some(cause),
+        },
+    }
+    None
+}
+
+fn invalid_reply(cause: String) -> Failure {
+    Failure::new(FailureKind::InvalidOutput, format!("failed: its reply is invalid ({cause})"))
+}

@@ -1,0 +1,191 @@
+//! The folders and variables that hooks are loaded from and run with.
+
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
+use std::io;
+use std::path::{Path, PathBuf};
+
+/// Everything that the engine knows of the machine. It reads no variable and no folder that is not named here.
+#[derive(Clone)]
+pub struct Environment {
+    working_dir: PathBuf,
+    project: PathBuf,
+    home: Option<PathBuf>,
+    pub(crate) managed_dir: Option<PathBuf>,
+    pub(crate) temp_dir: PathBuf,
+    vars: BTreeMap<OsString, OsString>,
+}
+
+impl Environment {
+    /// A project and nothing else: no home, no managed settings and no variables.
+    pub fn new(project: impl AsRef<Path>) -> Self {
+        let project = std::path::absolute(&project).unwrap_or_else(|_| project.as_ref().to_owned());
+        Self {
+            working_dir: project.clone(),
+            project,
+            home: None,
+            managed_dir: None,
+            temp_dir: std::env::temp_dir(),
+            vars: BTreeMap::new(),
+        }
+    }
+
+    /// This process's variables and home, and the project around its working directory.
+    pub fn current() -> io::Result<Self> {
+        Ok(Self::current_in(std::env::current_dir()?))
+    }
+
+    /// This process's variables and home, and the project around `working_dir`.
+    pub fn current_in(working_dir: impl AsRef<Path>) -> Self {
+        let mut environment = Self::new(working_dir).with_vars(std::env::vars_os()).with_managed_dir(MANAGED_DIR);
+        environment.home = std::env::home_dir().filter(|home| home.is_absolute());
+        environment.project = find_project(&environment.working_dir, environment.home());
+        environment
+    }
+
+    /// Sets the project, which hooks see as `CLAUDE_PROJECT_DIR` and `OPENHANDS_PROJECT_DIR`.
+    #[must_use]
+    pub fn with_project(mut self, project: impl AsRef<Path>) -> Self {
+        self.project = self.working_dir.join(project).components().collect();
+        self
+    }
+
+    /// Sets the folder of events that name none.
+    #[must_use]
+    pub fn with_working_dir(mut self, working_dir: impl AsRef<Path>) -> Self {
+        self.working_dir = self.project.join(working_dir).components().collect();
+        self
+    }
+
+    /// Sets the folder of the user's own settings, and `HOME` for the hooks.
+    #[must_use]
+    pub fn with_home(mut self, home: impl Into<PathBuf>) -> Self {
+        let home = home.into();
+        self.vars.insert("HOME".into(), home.clone().into());
+        self.home = Some(home);
+        self
+    }
+
+    /// Sets the folder that holds an administrator's `managed-settings.json`.
+    #[must_use]
+    pub fn with_managed_dir(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.managed_dir = Some(folder.into());
+        self
+    }
+
+    /// Adds variables for hooks to inherit.
+    #[must_use]
+    pub fn with_vars(mut self, vars: impl IntoIterator<Item = (impl Into<OsString>, impl Into<OsString>)>) -> Self {
+        self.vars.extend(vars.into_iter().map(|(name, value)| (canonical_name(name.into()), value.into())));
+        self
+    }
+
+    /// The project's folder.
+    pub fn project(&self) -> &Path {
+        &self.project
+    }
+
+    /// The folder of events that name none.
+    pub fn working_dir(&self) -> &Path {
+        &self.working_dir
+    }
+
+    /// The user's home, if there is one.
+    pub fn home(&self) -> Option<&Path> {
+        self.home.as_deref()
+    }
+
+    /// The folder of an administrator's settings, if there is one.
+    pub fn managed_dir(&self) -> Option<&Path> {
+        self.managed_dir.as_deref()
+    }
+
+    /// A variable's value. An empty one counts as unset.
+    pub fn var(&self, name: &str) -> Option<&OsStr> {
+        self.vars.get(&canonical_name(name.into())).map(OsString::as_os_str).filter(|value| !value.is_empty())
+    }
+
+    /// Every variable.
+    pub fn vars(&self) -> impl Iterator<Item = (&OsStr, &OsStr)> {
+        self.vars.iter().map(|(name, value)| (name.as_os_str(), value.as_os_str()))
+    }
+
+    /// The folder of the user's own `hooks.json`.
+    pub fn config_dir(&self) -> Option<PathBuf> {
+        let variable = if cfg!(windows) { "APPDATA" } else { "XDG_CONFIG_HOME" };
+        Some(self.user_dir(variable, ".config")?.join("tenterhook"))
+    }
+
+    /// The folder of the audit log and the approvals. A home that is missing has none, and so is never created.
+    pub fn state_dir(&self) -> Option<PathBuf> {
+        let variable = if cfg!(windows) { "LOCALAPPDATA" } else { "XDG_STATE_HOME" };
+        let is_in_missing_home = |folder: &Path| self.home().is_some_and(|it| folder.starts_with(it) && !it.is_dir());
+        Some(self.user_dir(variable, ".local/state").filter(|folder| !is_in_missing_home(folder))?.join("tenterhook"))
+    }
+
+    /// The absolute folder that `variable` names, or else the one at `in_home`.
+    #[doc(hidden)]
+    pub fn user_dir(&self, variable: &str, in_home: &str) -> Option<PathBuf> {
+        let named = self.var(variable).map(PathBuf::from).filter(|folder| folder.is_absolute());
+        named.or_else(|| Some(self.home()?.join(in_home)))
+    }
+
+    /// A path as people know it: from the project, or from `~`.
+    #[doc(hidden)]
+    pub fn label(&self, path: &Path) -> String {
+        let in_project = path.strip_prefix(&self.project).ok().filter(|inner| !inner.as_os_str().is_empty());
+        let in_home = || Some(Path::new("~").join(path.strip_prefix(self.home()?).ok()?));
+        in_project.map(Path::to_owned).or_else(in_home).as_deref().unwrap_or(path).display().to_string()
+    }
+
+    pub(crate) fn claude_dir(&self) -> Option<PathBuf> {
+        self.user_dir("CLAUDE_CONFIG_DIR", ".claude")
+    }
+}
+
+// Variables often hold secrets, so they are left out.
+impl std::fmt::Debug for Environment {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let mut fields = formatter.debug_struct("Environment");
+        fields.field("project", &self.project).field("home", &self.home).finish_non_exhaustive()
+    }
+}
+
+const MANAGED_DIR: &str = if cfg!(windows) {
+    r"C:\Program Files\ClaudeCode"
+} else if cfg!(target_os = "macos") {
+    "/Library/Application Support/ClaudeCode"
+} else {
+    "/etc/claude-code"
+};
+
+fn canonical_name(name: OsString) -> OsString {
+    if cfg!(windows) { name.to_ascii_uppercase() } else { name }
+}
+
+/// The nearest folder with hook files, home excepted; else the git root; else `start`.
+fn find_project(start: &Path, home: Option<&Path>) -> PathBuf {
+    let is_home =
+        |folder: &Path| home.is_some_and(|home| folder == home || home.canonicalize().is_ok_and(|real| real == folder));
+    let has_hooks =
+        |folder: &Path| [".tenterhook", ".claude", ".openhands"].iter().any(|name| folder.join(name).is_dir());
+    let with_hooks = start.ancestors().find(|folder| has_hooks(folder) && !is_home(folder));
+    with_hooks.or_else(|| start.ancestors().find(|folder| folder.join(".git").exists())).unwrap_or(start).to_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_project_is_the_nearest_folder_with_hooks_then_the_git_root_and_never_home() {
+        let home = tempfile::tempdir().unwrap();
+        let home = home.path();
+        for folder in [".claude", "repo/.git", "repo/app/.openhands", "repo/app/src", "repo/lib", "loose"] {
+            std::fs::create_dir_all(home.join(folder)).unwrap();
+        }
+        for (start, project) in [("repo/app/src", "repo/app"), ("repo/lib", "repo"), ("loose", "loose")] {
+            assert_eq!(find_project(&home.join(start), Some(home)), home.join(project));
+        }
+    }
+}

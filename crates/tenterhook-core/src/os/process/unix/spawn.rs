@@ -1,0 +1,74 @@
+//! `posix_spawn`, called directly: `fork` from an agent with 1 GiB in use costs thirty times as much.
+
+use std::ffi::{CString, OsStr, c_char, c_int};
+use std::io;
+use std::mem::MaybeUninit;
+use std::os::fd::{AsRawFd, BorrowedFd};
+use std::os::unix::ffi::OsStrExt;
+
+use crate::os::process::Launch;
+
+#[cfg(target_os = "linux")]
+const NEW_SESSION: c_int = libc::POSIX_SPAWN_SETSID as c_int;
+#[cfg(target_vendor = "apple")]
+const NEW_SESSION: c_int = 0x0400;
+
+unsafe extern "C" {
+    // In glibc 2.29, musl 1.1.24 and macOS 10.15.
+    fn posix_spawn_file_actions_addchdir_np(
+        actions: *mut libc::posix_spawn_file_actions_t,
+        path: *const c_char,
+    ) -> c_int;
+}
+
+/// Starts a process in a new session, without a terminal, and with every signal as a fresh program expects it.
+pub fn session_leader(launch: &Launch, streams: [BorrowedFd; 3]) -> io::Result<libc::pid_t> {
+    let text = |text: &OsStr| CString::new(text.as_bytes());
+    let words = [launch.program.as_os_str()].into_iter().chain(launch.args.iter().map(AsRef::as_ref));
+    let args = words.map(text).collect::<Result<Vec<_>, _>>()?;
+    // A value with a NUL cannot be passed on, and must not keep a guard from starting.
+    let assignments = launch.vars.iter().map(|(name, value)| [name.as_bytes(), b"=", value.as_bytes()].concat());
+    let vars: Vec<CString> = assignments.filter_map(|assignment| CString::new(assignment).ok()).collect();
+    let dir = text(launch.dir.as_os_str())?;
+    let pointers = |texts: &[CString]| -> Vec<*mut c_char> {
+        texts.iter().map(|text| text.as_ptr().cast_mut()).chain([std::ptr::null_mut()]).collect()
+    };
+
+    let (mut actions, mut attributes, mut signals) =
+        (MaybeUninit::uninit(), MaybeUninit::uninit(), MaybeUninit::uninit());
+    let (actions, attributes, signals) = (actions.as_mut_ptr(), attributes.as_mut_ptr(), signals.as_mut_ptr());
+    let mut pid = 0;
+    // SAFETY: each structure is initialised before its use, stays in place, and is destroyed once. Every string
+    // and list outlives the call and ends in a null.
+    unsafe {
+        check(libc::posix_spawn_file_actions_init(actions))?;
+        let spawned = check(libc::posix_spawnattr_init(attributes)).and_then(|()| {
+            let mut spawn = || {
+                for (stream, number) in streams.iter().zip(0..) {
+                    check(libc::posix_spawn_file_actions_adddup2(actions, stream.as_raw_fd(), number))?;
+                }
+                check(posix_spawn_file_actions_addchdir_np(actions, dir.as_ptr()))?;
+                libc::sigemptyset(signals);
+                check(libc::posix_spawnattr_setsigmask(attributes, signals))?;
+                for ignored_by_some_hosts in [libc::SIGPIPE, libc::SIGINT, libc::SIGTERM, libc::SIGHUP, libc::SIGXFSZ] {
+                    libc::sigaddset(signals, ignored_by_some_hosts);
+                }
+                check(libc::posix_spawnattr_setsigdefault(attributes, signals))?;
+                let flags = NEW_SESSION | libc::POSIX_SPAWN_SETSIGMASK | libc::POSIX_SPAWN_SETSIGDEF;
+                check(libc::posix_spawnattr_setflags(attributes, flags as libc::c_short))?;
+                let (argv, envp) = (pointers(&args), pointers(&vars));
+                check(libc::posix_spawn(&mut pid, args[0].as_ptr(), actions, attributes, argv.as_ptr(), envp.as_ptr()))
+            };
+            let spawned = spawn();
+            libc::posix_spawnattr_destroy(attributes);
+            spawned
+        });
+        libc::posix_spawn_file_actions_destroy(actions);
+        spawned?;
+    }
+    Ok(pid)
+}
+
+fn check(code: c_int) -> io::Result<()> {
+    if code == 0 { Ok(()) } else { Err(io::Error::from_raw_os_error(code)) }
+}

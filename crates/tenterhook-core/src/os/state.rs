@@ -1,0 +1,51 @@
+//! Files that tenterhook keeps for the user, and how any file is replaced.
+
+use std::fs::{self, DirBuilder};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use crate::os::environment::Environment;
+use sha2::{Digest, Sha256};
+
+/// A file name for anything: a folder's path, a session's id.
+pub fn file_name(key: &[u8]) -> String {
+    format!("{:.32x}.json", Sha256::digest(key))
+}
+
+pub fn folder(environment: &Environment) -> io::Result<PathBuf> {
+    environment.state_dir().ok_or_else(|| io::Error::other("there is no home folder; set HOME"))
+}
+
+/// Creates the folder around a file, for the owner alone.
+pub fn make_room(file: &Path) -> io::Result<()> {
+    let mut builder = DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(file.parent().unwrap_or(file))
+}
+
+/// Replaces a file in one step, so that no reader sees half of it. A link stays a link, and the mode stays too.
+pub fn replace(path: &Path, text: &str) -> io::Result<()> {
+    let to_nothing = || Some(path.parent()?.join(path.read_link().ok()?));
+    let path = path.canonicalize().ok().or_else(to_nothing).unwrap_or_else(|| path.to_owned());
+    let folder = path.parent().unwrap_or(&path);
+    fs::create_dir_all(folder)?;
+    #[cfg_attr(not(unix), expect(unused_mut))]
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+    let mut file = builder.tempfile_in(folder)?;
+    if let Ok(old) = path.metadata() {
+        file.as_file().set_permissions(old.permissions())?;
+    }
+    file.write_all(text.as_bytes())?;
+    file.as_file().sync_all()?;
+    file.persist(&path)?;
+    Ok(())
+}
+
+/// Seconds since 1970.
+pub fn now() -> u64 {
+    SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs()
+}

@@ -1,0 +1,95 @@
+//! A tool call, as conditions and rules see it.
+
+pub(super) mod clues;
+pub(super) mod operands;
+pub(super) mod touch;
+
+use std::path::Path;
+use std::sync::OnceLock;
+
+use serde_json::Value;
+
+use crate::policy::path_pattern::{Folders, Places};
+use crate::policy::shell::{self, Line};
+
+/// What the rules have worked out about one call.
+#[derive(Debug, Default)]
+struct Findings {
+    touches: OnceLock<Vec<touch::Touch>>,
+    values: OnceLock<Vec<String>>,
+    mentions: OnceLock<Vec<String>>,
+}
+
+/// One call in Claude Code's terms. What is worked out about it is kept for the next condition or rule.
+#[derive(Debug)]
+pub struct Call<'a> {
+    pub(crate) tool_name: &'a str,
+    input: &'a Value,
+    places: Places<'a>,
+    folders: OnceLock<Folders>,
+    aliases: OnceLock<Vec<Folders>>,
+    line: OnceLock<Option<Line>>,
+    line_for_conditions: OnceLock<Option<Line>>,
+    findings: Findings,
+}
+
+impl<'a> Call<'a> {
+    pub fn new(tool_name: &'a str, input: &'a Value, places: Places<'a>) -> Call<'a> {
+        Call {
+            tool_name,
+            input,
+            places,
+            folders: OnceLock::new(),
+            aliases: OnceLock::new(),
+            line: OnceLock::new(),
+            line_for_conditions: OnceLock::new(),
+            findings: Findings::default(),
+        }
+    }
+
+    pub(crate) fn field(&self, name: &str) -> Option<&'a str> {
+        self.input.get(name)?.as_str()
+    }
+
+    /// The shell line or the patch. Copilot sends a patch as a bare string.
+    pub(crate) fn text(&self) -> &'a str {
+        self.field("command").or(self.input.as_str()).unwrap_or_default()
+    }
+
+    /// The path that a file tool was given, as written.
+    pub(crate) fn path(&self) -> Option<&'a str> {
+        match self.tool_name {
+            "Read" | "Write" | "Edit" | "MultiEdit" => self.field("file_path"),
+            "NotebookEdit" => self.field("notebook_path"),
+            "Grep" | "Glob" => self.field("path"),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn folders(&self) -> &Folders {
+        self.folders.get_or_init(|| Folders::new(self.places))
+    }
+
+    /// [`Call::folders`], then the same under their other names. Only asking for those looks at the disk.
+    pub(crate) fn all_folders(&self) -> impl Iterator<Item = &Folders> {
+        let aliases = || self.aliases.get_or_init(|| self.folders().aliases(self.places, self.path().map(Path::new)));
+        std::iter::once(self.folders()).chain(std::iter::once_with(aliases).flatten())
+    }
+
+    pub(crate) fn line(&self) -> Option<&Line> {
+        self.line.get_or_init(|| self.read_line(shell::read_behind_runners)).as_ref()
+    }
+
+    /// An `if` follows Claude Code, which does not look behind package runners.
+    pub(crate) fn line_for_conditions(&self) -> Option<&Line> {
+        self.line_for_conditions.get_or_init(|| self.read_line(shell::read)).as_ref()
+    }
+
+    fn read_line(&self, read: fn(&str) -> Line) -> Option<Line> {
+        match self.tool_name {
+            "Bash" => self.field("command").map(read),
+            "PowerShell" => self.field("command").map(|line| shell::read_powershell(line, read)),
+            _ => None,
+        }
+    }
+}

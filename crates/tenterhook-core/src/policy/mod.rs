@@ -1,0 +1,9 @@
+//! What a tool call does, and the patterns that are tried on it: a rule's, and a hook's `if`. No process is started.
+
+pub mod call;
+pub mod condition;
+pub mod patch;
+pub mod path_pattern;
+pub mod rule;
+pub mod shell;
+pub mod wildcard;

@@ -1,0 +1,196 @@
+//! Gitignore patterns for `if` and for rules.
+//!
+//! A path here is absolute, in lower case, with `/` before each name and no `.` or `..`. The root is empty.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+
+use crate::os::environment::Environment;
+
+/// What relative paths and patterns start from.
+#[derive(Debug, Clone, Copy)]
+pub struct Places<'a> {
+    pub cwd: &'a Path,
+    pub project: &'a Path,
+    pub home: Option<&'a Path>,
+}
+
+impl<'a> Places<'a> {
+    /// The environment's places, for an event that may name a `cwd` of its own.
+    pub fn of(environment: &'a Environment, cwd: Option<&'a str>) -> Self {
+        let cwd = cwd.map_or(environment.working_dir(), Path::new);
+        Self { cwd, project: environment.project(), home: environment.home() }
+    }
+}
+
+/// [`Places`] as paths.
+#[derive(Clone, Debug)]
+pub struct Folders {
+    pub cwd: String,
+    pub project: String,
+    /// A name of its own when there is no home, so that `~/x` still matches `~/x`.
+    pub home: String,
+}
+
+impl Folders {
+    pub fn new(places: Places) -> Folders {
+        Folders { cwd: plain(places.cwd), project: plain(places.project), home: places.home.map_or("/~".into(), plain) }
+    }
+
+    /// The same places with the project or the home under another name, where a link leads to one of them or to
+    /// `file`. A guard must hold however the agent spells them.
+    pub fn aliases(&self, places: Places, file: Option<&Path>) -> Vec<Folders> {
+        let named = [Some(places.cwd), Some(places.project), places.home, file].into_iter().flatten();
+        let mut links: Vec<(&Path, PathBuf)> = Vec::new();
+        let mut real: Vec<&Path> = Vec::new();
+        for path in named.filter(|path| path.is_absolute()) {
+            for folder in path.ancestors() {
+                if real.iter().any(|known| known.starts_with(folder)) {
+                    break;
+                }
+                match folder.canonicalize() {
+                    Ok(target) if target == folder => real.push(folder),
+                    Ok(target) => links.push((folder, target)),
+                    Err(_) => {}
+                }
+            }
+        }
+        let names = |anchor: &Path| -> BTreeSet<String> {
+            let target = links.iter().find(|(link, _)| *link == anchor).map_or(anchor, |(_, target)| target);
+            let through = links.iter().filter_map(|(link, to)| Some(link.join(target.strip_prefix(to).ok()?)));
+            through.chain([target.to_owned()]).map(|path| plain(&path)).filter(|name| *name != plain(anchor)).collect()
+        };
+        let projects = names(places.project).into_iter().map(|project| Folders { project, ..self.clone() });
+        projects.chain(places.home.into_iter().flat_map(names).map(|home| Folders { home, ..self.clone() })).collect()
+    }
+
+    /// Links are not followed.
+    pub fn resolve(&self, folder: &str, written: &str) -> String {
+        match written.strip_prefix('~').filter(|rest| rest.is_empty() || rest.starts_with('/')) {
+            Some(rest) => join(&self.home, rest.trim_start_matches('/')),
+            None => join(folder, written),
+        }
+    }
+}
+
+fn plain(path: &Path) -> String {
+    join("", &path.to_string_lossy())
+}
+
+pub fn join(folder: &str, written: &str) -> String {
+    let mut written = written.to_lowercase();
+    if cfg!(windows) {
+        written = written.trim_start_matches(r"\\?\").replace('\\', "/");
+        // `C:/x` is `/c/x`, as Git Bash writes it.
+        if let Some((drive, rest)) = written.split_once(':').filter(|(drive, _)| drive.len() == 1) {
+            written = format!("/{drive}/{rest}");
+        }
+    }
+    let mut path = if written.starts_with('/') { String::new() } else { folder.to_owned() };
+    for name in written.split('/') {
+        match name {
+            "" | "." => {}
+            ".." => path.truncate(path.rfind('/').unwrap_or(0)),
+            _ => path.extend(["/", name]),
+        }
+    }
+    path
+}
+
+/// The rest of `path` if it is `folder` or lies in it: empty, or starting with `/`.
+pub fn below<'a>(folder: &str, path: &'a str) -> Option<&'a str> {
+    path.strip_prefix(folder).filter(|rest| rest.is_empty() || rest.starts_with('/'))
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Anchor {
+    Anywhere,
+    Project,
+    Home,
+    Root,
+}
+
+#[derive(Debug)]
+pub struct PathPattern {
+    pub written: String,
+    pub anchor: Anchor,
+    /// From the anchor on, in lower case, with no slash at either end.
+    pub glob: String,
+    only_folders: bool,
+    /// Building one costs more than all the rest of an event.
+    set: OnceLock<Option<Gitignore>>,
+}
+
+impl PathPattern {
+    pub fn new(written: &str) -> PathPattern {
+        let text = written.trim().to_lowercase();
+        let text = text.strip_prefix("./").unwrap_or(&text);
+        let prefixes = [("//", Anchor::Root), ("~/", Anchor::Home), ("/", Anchor::Project), ("**/", Anchor::Anywhere)];
+        let unmarked = if text.trim_end_matches('/').contains('/') { Anchor::Project } else { Anchor::Anywhere };
+        let marked = prefixes.into_iter().find_map(|(prefix, anchor)| Some((anchor, text.strip_prefix(prefix)?)));
+        let (anchor, glob) = marked.unwrap_or((unmarked, text));
+        let glob = Some(glob.trim_matches('/')).filter(|glob| !matches!(*glob, "" | ".")).unwrap_or("**").to_owned();
+        PathPattern {
+            written: written.to_owned(),
+            anchor,
+            glob,
+            only_folders: text.ends_with('/'),
+            set: OnceLock::new(),
+        }
+    }
+
+    /// Why this is no pattern, if it is none.
+    pub fn fault(&self) -> Option<String> {
+        self.glob.contains(['[', '\\']).then(|| self.builder().err()).flatten().map(|error| error.to_string())
+    }
+
+    /// The folder that the pattern starts from.
+    pub fn base<'a>(&self, folders: &'a Folders) -> &'a str {
+        match self.anchor {
+            Anchor::Anywhere | Anchor::Project => &folders.project,
+            Anchor::Home => &folders.home,
+            Anchor::Root => "",
+        }
+    }
+
+    /// The part of `path` that the pattern is tried on. An unanchored one reaches outside the project too.
+    pub fn scope<'a>(&self, path: &'a str, folders: &Folders) -> Option<&'a str> {
+        below(self.base(folders), path).or((self.anchor == Anchor::Anywhere).then_some(path))
+    }
+
+    /// Whether it matches the file or a folder above it. A pattern that cannot be built matches.
+    pub fn matches(&self, path: &str, folders: &Folders) -> bool {
+        let Some(path) = self.scope(path, folders).filter(|path| self.literals().all(|text| path.contains(text)))
+        else {
+            return false;
+        };
+        if !self.glob.contains(['*', '?', '[', '\\']) {
+            let path = if self.only_folders { path.to_owned() } else { format!("{path}/") };
+            let names = format!("/{}/", self.glob);
+            return if self.anchor == Anchor::Anywhere { path.contains(&names) } else { path.starts_with(&names) };
+        }
+        let set = self.set.get_or_init(|| self.builder().and_then(|builder| builder.build()).ok());
+        let path = path.trim_start_matches('/');
+        !path.is_empty() && set.as_ref().is_none_or(|set| set.matched(path, false).is_ignore())
+    }
+
+    /// Texts that every matching path holds.
+    pub fn literals(&self) -> impl Iterator<Item = &str> {
+        let plain = self.glob.split('[').next().unwrap_or_default();
+        plain.split(['*', '?', '/', '\\']).filter(|text| !text.is_empty())
+    }
+
+    fn builder(&self) -> Result<GitignoreBuilder, ignore::Error> {
+        let start = if self.anchor == Anchor::Anywhere { "**/" } else { "/" };
+        let line = format!("{start}{}", self.glob.replace('{', "[{]").replace('}', "[}]"));
+        let mut builder = GitignoreBuilder::new(".");
+        builder.add_line(None, &format!("{line}/**"))?;
+        if !self.only_folders {
+            builder.add_line(None, &line)?;
+        }
+        Ok(builder)
+    }
+}

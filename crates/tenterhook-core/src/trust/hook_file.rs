@@ -1,0 +1,176 @@
+//! The hook files that bear on a folder, each with what the user last approved of it.
+
+use std::collections::BTreeMap;
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use crate::config::hook_file::{self, PROJECT_FILE};
+use crate::os::environment::Environment;
+use crate::os::files::{self, Copies};
+use serde::{Deserialize, Serialize};
+
+use crate::os::state;
+
+/// The format of an approval. Every later release reads it.
+const VERSION: u32 = 1;
+
+pub struct HookFile {
+    pub path: PathBuf,
+    /// None for the user's own.
+    pub project: Option<PathBuf>,
+    /// The same in every worktree of a repository.
+    key: PathBuf,
+    pub standing: Standing,
+    /// When the folder that was approved had been made.
+    approved_folder: Option<SystemTime>,
+}
+
+pub enum Standing {
+    Unapproved,
+    Approved(Copies),
+    Ignored,
+    /// The approval is there but cannot be read, for this cause.
+    Unknown(String),
+}
+
+#[derive(Serialize, Deserialize)]
+struct Approval {
+    version: u32,
+    /// For people who look into the store; the file's name is a hash of it.
+    hook_file: String,
+    ignored: bool,
+    /// The hook file and all that it includes. Paths are from the project, where they lie in it.
+    files: BTreeMap<String, String>,
+    /// Tells the project from a later one at the same path, where the file system knows.
+    #[serde(default)]
+    folder_created: Option<SystemTime>,
+}
+
+impl HookFile {
+    /// The user's hook file, then those at and above these folders, outermost first. One counts if it exists or has
+    /// an approval, so neither deleting it nor hiding it behind another takes it out of force.
+    pub fn all(environment: &Environment, starts: &[&Path]) -> Vec<Self> {
+        let mut found: Vec<Self> = Vec::new();
+        let mut seen: Vec<&Path> = Vec::new();
+        let store = store(environment).ok();
+        let look_up = |path, project, key| Self::look_up(store.as_deref(), path, project, key);
+        for start in starts {
+            let folders: Vec<&Path> = start.ancestors().filter(|folder| !seen.contains(folder)).collect();
+            let worktree = if folders.is_empty() { None } else { start.ancestors().find_map(worktree) };
+            for folder in &folders {
+                let in_main =
+                    worktree.as_ref().and_then(|(root, main)| Some(main.join(folder.strip_prefix(root).ok()?)));
+                let key = in_main.as_deref().unwrap_or(folder).join(PROJECT_FILE);
+                if found.iter().all(|file| file.key != key) {
+                    found.extend(look_up(folder.join(PROJECT_FILE), Some(*folder), key));
+                }
+            }
+            seen.extend(folders);
+        }
+        found.extend(hook_file::user_file(environment).and_then(|file| look_up(file.clone(), None, file)));
+        found.reverse();
+        found
+    }
+
+    /// The hook files of the working directory.
+    pub fn here(environment: &Environment) -> Vec<Self> {
+        Self::all(environment, &[environment.working_dir()])
+    }
+
+    fn look_up(store: Option<&Path>, path: PathBuf, project: Option<&Path>, key: PathBuf) -> Option<Self> {
+        let is_absent = |error: &io::Error| matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory);
+        let stored = store
+            .map(|store| std::fs::read(store.join(file_name(&key))))
+            .filter(|read| !read.as_ref().is_err_and(is_absent));
+        let exists = || !path.symlink_metadata().is_err_and(|error| is_absent(&error));
+        let stored = stored.map(|read| read.and_then(|bytes| Ok(serde_json::from_slice::<Approval>(&bytes)?)));
+        let approved_folder = stored.iter().flatten().find_map(|approval| approval.folder_created);
+        let standing = match stored {
+            None if exists() => Standing::Unapproved,
+            None => return None,
+            Some(Err(error)) => Standing::Unknown(error.to_string()),
+            Some(Ok(approval)) if approval.version > VERSION => {
+                Standing::Unknown("a later tenterhook wrote it".to_owned())
+            }
+            Some(Ok(approval)) if approval.ignored => Standing::Ignored,
+            Some(Ok(approval)) => {
+                let base = project.unwrap_or(Path::new(""));
+                Standing::Approved(approval.files.into_iter().map(|(path, text)| (base.join(path), text)).collect())
+            }
+        };
+        Some(Self { path, project: project.map(Path::to_owned), key, standing, approved_folder })
+    }
+
+    /// Whether a file differs from its approved copy in more than its line ends, which git may change.
+    pub fn has_changed(&self) -> bool {
+        let Standing::Approved(copies) = &self.standing else { return false };
+        let is_same = |(path, copy): (&PathBuf, &String)| {
+            files::read(path).ok().flatten().is_some_and(|text| text.lines().eq(copy.lines()))
+        };
+        !copies.iter().all(is_same)
+    }
+
+    /// Whether the project's folder is another than the one that was approved, as after cloning to the same path.
+    pub fn is_in_a_new_folder(&self) -> bool {
+        self.approved_folder.zip(self.folder_created()).is_some_and(|(then, now)| then != now)
+    }
+
+    fn folder_created(&self) -> Option<SystemTime> {
+        self.project.as_ref().and(self.key.ancestors().nth(2))?.metadata().ok()?.created().ok()
+    }
+
+    /// The file of the repository's main worktree, if this is a linked one and that one is there.
+    pub fn twin(&self) -> Option<&Path> {
+        (self.key != self.path && self.key.exists()).then_some(&self.key)
+    }
+
+    /// Makes these copies the ones that `hook` runs. With none, the approval is withdrawn.
+    pub fn approve(&self, environment: &Environment, copies: &Copies) -> io::Result<()> {
+        if copies.is_empty() {
+            return std::fs::remove_file(store(environment)?.join(file_name(&self.key)));
+        }
+        let stored = |path: &'_ PathBuf| {
+            self.project
+                .as_ref()
+                .and_then(|project| path.strip_prefix(project).ok())
+                .unwrap_or(path)
+                .to_string_lossy()
+                .into_owned()
+        };
+        self.save(environment, false, copies.iter().map(|(path, text)| (stored(path), text.clone())).collect())
+    }
+
+    pub fn ignore(&self, environment: &Environment) -> io::Result<()> {
+        self.save(environment, true, BTreeMap::new())
+    }
+
+    fn save(&self, environment: &Environment, ignored: bool, files: BTreeMap<String, String>) -> io::Result<()> {
+        let (hook_file, folder_created) = (self.key.display().to_string(), self.folder_created());
+        let approval = Approval { version: VERSION, hook_file, ignored, files, folder_created };
+        let path = store(environment)?.join(file_name(&self.key));
+        state::make_room(&path)?;
+        state::replace(&path, &serde_json::to_string(&approval)?)
+    }
+}
+
+fn store(environment: &Environment) -> io::Result<PathBuf> {
+    Ok(state::folder(environment)?.join("trust"))
+}
+
+fn file_name(key: &Path) -> String {
+    state::file_name(key.as_os_str().as_encoded_bytes())
+}
+
+/// If `root` is a linked worktree: that, and its repository's own folder.
+fn worktree(root: &Path) -> Option<(&Path, PathBuf)> {
+    let link = Some(root.join(".git")).filter(|link| link.is_file())?;
+    let follow = |from: &Path, file: &Path, prefix: &str| {
+        from.join(files::read(file).ok()??.strip_prefix(prefix)?.trim()).canonicalize().ok()
+    };
+    let private = follow(root, &link, "gitdir:")?;
+    // Any folder can claim to be a worktree of a trusted repository. Only a real one is named back by it.
+    let common = private.parent().filter(|folder| folder.ends_with("worktrees"))?.parent()?;
+    let is_named_back = follow(&private, &private.join("gitdir"), "")?.parent() == Some(&root.canonicalize().ok()?);
+    is_named_back.then(|| (root, common.parent().filter(|_| common.ends_with(".git")).unwrap_or(common).to_owned()))
+}
