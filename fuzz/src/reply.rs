@@ -34,7 +34,7 @@ pub fn fuzz(input: &[u8]) {
             true => Output::Body(text.to_owned()),
             false => Output::Printed(Finished { exit, stdout: stdout.into(), stderr: stderr.into(), cut, held }),
         };
-        let judgement = Ladder { hook, spec, fails_closed: false }.judge(Ok(output));
+        let judgement = Ladder { hook, spec, on_a_gate: tenterhook::OnFailure::Continue }.judge(Ok(output));
         let event = Event::new(spec.name);
         let mut verdict = Verdict::proceed(&event);
         fold(&event, vec![(hook.dialect(), judgement)], &mut verdict);

@@ -13,7 +13,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tenterhook::model::{Answer, Request};
 use tenterhook::{BoxError, Progress, Verdict, mcp};
-use tenterhook_core::{config, event};
+use tenterhook_core::{config, dialect};
 
 /// The JSON Schemas that the package's types are generated from.
 #[napi]
@@ -26,7 +26,7 @@ pub fn schemas() -> String {
     results.extend(taken.take_definitions(true));
     json!({
         "config": config::schema::hook_file(),
-        "events": {"definitions": event::schema::definitions()},
+        "events": {"definitions": dialect::schema::definitions()},
         "results": {"definitions": results},
     })
     .to_string()

@@ -13,7 +13,8 @@ use tenterhook_core::os::files;
 
 use super::finding::Finding;
 use super::foreign;
-use crate::agents::{self, Host};
+use crate::agents::profile::settings::children;
+use crate::agents::{self, Agent};
 use crate::project::sources::Sources;
 
 pub struct Loaded {
@@ -25,22 +26,22 @@ pub struct Loaded {
     /// The files that tenterhook's own files carry to every agent.
     pub included: Vec<PathBuf>,
     /// The agents that the project uses.
-    pub hosts: Vec<Host>,
+    pub agents: Vec<&'static Agent>,
 }
 
 /// A hook, and how its file spells it.
 pub struct Written {
     pub hook: Arc<Hook>,
-    pub host: Host,
+    pub agent: &'static Agent,
     /// The key that holds its command.
     pub command_key: &'static str,
-    /// Its event is in camelCase, which makes Copilot speak its own dialect.
+    /// Its event is in camelCase, which makes some agents send their own names.
     pub is_camel_case: bool,
 }
 
 pub fn load(environment: &Environment, sources: &Sources) -> anyhow::Result<Loaded> {
     let absolute = |file: &PathBuf| environment.working_dir().join(file).components().collect::<PathBuf>();
-    let is_foreign = |file: &PathBuf| file.is_file() && foreign::host_of(&absolute(file), environment).is_some();
+    let is_foreign = |file: &PathBuf| file.is_file() && agents::owner_of(&absolute(file), environment).is_some();
     let (foreign_files, config): (Vec<_>, Vec<_>) = sources.config.iter().cloned().partition(is_foreign);
     let mut foreign_files: Vec<PathBuf> = foreign_files.iter().map(absolute).collect();
 
@@ -59,9 +60,8 @@ pub fn load(environment: &Environment, sources: &Sources) -> anyhow::Result<Load
             loader.plugin(project, false);
             plugins.push(project.to_owned());
         }
-        plugins
-            .extend([project.join(".claude")].into_iter().chain(environment.user_dir("CLAUDE_CONFIG_DIR", ".claude")));
-        foreign_files = foreign::files(environment);
+        plugins.extend([project.join(".claude")].into_iter().chain(environment.claude_dir()));
+        foreign_files = agents::all().flat_map(|agent| agent.own_hook_files(environment)).collect();
     }
     plugins.iter().for_each(|folder| frontmatter(&mut loader, folder));
 
@@ -69,15 +69,15 @@ pub fn load(environment: &Environment, sources: &Sources) -> anyhow::Result<Load
     own.hook_files();
     let set = loader.finish(sources.strict);
     let written = |hook: Arc<Hook>| {
-        let host = if hook.source.kind == SourceKind::OpenHands { Host::OpenHands } else { Host::ClaudeCode };
-        Written { hook, host, command_key: "command", is_camel_case: false }
+        let agent = agents::of_dialect(hook.dialect());
+        Written { hook, agent, command_key: "command", is_camel_case: false }
     };
     let mut loaded = Loaded {
         hooks: set.hooks.into_iter().map(written).collect(),
         findings: set.flaws.iter().filter(|flaw| !is_remark(flaw)).map(Finding::from).collect(),
         variables: set.settings.env,
         included: own.documents.iter().map(|document| document.path.clone()).collect(),
-        hosts: agents::used_in(environment),
+        agents: agents::used_in(environment),
     };
     foreign_files.iter().for_each(|file| foreign::read(file, environment, &mut loaded));
     loaded.hooks.retain(|written| !starts_tenterhook(&written.hook, environment));
@@ -103,10 +103,4 @@ fn frontmatter(loader: &mut Loader, folder: &Path) {
             loader.frontmatter(&file, kind, false);
         }
     }
-}
-
-pub fn children(folder: &Path) -> Vec<PathBuf> {
-    let mut paths: Vec<PathBuf> = folder.read_dir().into_iter().flatten().flatten().map(|it| it.path()).collect();
-    paths.sort();
-    paths
 }

@@ -7,10 +7,11 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use regex::Regex;
-use tenterhook::{Environment, OnFailure};
+use tenterhook::{Environment, FailureKind};
 use tenterhook_core::config::document::{Document, Syntax};
 use tenterhook_core::config::grammar::{CommandFields, Shell};
 use tenterhook_core::config::hook::{Handler, Hook};
+use tenterhook_core::dialect::Dialect;
 use tenterhook_core::event::table::{self, Spec};
 use tenterhook_core::handler::command::substitute;
 use tenterhook_core::os::files;
@@ -21,7 +22,8 @@ use super::foreign;
 use super::launch::{self, Folders, Launch};
 use super::script::{Language, Script};
 use super::sources::{Loaded, Written};
-use crate::agents::{Host, is_gate};
+use crate::agents::Agent;
+use crate::agents::profile::own_hooks::{Conventions, HookShell};
 
 /// A larger script is a bundle, which nobody wrote by hand.
 pub const LARGEST_SCRIPT: u64 = 256 * 1024;
@@ -33,7 +35,8 @@ pub struct Target<'a> {
     pub hook: &'a Hook,
     pub written: &'a Written,
     /// The agent whose conventions it is held to.
-    pub host: Host,
+    pub agent: &'static Agent,
+    pub conventions: &'static Conventions,
     pub spec: &'static Spec,
     pub environment: &'a Environment,
     pub loaded: &'a Loaded,
@@ -62,7 +65,7 @@ impl<'a> Target<'a> {
             let serves_several = |launch: &Launch| events[&launch.path].windows(2).any(|pair| pair[0] != pair[1]);
             target.is_shared = target.launches.iter().any(serves_several);
             let mut served = target.launches.iter().flat_map(|launch| &events[&launch.path]);
-            target.serves_only_gates = served.all(|event| is_gate(event));
+            target.serves_only_gates = served.all(|event| table::spec(event).gate);
         }
         targets
     }
@@ -72,7 +75,8 @@ impl<'a> Target<'a> {
         let mut target = Self {
             hook,
             written,
-            host: written.host,
+            agent: written.agent,
+            conventions: written.agent.conventions(),
             spec: table::spec(&hook.event),
             environment,
             loaded,
@@ -82,10 +86,10 @@ impl<'a> Target<'a> {
             serves_only_gates: false,
         };
         let Some(command) = target.command() else { return target };
-        let language = match target.host {
+        let language = match target.conventions.shell {
             _ if command.args.is_some() || command.shell == Some(Shell::PowerShell) => Language::Other,
-            Host::ClaudeCode | Host::OpenHands => Language::Sh,
-            _ => Language::Bash,
+            HookShell::Sh => Language::Sh,
+            HookShell::Bash => Language::Bash,
         };
         let inline = Script::inline(target.place(written.command_key), &command.line(), language);
         let folders = Folders { hook, environment };
@@ -96,6 +100,11 @@ impl<'a> Target<'a> {
             target.scripts.extend(cache.entry(key).or_insert_with(|| read(launch, environment).map(Rc::new)).clone());
         }
         target
+    }
+
+    /// Whether the hook is in the grammar and dialect that tenterhook's hook file has.
+    pub fn is_canonical(&self) -> bool {
+        self.agent.dialect == Some(Dialect::ClaudeCode)
     }
 
     pub fn command(&self) -> Option<&'a CommandFields> {
@@ -152,6 +161,11 @@ impl<'a> Target<'a> {
         self.scripts.iter().any(|script| script.code.contains(text))
     }
 
+    /// Whether it looks at this key of a tool's input.
+    pub fn reads_key(&self, key: &str) -> bool {
+        [format!("tool_input.{key}"), format!("\"{key}\""), format!("'{key}'")].iter().any(|text| self.mentions(text))
+    }
+
     /// The first matches in each script.
     pub fn sites(&self, pattern: &'static Regex) -> impl Iterator<Item = (&Script, Range<usize>)> {
         self.scripts
@@ -165,8 +179,7 @@ impl<'a> Target<'a> {
     }
 
     pub fn blocks_on_failure(&self) -> bool {
-        let by_default = self.spec.gate && (self.hook.strict || self.host == Host::Copilot);
-        self.hook.on_failure.map_or(by_default, |it| it == OnFailure::Block)
+        self.hook.failure_blocks(FailureKind::ExitCode, self.conventions.failure_on_a_gate)
     }
 
     /// What follows when the hook cannot do its work.

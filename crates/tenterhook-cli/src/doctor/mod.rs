@@ -7,10 +7,11 @@ use std::process::ExitCode;
 use serde::Serialize;
 use tenterhook::Environment;
 use tenterhook_core::config::HookSet;
-use tenterhook_core::config::hook::SourceKind;
+use tenterhook_core::event::table;
 
-use crate::agents::{self, Host, Obstacle};
-use crate::entry::health;
+use crate::agents::profile::entry::{Effect, Obstacle};
+use crate::agents::{self, Agent};
+use crate::entry::health::{self, Installed};
 use crate::project;
 use crate::ui::terminal::{self, BAD, FAINT, GOOD, STRONG, visible};
 use tenterhook_core::trust::hook_file::HookFile;
@@ -25,8 +26,8 @@ Examples:
   tenterhook doctor --host codex --json")]
 pub struct Args {
     /// The agent; repeatable [default: all]
-    #[arg(long, value_name = "NAME")]
-    host: Vec<Host>,
+    #[arg(long, value_name = "NAME", value_parser = agents::parser())]
+    host: Vec<&'static Agent>,
     /// Print the report as JSON
     #[arg(long)]
     json: bool,
@@ -39,7 +40,7 @@ struct Findings {
 }
 
 #[derive(Serialize)]
-struct Agent {
+struct AgentReport {
     host: &'static str,
     #[serde(skip)]
     title: &'static str,
@@ -57,24 +58,24 @@ struct Report {
     hook_files: Vec<String>,
     #[serde(flatten)]
     findings: Findings,
-    agents: Vec<Agent>,
+    agents: Vec<AgentReport>,
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let environment = project::environment_to_set_up()?;
-    let (hooks, files) = (in_force::own_hooks(&environment), HookFile::here(&environment));
+    let (hooks, files) = (in_force::present_hooks(&environment), HookFile::here(&environment));
     let found = [agents::found(&environment), args.host.clone()].concat();
-    let hosts = if args.host.is_empty() { &Host::ALL[..] } else { &args.host };
+    let hosts = if args.host.is_empty() { agents::ALL } else { &args.host };
     let mut report = Report {
         hook_files: files.iter().map(|file| environment.label(&file.path)).collect(),
         findings: examine_files(&files, &hooks, &environment),
-        agents: hosts.iter().map(|host| examine_agent(*host, found.contains(host), &hooks, &environment)).collect(),
+        agents: hosts.iter().map(|host| examine_agent(host, found.contains(host), &hooks, &environment)).collect(),
     };
     if found.is_empty() {
         report
             .findings
             .problems
-            .push("no agent was found; name one, as in `tenterhook install --host claude-code`".to_owned());
+            .push(format!("no agent was found; name one, as in `tenterhook install --host {}`", agents::ALL[0].name));
     }
     if args.json {
         terminal::print_json(&report)?
@@ -102,53 +103,56 @@ fn examine_files(files: &[HookFile], hooks: &HookSet, environment: &Environment)
     findings
 }
 
-fn examine_agent(host: Host, found: bool, hooks: &HookSet, environment: &Environment) -> Agent {
-    let examined = health::of_entries(host, environment, hooks);
-    let guarded = examined.iter().any(|(_, obstacles)| health::runs(obstacles));
-    let entries: Vec<String> = examined.iter().map(|(place, _)| environment.label(&place.path)).collect();
+fn examine_agent(agent: &'static Agent, found: bool, hooks: &HookSet, environment: &Environment) -> AgentReport {
+    let installed = health::of_entries(agent, environment, hooks);
+    let guarded = installed.iter().any(Installed::runs);
+    let entries: Vec<String> = installed.iter().map(|entry| environment.label(&entry.place.path)).collect();
 
-    let (title, mut findings) = (host.profile().title, Findings::default());
-    for (label, (_, obstacles)) in entries.iter().zip(examined) {
-        for Obstacle { is_problem, message } in obstacles {
+    let mut findings = Findings::default();
+    for (label, entry) in entries.iter().zip(installed) {
+        for Obstacle { effect, message } in entry.obstacles {
             let message = if entries.len() > 1 { format!("{label}: {message}") } else { message };
-            // One entry that runs is enough, unless the other one blocks.
-            findings.add(Obstacle { is_problem: is_problem && (!guarded || message.contains("is blocked")), message });
+            // One entry that runs is enough.
+            let effect = if guarded && effect == Effect::GuardIsOff { Effect::None } else { effect };
+            findings.add(Obstacle { effect, message });
         }
     }
-    if entries.is_empty() && found {
-        findings.problems.push(format!("there is no entry; run `tenterhook install --host {}`", host.name()));
-    } else if !entries.is_empty() {
-        let natives = agents::run_natively(host, environment.project(), environment);
-        let included = hooks.hooks.iter().filter(|hook| hook.source.kind != SourceKind::HookFile);
-        let mut notes = BTreeSet::new();
-        for hook in included.filter(|hook| natives.contains(&in_force::provenance(hook))) {
-            let is_about_files = ["Read", "Write", "Edit"].iter().any(|tool| hook.matcher.matches(tool) == Some(true));
-            let gets_other_fields = host == Host::Copilot && is_about_files && agents::is_gate(&hook.event);
-            let effects = [
-                (hook.strict, "so `strict` cannot hold for it there"),
-                (gets_other_fields, "and sends a file's `path` where a hook looks for `file_path`"),
-            ];
-            let file = &hook.source.document.label;
-            let note = |effect| format!("{title} runs {file} itself, {effect}; move its hooks to the hook file");
-            notes.extend(effects.into_iter().filter(|(holds, _)| *holds).map(|(_, effect)| note(effect)));
+    if !entries.is_empty() {
+        findings.notes.extend(includes_that_it_runs(agent, hooks, environment));
+        let events: BTreeSet<&str> = hooks.hooks.iter().map(|hook| hook.event.as_str()).collect();
+        for event in events.into_iter().filter(|event| agent.own_name(event).is_none()) {
+            findings.notes.push(format!("{} has no {event} event, so those hooks do not run there", agent.title));
         }
-        findings.notes.extend(notes);
-        for event in hooks
-            .hooks
-            .iter()
-            .map(|hook| &hook.event)
-            .filter(|event| host.own_name(event).is_none())
-            .collect::<BTreeSet<_>>()
-        {
-            findings.notes.push(format!("{title} has no {event} event, so those hooks do not run there"));
+    } else if found {
+        findings.problems.push(format!("there is no entry; run `tenterhook install --host {}`", agent.name));
+    }
+    AgentReport { host: agent.name, title: agent.title, found, entries, guarded, findings }
+}
+
+/// What included hooks lose where the agent runs their file by itself.
+fn includes_that_it_runs(agent: &Agent, hooks: &HookSet, environment: &Environment) -> BTreeSet<String> {
+    let run_by_agent = agent.hooks_it_runs(environment.project(), environment);
+    let mut notes = BTreeSet::new();
+    for hook in hooks.hooks.iter().filter(|hook| in_force::is_left_to_the_agent(hook, &run_by_agent)) {
+        let file = &hook.source.document.label;
+        let note =
+            |effect: &str| format!("{} runs {file} itself, {effect}; move its hooks to the hook file", agent.title);
+        if hook.strict {
+            notes.insert(note("so `strict` cannot hold for it there"));
+        }
+        let is_borrowed = agent.running().borrowed_files.contains(&file.as_str());
+        let is_about_files = ["Read", "Write", "Edit"].iter().any(|tool| hook.matcher.matches(tool) == Some(true));
+        let key = agent.path_key();
+        if is_borrowed && is_about_files && key != "file_path" && table::spec(&hook.event).gate {
+            notes.insert(note(&format!("and sends a file's `{key}` where a hook looks for `file_path`")));
         }
     }
-    Agent { host: host.name(), title, found, entries, guarded, findings }
+    notes
 }
 
 impl Findings {
     fn add(&mut self, obstacle: Obstacle) {
-        if obstacle.is_problem { &mut self.problems } else { &mut self.notes }.push(obstacle.message);
+        if obstacle.is_problem() { &mut self.problems } else { &mut self.notes }.push(obstacle.message);
     }
 
     fn print(&self, out: &mut impl Write) -> std::io::Result<()> {

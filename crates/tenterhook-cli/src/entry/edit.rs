@@ -8,21 +8,15 @@ use serde_json::Value;
 use tenterhook_core::config::document::{Document, JSONC, Syntax};
 use tenterhook_core::dialect::openhands::snake_case;
 
-use super::{Found, is_extended, program_of};
-use crate::agents::Host;
-
-pub fn parse(text: &str) -> anyhow::Result<Value> {
-    Ok(CstRootNode::parse(text.trim_start_matches('\u{feff}'), &JSONC)?
-        .value()
-        .and_then(|it| it.to_serde_value())
-        .unwrap_or_default())
-}
+use super::{Group, is_extended};
+use crate::agents::profile::entry::{EntryFormat, Layout};
+use crate::agents::profile::settings::{self, Found, program_of};
 
 /// The file with exactly these groups as its entry. With none, and nothing else left, the result is empty.
-pub fn with_entry(text: &str, host: Host, groups: &[(&str, Value)]) -> anyhow::Result<String> {
+pub fn with_entry(text: &str, format: &EntryFormat, groups: &[Group]) -> anyhow::Result<String> {
     let (bom, body) = text.split_at(if text.starts_with('\u{feff}') { 3 } else { 0 });
-    let before = parse(body)?;
-    let entries = super::find_all(&before);
+    let before = settings::parse(body)?;
+    let entries = settings::entries(&before);
     if groups.is_empty() && entries.is_empty() {
         return Ok(text.to_owned());
     }
@@ -33,31 +27,31 @@ pub fn with_entry(text: &str, host: Host, groups: &[(&str, Value)]) -> anyhow::R
     if let Some(lost) = document.shadowed().iter().find(|it| it.holds_more && (it.top == "hooks" || it.top == it.key)) {
         bail!("it has `{}` twice, first on line {}; join the two", lost.key, document.position(lost.span.start).0);
     }
-    let fresh = if host == Host::Copilot { "{\n  \"version\": 1\n}\n" } else { "{\n}\n" };
+    let fresh = format.empty_file;
     let root = CstRootNode::parse(if body.trim().is_empty() { fresh } else { body }, &JSONC)?;
     let top = root.object_value_or_create().context("it does not hold a JSON object")?;
-    let is_unwrapped = host == Host::OpenHands && top.get("hooks").is_none() && !top.properties().is_empty();
+    let is_unwrapped = format.layout == Layout::Lenient && top.get("hooks").is_none() && !top.properties().is_empty();
     let events = if is_unwrapped {
         top.clone()
     } else {
         top.object_value_or_create("hooks").context("its `hooks` is not an object")?
     };
 
-    // OpenHands refuses a file that has one event under two spellings.
-    let is_named =
-        |key: &str, event: &str| key == event || host == Host::OpenHands && snake_case(key) == snake_case(event);
-    let mut lacking: Vec<&(&str, Value)> = groups.iter().collect();
+    let is_named = |key: &str, event: &str| {
+        key == event || format.layout == Layout::Lenient && snake_case(key) == snake_case(event)
+    };
+    let mut lacking: Vec<&Group> = groups.iter().collect();
     for property in events.properties() {
         let key = property.name().and_then(|name| name.decoded_value().ok()).unwrap_or_default();
-        let wanted = lacking.iter().position(|(event, _)| is_named(&key, event)).map(|at| &lacking.remove(at).1);
+        let wanted = lacking.iter().position(|group| is_named(&key, group.event)).map(|at| &lacking.remove(at).value);
         match property.array_value() {
             Some(list) if set_group(&list, wanted) && is_bare(&list.to_string()) => property.remove(),
             None if wanted.is_some() => return Err(anyhow!("its `{key}` is not a list")),
             _ => {}
         }
     }
-    for (event, group) in lacking {
-        events.append(event, CstInputValue::Array(vec![input(group)]));
+    for Group { event, value } in lacking {
+        events.append(event, CstInputValue::Array(vec![input(value)]));
     }
     if let Some(hooks) = top.get("hooks").filter(|_| is_bare(&events.to_string())) {
         hooks.remove();
@@ -67,7 +61,7 @@ pub fn with_entry(text: &str, host: Host, groups: &[(&str, Value)]) -> anyhow::R
 }
 
 /// Makes `wanted` the one entry in a list of groups, and tells whether anything was removed. An entry that is there
-/// keeps its place, since Codex's trust in a hook goes with its position.
+/// keeps its place, since an agent's trust in a hook may go with its position.
 fn set_group(list: &CstArray, mut wanted: Option<&Value>) -> bool {
     let is_entry = |handler: &CstNode| handler.to_serde_value().is_some_and(|handler| program_of(&handler).is_some());
     let mut has_removed = false;

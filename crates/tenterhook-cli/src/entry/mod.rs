@@ -3,91 +3,94 @@
 pub mod edit;
 pub mod health;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Context;
 use serde_json::{Value, json};
 use tenterhook::{Environment, Event, Verdict};
 use tenterhook_core::config::HookSet;
+use tenterhook_core::config::hook::Hook;
+use tenterhook_core::event::table;
 use tenterhook_core::policy::shell;
 
-use crate::agents::{Answer, Host, is_gate};
+use crate::agents::Agent;
+use crate::agents::profile::AgentEvent;
+use crate::agents::profile::entry::Level;
 
 /// A hook may take 600 s unless it says otherwise, and tenterhook needs a little more to answer.
 const TIMEOUT: u64 = 610;
-/// Merely having a hook on these changes what Claude Code does, or costs a process for each word on the screen.
-const ON_DEMAND: [&str; 4] = ["WorktreeCreate", "WorktreeRemove", "FileChanged", "MessageDisplay"];
+/// The longest that the hooks at a session's end may take together.
+const TIMEOUT_AT_THE_END: u64 = 60;
 
 /// One agent's file at one level.
 #[derive(Clone, Debug)]
 pub struct Place {
-    pub host: Host,
-    pub is_users: bool,
+    pub agent: &'static Agent,
+    pub level: Level,
     pub path: PathBuf,
 }
 
+/// The entry for one event.
+pub struct Group {
+    /// The agent's own name for it.
+    pub event: &'static str,
+    pub value: Value,
+}
+
 impl Place {
-    pub fn new(host: Host, is_users: bool, environment: &Environment) -> anyhow::Result<Self> {
-        let path = match is_users {
-            true => host.user_file(environment).context("there is no home folder")?,
-            false => environment.project().join(host.profile().project_file),
-        };
-        Ok(Self { host, is_users, path })
+    pub fn new(agent: &'static Agent, level: Level, environment: &Environment) -> anyhow::Result<Self> {
+        Ok(Self { agent, level, path: agent.entry_file(level, environment).context("there is no home folder")? })
     }
 
-    /// The entry's group for each event, under the agent's own names. `program` starts tenterhook.
-    pub fn groups(&self, program: &str, hooks: &HookSet) -> Vec<(&'static str, Value)> {
-        let mut groups: Vec<(&str, Value)> = Vec::new();
-        for (event, name) in (self.host.profile().events)() {
-            let mut wanted = hooks.hooks.iter().filter(|hook| hook.event == event).peekable();
-            if groups.iter().any(|(earlier, _)| *earlier == name)
-                || ON_DEMAND.contains(&event) && wanted.peek().is_none()
-            {
+    /// The entry's group for each event. `program` starts tenterhook.
+    pub fn groups(&self, program: &str, hooks: &HookSet) -> Vec<Group> {
+        let mut groups: Vec<Group> = Vec::new();
+        for event in (self.agent.events)() {
+            let spec = table::spec(event.canonical);
+            let wanted: Vec<&Hook> =
+                hooks.hooks.iter().map(AsRef::as_ref).filter(|hook| hook.event == spec.name).collect();
+            if groups.iter().any(|group| group.event == event.own) || spec.is_on_demand && wanted.is_empty() {
                 continue;
             }
-            let matcher = match (self.host, event) {
-                // Claude Code watches the files that the matcher names.
-                (_, "FileChanged") => wanted.map(|hook| hook.matcher.text.as_str()).collect::<Vec<_>>().join("|"),
-                // Gemini announces an automatic one before every request to the model.
-                (Host::Gemini, "PreCompact") => "manual".to_owned(),
-                _ => String::new(),
+            let matcher = if spec.matcher_field == Some("file_path") {
+                // The agent watches the files that the matcher names.
+                wanted.iter().map(|hook| hook.matcher.text.as_str()).collect::<Vec<_>>().join("|")
+            } else {
+                event.entry_matcher.unwrap_or_default().to_owned()
             };
-            let mut group = if matcher.is_empty() { json!({}) } else { json!({"matcher": matcher}) };
-            group["hooks"] = json!([self.handler(program, event, name)]);
-            groups.push((name, group));
+            let mut value = if matcher.is_empty() { json!({}) } else { json!({"matcher": matcher}) };
+            value["hooks"] = json!([self.handler(program, event)]);
+            groups.push(Group { event: event.own, value });
         }
         groups
     }
 
-    fn handler(&self, program: &str, event: &str, name: &str) -> Value {
-        let seconds = match (self.host, event) {
-            (Host::Codex, "SessionEnd" | "Interrupt") => 3,
-            (_, "SessionEnd") => 60,
-            _ => TIMEOUT,
+    fn handler(&self, program: &str, event: AgentEvent) -> Value {
+        let (agent, spec) = (self.agent, table::spec(event.canonical));
+        let seconds = event.entry_timeout.unwrap_or(if spec.ends_the_session() { TIMEOUT_AT_THE_END } else { TIMEOUT });
+        let fallback = if spec.gate {
+            format!(" || echo '{}'", self.last_resort(spec.name))
+        } else {
+            agent.entry.fallback_elsewhere.to_owned()
         };
-        let level = if self.is_users { " --user" } else { "" };
-        let start = format!("{program} hook --host {} --event {name} --timeout {seconds}{level}", self.host.name());
-        let command = match (is_gate(event), self.host) {
-            (true, _) => format!("{start} || echo '{}'", self.last_resort(event, name)),
-            // Gemini would take the shell's complaint, with its exit code 127, for a block.
-            (false, Host::Gemini) => format!("{start} || exit 1"),
-            (false, _) => start,
-        };
-        let mut handler = json!({"type": "command", "command": command, "timeout": if self.host == Host::Gemini { seconds * 1000 } else { seconds }});
-        if is_gate(event) && matches!(self.host, Host::ClaudeCode | Host::Codex) {
+        let flags = format!("--host {} --event {} --timeout {seconds}{}", agent.name, event.own, self.level.flag());
+        let timeout = seconds * agent.timeout_unit.per_second();
+        let mut handler =
+            json!({"type": "command", "command": format!("{program} hook {flags}{fallback}"), "timeout": timeout});
+        if spec.gate && agent.entry.takes_on_failure {
             handler["onFailure"] = "block".into();
         }
         handler
     }
 
     /// The denial that the shell prints when tenterhook is missing or has crashed. It holds no `'` and no `\`.
-    fn last_resort(&self, event: &str, name: &str) -> String {
-        let (file, again) = match self.is_users {
-            true => (
-                format!("the user-level {}", self.host.profile().user_file),
+    fn last_resort(&self, event: &str) -> String {
+        let (file, again) = match self.level {
+            Level::User => (
+                format!("the user-level {}", self.agent.entry.user_file),
                 "tenterhook install --user if it has moved, or ",
             ),
-            false => (self.host.profile().project_file.to_owned(), ""),
+            Level::Project => (self.agent.entry.project_file.to_owned(), ""),
         };
         let mut verdict = Verdict::proceed(&Event::new(event));
         verdict.refuse(format!(
@@ -95,13 +98,13 @@ impl Place {
              {again}cargo install --path crates/tenterhook-cli in a clone of tenterhook, get past a crash with \
              tenterhook pause, or remove its entry from {file}."
         ));
-        (self.host.profile().reply)(&Answer { name, verdict: &verdict, input: None }).stdout
+        self.agent.reply_to(&verdict).stdout
     }
 
     /// How the entry starts tenterhook. A project's is shared with others, so it can only rely on the path; the user's
     /// also serves an agent that was started from the desktop, with a shorter path.
     pub fn program(&self, environment: &Environment) -> anyhow::Result<String> {
-        if !self.is_users {
+        if self.level == Level::Project {
             return Ok("tenterhook".to_owned());
         }
         let program = std::env::current_exe().context("cannot tell where tenterhook is")?;
@@ -110,41 +113,6 @@ impl Place {
         let is_this = |path: &PathBuf| path.is_absolute() && path.canonicalize().is_ok_and(|real| real == program);
         let program = on_path.filter(is_this).unwrap_or(program);
         Ok(shlex::try_quote(&program.to_string_lossy())?.into_owned())
-    }
-}
-
-/// A handler in an agent's file.
-pub struct Found<'a> {
-    pub event: &'a str,
-    pub group: usize,
-    pub index: usize,
-    pub handler: &'a Value,
-}
-
-/// Every handler in an agent's file.
-pub fn handlers(root: &Value) -> Vec<Found<'_>> {
-    let mut found = Vec::new();
-    for (event, groups) in root.get("hooks").unwrap_or(root).as_object().into_iter().flatten() {
-        for (group, fields) in groups.as_array().into_iter().flatten().enumerate() {
-            let handlers = fields["hooks"].as_array().into_iter().flatten().enumerate();
-            found.extend(handlers.map(|(index, handler)| Found { event, group, index, handler }));
-        }
-    }
-    found
-}
-
-/// The handlers in an agent's file that are tenterhook's entry.
-pub fn find_all(root: &Value) -> Vec<Found<'_>> {
-    handlers(root).into_iter().filter(|found| program_of(found.handler).is_some()).collect()
-}
-
-/// The program that a handler starts, if it is tenterhook's entry.
-pub fn program_of(handler: &Value) -> Option<String> {
-    match shlex::split(handler["command"].as_str()?)?.as_slice() {
-        [program, hook, flag, ..] if hook == "hook" && flag.starts_with("--host") => {
-            Path::new(program).file_name()?.to_str()?.starts_with("tenterhook").then(|| program.clone())
-        }
-        _ => None,
     }
 }
 

@@ -6,11 +6,16 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
+use futures_util::FutureExt;
 use tenterhook::Environment;
 
-use crate::agents::{Host, Reply};
-use crate::hook::serve::{Caller, serve};
-use crate::hook::watchdog;
+use super::answer::{Entry, answer};
+use super::live::Live;
+use super::watchdog;
+use crate::agents::profile::answer::Reply;
+use crate::agents::profile::entry::Level;
+use crate::agents::{self, Agent};
+use crate::ui::terminal;
 
 #[derive(clap::Parser)]
 #[command(
@@ -21,8 +26,8 @@ Example:
 )]
 pub struct Args {
     /// The agent that is asking
-    #[arg(long, value_name = "NAME")]
-    host: Host,
+    #[arg(long, value_name = "NAME", value_parser = agents::parser())]
+    host: &'static Agent,
     /// The event, for a payload that cannot be read. Without it, that is taken for a tool call and blocked
     #[arg(long, value_name = "NAME")]
     event: Option<String>,
@@ -35,33 +40,40 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> ExitCode {
-    // Copilot starts Claude Code's entry too, and waits the least.
-    let default =
-        if std::env::var_os("COPILOT_CLI").is_some() { Host::Copilot } else { args.host }.profile().default_timeout;
-    let timeout = Duration::from_secs(args.timeout.unwrap_or(default));
+    let entry = Entry { installed_for: args.host, level: Level::from_user_flag(args.user), event: args.event };
+    let timeout = Duration::from_secs(args.timeout.unwrap_or_else(|| likely_sender(args.host).default_timeout));
     let margin = (timeout / 4).min(Duration::from_secs(5));
-    let caller = Caller { host: args.host, event: args.event, is_users: args.user, time_limit: timeout - margin };
 
     // Hooks keep their own, earlier deadline.
     let last_moment = timeout - margin / 2;
-    let late = caller.failure(&format!("it had no answer after {} ms", last_moment.as_millis()));
+    let late = entry.failure(&format!("it had no answer after {} ms", last_moment.as_millis()));
     watchdog::arm(last_moment, late.stdout, late.stderr);
-    let reply = surviving_panics(&caller, || {
-        // A working directory that is gone still has its name in the shell that started us.
-        let folder = std::env::current_dir().or_else(|error| std::env::var_os("PWD").map(PathBuf::from).ok_or(error));
-        match folder {
-            Ok(folder) => serve(caller.clone(), Environment::current_in(folder), crate::ui::terminal::read_stdin()),
-            Err(error) => caller.failure(&format!("its working directory is unknown ({error})")),
-        }
-    });
+    let reply = surviving_panics(&entry, || answer_stdin(&entry, timeout - margin));
     watchdog::disarm();
     ExitCode::from(send(&reply))
 }
 
-fn surviving_panics(caller: &Caller, serve: impl FnOnce() -> Reply) -> Reply {
-    panic::catch_unwind(AssertUnwindSafe(serve)).unwrap_or_else(|panic| {
+/// Another agent that starts this one's entry may not wait as long.
+fn likely_sender(owner: &'static Agent) -> &'static Agent {
+    let is_running = |agent: &&Agent| agent.wire.telltale_var.is_some_and(|name| std::env::var_os(name).is_some());
+    agents::borrowers(owner).find(is_running).unwrap_or(owner)
+}
+
+fn answer_stdin(entry: &Entry, time_limit: Duration) -> Reply {
+    // A working directory that is gone still has its name in the shell that started us.
+    let folder = match std::env::current_dir().or_else(|error| std::env::var_os("PWD").map(PathBuf::from).ok_or(error))
+    {
+        Ok(folder) => folder,
+        Err(error) => return entry.failure(&format!("its working directory is unknown ({error})")),
+    };
+    let live = |sender| Live::new(sender, entry.level, time_limit, Environment::current_in(folder));
+    answer(entry, terminal::read_stdin(), live).now_or_never().expect("live surroundings never yield").reply
+}
+
+fn surviving_panics(entry: &Entry, answer: impl FnOnce() -> Reply) -> Reply {
+    panic::catch_unwind(AssertUnwindSafe(answer)).unwrap_or_else(|panic| {
         let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-        caller.failure(&format!("it panicked, which is a bug ({})", text.unwrap_or("no message")))
+        entry.failure(&format!("it panicked, which is a bug ({})", text.unwrap_or("no message")))
     })
 }
 
@@ -79,15 +91,11 @@ mod tests {
 
     #[test]
     fn a_panic_blocks_a_gate_and_nothing_else() {
-        for host in Host::ALL {
+        for agent in agents::all() {
             let reply = |event: &str| {
-                let caller = Caller {
-                    host,
-                    event: host.own_name(event).map(str::to_owned),
-                    is_users: false,
-                    time_limit: Duration::ZERO,
-                };
-                surviving_panics(&caller, || panic!("boom")).stdout
+                let event = agent.own_name(event).map(str::to_owned);
+                let entry = Entry { installed_for: agent, level: Level::Project, event };
+                surviving_panics(&entry, || panic!("boom")).stdout
             };
             let gate = reply("PreToolUse");
             assert!(["\"deny\"", "boom", "tenterhook pause"].iter().all(|part| gate.contains(part)), "{gate}");

@@ -1,6 +1,12 @@
 //! `tenterhook hook`: what an agent starts.
+//!
+//! `answer` is the one way from a payload to a reply. Under a real agent it works in `live`'s surroundings, and for
+//! `test` and `run` in `dry_run`'s.
 
+pub mod answer;
+pub mod claims;
 pub mod command;
+pub mod dry_run;
+mod live;
 pub mod memory;
-pub mod serve;
 mod watchdog;

@@ -4,11 +4,11 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use anyhow::Context;
-use tenterhook_core::config::hook_file::{self, PROJECT_FILE};
 use tenterhook_core::config::schema;
+use tenterhook_core::config::search::{self, PROJECT_FILE};
 
-use crate::project;
 use crate::ui::terminal::visible;
+use crate::{agents, project};
 use tenterhook_core::os::state;
 
 const HOOKS: &str = include_str!("../../starter/hooks.jsonc");
@@ -31,16 +31,17 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         project::enter_project(&environment)?;
     }
     let file = match args.user {
-        true => hook_file::user_file(&environment).context("there is no home folder")?,
+        true => search::user_file(&environment).context("there is no home folder")?,
         false => environment.project().join(PROJECT_FILE),
     };
     let out = &mut std::io::stdout().lock();
     let is_new = file.symlink_metadata().is_err();
     let schema = format!("{:#}\n", schema::hook_file().as_value());
+    let starter = starter();
     let tests = file.with_file_name("tests").join("starter.yaml");
     // The schema is ours, and follows the release. The rest is the user's from the moment that it exists.
     let files = [
-        (is_new, &file, HOOKS),
+        (is_new, &file, starter.as_str()),
         (true, &file.with_file_name("hooks.schema.json"), &schema),
         (is_new && !args.user && !tests.exists(), &tests, TESTS),
     ];
@@ -56,4 +57,11 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         }
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// The starter hook file, with every agent's files among those that it protects.
+fn starter() -> String {
+    let protected = agents::all().flat_map(|agent| agent.protected);
+    let patterns: Vec<String> = protected.map(|pattern| serde_json::json!(pattern).to_string()).collect();
+    HOOKS.replace(r#""@AGENTS@""#, &patterns.join(",\n              "))
 }

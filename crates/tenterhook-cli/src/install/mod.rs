@@ -1,14 +1,16 @@
 //! `tenterhook install` and `uninstall`: make `hook` each agent's entry, and take it out again.
 
 use std::io::Write;
+use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::Context;
 use tenterhook::Environment;
 use tenterhook_core::base::limits;
 
-use crate::agents::{self, Host};
-use crate::entry::{Place, edit, health};
+use crate::agents::profile::entry::Level;
+use crate::agents::{self, Agent};
+use crate::entry::{Group, Place, edit, health};
 use crate::project;
 use crate::trust::review::{self, Review};
 use crate::ui::terminal::{BAD, CAUTION, FAINT, visible};
@@ -24,8 +26,8 @@ Examples:
   tenterhook uninstall --dry-run")]
 pub struct Args {
     /// The agent; repeatable [default: those that are found]
-    #[arg(long, value_name = "NAME")]
-    host: Vec<Host>,
+    #[arg(long, value_name = "NAME", value_parser = agents::parser())]
+    host: Vec<&'static Agent>,
     /// Change the user's settings, for all projects, in place of this project's
     #[arg(long)]
     user: bool,
@@ -37,7 +39,7 @@ pub struct Args {
 pub fn install(args: Args) -> anyhow::Result<ExitCode> {
     let environment = project::environment_to_set_up()?;
     let hosts = if args.host.is_empty() { agents::found(&environment) } else { args.host.clone() };
-    anyhow::ensure!(!hosts.is_empty(), "no agent was found; name one, as in `--host claude-code`");
+    anyhow::ensure!(!hosts.is_empty(), "no agent was found; name one, as in `--host {}`", agents::ALL[0].name);
     let places = places(&args, &hosts, &environment)?;
     // Only the level that was asked for: installing for the user must not approve whatever project this is.
     let hook_file = HookFile::here(&environment)
@@ -45,7 +47,7 @@ pub fn install(args: Args) -> anyhow::Result<ExitCode> {
         .rfind(|file| file.project.is_none() == args.user && file.path.exists());
     hook_file.iter().try_for_each(|file| Review::new(file, &environment).map(drop))?;
 
-    let (out, hooks) = (&mut anstream::stdout().lock(), in_force::own_hooks(&environment));
+    let (out, hooks) = (&mut anstream::stdout().lock(), in_force::present_hooks(&environment));
     let mut status = ExitCode::SUCCESS;
     for place in &places {
         if !change(out, place, &place.groups(&place.program(&environment)?, &hooks), args.dry_run, &environment)? {
@@ -53,7 +55,7 @@ pub fn install(args: Args) -> anyhow::Result<ExitCode> {
             continue;
         }
         for obstacle in health::examine(place, &environment, &hooks).unwrap_or_default() {
-            let (word, style) = if obstacle.is_problem { ("to do", CAUTION) } else { ("note", FAINT) };
+            let (word, style) = if obstacle.is_problem() { ("to do", CAUTION) } else { ("note", FAINT) };
             writeln!(out, "  {style}{word}:{style:#} {}", visible(&obstacle.message))?;
         }
     }
@@ -79,7 +81,7 @@ pub fn install(args: Args) -> anyhow::Result<ExitCode> {
 
 pub fn uninstall(args: Args) -> anyhow::Result<ExitCode> {
     let environment = project::environment_to_set_up()?;
-    let hosts = if args.host.is_empty() { &Host::ALL[..] } else { &args.host };
+    let hosts = if args.host.is_empty() { agents::ALL } else { &args.host };
     let mut status = ExitCode::SUCCESS;
     for place in places(&args, hosts, &environment)? {
         if !change(&mut anstream::stdout().lock(), &place, &[], args.dry_run, &environment)? {
@@ -89,22 +91,22 @@ pub fn uninstall(args: Args) -> anyhow::Result<ExitCode> {
     Ok(status)
 }
 
-fn places(args: &Args, hosts: &[Host], environment: &Environment) -> anyhow::Result<Vec<Place>> {
+fn places(args: &Args, hosts: &[&'static Agent], environment: &Environment) -> anyhow::Result<Vec<Place>> {
     if !args.user {
         project::enter_project(environment)?;
     }
-    hosts.iter().map(|host| Place::new(*host, args.user, environment)).collect()
+    hosts.iter().map(|host| Place::new(host, Level::from_user_flag(args.user), environment)).collect()
 }
 
 /// Makes these groups the entry in one file, says what became of it, and tells whether that went well.
 fn change(
     out: &mut impl Write,
     place: &Place,
-    groups: &[(&str, serde_json::Value)],
+    groups: &[Group],
     dry_run: bool,
     environment: &Environment,
 ) -> anyhow::Result<bool> {
-    let (title, label) = (place.host.profile().title, environment.label(&place.path));
+    let (title, label) = (place.agent.title, environment.label(&place.path));
     let label = visible(&label);
     match rewrite(place, groups, dry_run) {
         Ok(has_changed) => {
@@ -129,7 +131,7 @@ fn change(
     }
 }
 
-fn rewrite(place: &Place, groups: &[(&str, serde_json::Value)], dry_run: bool) -> anyhow::Result<bool> {
+fn rewrite(place: &Place, groups: &[Group], dry_run: bool) -> anyhow::Result<bool> {
     let old = match place.path.metadata() {
         Err(error) if error.kind() == std::io::ErrorKind::NotFound => String::new(),
         Ok(found) if !found.is_file() || found.len() > limits::CONFIG as u64 => {
@@ -138,15 +140,25 @@ fn rewrite(place: &Place, groups: &[(&str, serde_json::Value)], dry_run: bool) -
         // Not decoded leniently, since writing that back would change bytes that are not ours.
         _ => std::fs::read_to_string(&place.path)?,
     };
-    let new = edit::with_entry(&old, place.host, groups)?;
-    match (new == old || dry_run, new.is_empty()) {
-        (true, _) => {}
-        (false, true) if !place.path.is_symlink() => {
-            std::fs::remove_file(&place.path)?;
-            // Only succeeds if the folder is empty, and then it would make the agent seem to be in use.
-            place.path.parent().into_iter().for_each(|folder| drop(std::fs::remove_dir(folder)));
-        }
-        (false, is_empty) => state::replace(&place.path, if is_empty { "{}\n" } else { &new })?,
+    let new = edit::with_entry(&old, &place.agent.entry, groups)?;
+    if new != old && !dry_run {
+        write(&place.path, &new)?;
     }
     Ok(new != old)
+}
+
+/// Replaces the file, or removes it if nothing is left in it.
+fn write(path: &Path, text: &str) -> std::io::Result<()> {
+    if !text.is_empty() {
+        return state::replace(path, text);
+    }
+    if path.is_symlink() {
+        return state::replace(path, "{}\n");
+    }
+    std::fs::remove_file(path)?;
+    if let Some(folder) = path.parent() {
+        // This only succeeds if the folder is empty, and then it would make the agent seem to be in use.
+        let _ = std::fs::remove_dir(folder);
+    }
+    Ok(())
 }

@@ -6,8 +6,8 @@ use std::path::Path;
 
 use anyhow::Context;
 use tenterhook::Environment;
-use tenterhook_core::config::hook_file::PROJECT_FILE;
 use tenterhook_core::config::loader::Loader;
+use tenterhook_core::config::search::PROJECT_FILE;
 
 use crate::ui::terminal::visible;
 

@@ -10,6 +10,9 @@ use tenterhook::{Engine, Event, Warning};
 use tenterhook_core::config::flaw::closest;
 use tenterhook_core::event::table;
 
+use crate::agents::{self, Agent};
+use crate::hook::dry_run;
+use crate::hook::memory::Memory;
 use crate::project;
 use crate::project::sources::Sources;
 use crate::run::shorthand::Shorthand;
@@ -28,6 +31,9 @@ pub struct Args {
     /// Print the verdict as one line of JSON
     #[arg(long)]
     json: bool,
+    /// Read the event as this agent's own payload, and give the verdict as `hook` would under it
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["subject", "event"], value_parser = agents::parser())]
+    host: Option<&'static Agent>,
     #[command(flatten)]
     shorthand: Shorthand,
     #[command(flatten)]
@@ -36,10 +42,20 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let environment = project::environment()?;
-    let event = args.shorthand.event(&environment)?.map_or_else(from_stdin, Ok)?;
+    let given = args.shorthand.event(&environment)?;
     let set = args.sources.load(&environment)?.finish(args.sources.strict);
     let engine = Engine::builder(environment).build_with(set);
-    let mut verdict = interrupt::block_on(engine.run(&event))?;
+    let (event, mut verdict) = if let Some(agent) = args.host {
+        let answered = interrupt::block_on(dry_run::answer(agent, from_stdin()?, &engine, &mut Memory::default()))?;
+        (answered.event, answered.verdict)
+    } else {
+        let event = match given {
+            Some(event) => event,
+            None => Event::from_json(from_stdin()?)?,
+        };
+        let verdict = interrupt::block_on(engine.run(&event))?;
+        (event, verdict)
+    };
     if table::find(event.name()).is_none() {
         let meant = closest(event.name(), table::EVENTS.iter().map(|spec| spec.name));
         let meant = meant.map(|name| format!("; did you mean `{name}`?")).unwrap_or_default();
@@ -56,10 +72,10 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     Ok(ExitCode::from(if verdict.is_blocked() { 2 } else { 0 }))
 }
 
-fn from_stdin() -> anyhow::Result<Event> {
+fn from_stdin() -> anyhow::Result<Vec<u8>> {
     anyhow::ensure!(
         !std::io::stdin().is_terminal(),
         "no event: give one, as in --bash 'git push', or pipe its JSON in"
     );
-    Ok(Event::from_json(terminal::read_stdin().context("cannot read the event")?)?)
+    terminal::read_stdin().context("cannot read the event")
 }

@@ -7,7 +7,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
 
-use crate::agents::{self, Host};
+use crate::agents::{self, Agent};
 use crate::project;
 use crate::test::output::{Results, junit, table};
 use crate::test::{Status, Suite, file, notes};
@@ -32,8 +32,8 @@ pub struct Args {
     #[arg(value_name = "FILTER")]
     filters: Vec<String>,
     /// Judge under this agent; repeatable [default: those that the project uses, or else all]
-    #[arg(long, value_name = "NAME", value_delimiter = ',')]
-    host: Vec<Host>,
+    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = agents::parser())]
+    host: Vec<&'static Agent>,
     /// Also test the Claude Code plugin in this folder; repeatable. A project that is a plugin needs no flag
     #[arg(long, value_name = "DIR")]
     plugin: Vec<PathBuf>,
@@ -66,13 +66,14 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let mut hosts = args.host;
     if hosts.is_empty() {
         hosts = agents::used_in(environment);
-        hosts.extend(plugins.first().map(|_| Host::ClaudeCode));
+        if !plugins.is_empty() {
+            hosts.extend(agents::all().filter(|agent| agent.running().takes_plugins));
+        }
     }
     if hosts.is_empty() {
-        hosts = Host::ALL.to_vec();
+        hosts = agents::ALL.to_vec();
     }
-    hosts.sort();
-    hosts.dedup();
+    let hosts: Vec<&Agent> = agents::all().filter(|agent| hosts.contains(agent)).collect();
 
     let (with_faults, jobs) = (args.faults, args.jobs.get());
     let suite = Suite { cases: &cases, hosts: &hosts, environment, plugins: &plugins, with_faults, jobs };

@@ -7,9 +7,9 @@ use serde::{Deserialize, Deserializer, de};
 use serde_json::Value;
 use tenterhook::{Decision, Outcome};
 
-use super::agent::Heard;
 use super::file::HostName;
-use crate::agents::Host;
+use crate::agents::Agent;
+use crate::agents::profile::stand_in::Heard;
 
 #[derive(Clone, Default, Deserialize)]
 #[serde(deny_unknown_fields, default)]
@@ -72,8 +72,8 @@ impl Expect {
         under.values().try_for_each(Self::validate)
     }
 
-    pub fn under(&self, host: Host) -> &Self {
-        self.under.get(&HostName(host)).unwrap_or(self)
+    pub fn under(&self, host: &'static Agent) -> &Self {
+        self.under.get(&HostName(host.name.to_owned())).unwrap_or(self)
     }
 
     pub fn not_run(&self) -> &[String] {

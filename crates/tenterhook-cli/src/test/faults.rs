@@ -8,11 +8,12 @@ use tenterhook::{Decision, Environment, Event, HookReport};
 use tenterhook_core::config::hook::{Handler, Hook, SourceKind};
 use tenterhook_core::event::table::{self, Block};
 
-use super::agent::{Heard, Setting, hooks};
+use super::hooks::{Hooks, Setting};
 use super::sabotage::{Mishap, Sabotage};
 use super::step::Step;
 use super::{trial, vary};
-use crate::agents::Host;
+use crate::agents::Agent;
+use crate::agents::profile::stand_in::Heard;
 
 /// One attack, and what came of it.
 #[derive(Serialize)]
@@ -69,7 +70,7 @@ impl Blocked<'_> {
 
     /// Plays the steps with their events changed, and gives what is heard of the last.
     async fn replay(&self, setting: Setting<'_>, change: impl Fn(&Event) -> Event) -> Heard {
-        let changed = |step: &Step| Step { event: change(&step.event), call: step.call, expect: None };
+        let changed = |step: &Step| Step { event: change(&step.event), payload: None, call: step.call, expect: None };
         let mut played = trial::play(&self.steps.iter().map(changed).collect::<Vec<_>>(), setting).await;
         // A trial ends early where an earlier call is blocked, and then nothing has got through.
         let last = played.pop().filter(|last| last.differences.is_empty());
@@ -97,7 +98,7 @@ impl Blocked<'_> {
     }
 
     async fn behind_a_space(&self) -> anyhow::Result<Attack> {
-        let loaded = hooks::load(self.setting, None);
+        let loaded = Hooks::load(self.setting, None);
         let has_blocked = |hook: &Hook| self.blockers().any(|report| report.name == hook.name);
         let asks_git = |hook: &Hook| matches!(&hook.handler, Handler::Command(it) if it.line().contains("rev-parse"));
         if let Some(hook) = loaded.all().find(|hook| has_blocked(hook) && asks_git(hook)) {
@@ -142,7 +143,7 @@ impl Blocked<'_> {
     }
 
     async fn with_broken(&self, report: &HookReport) -> Vec<Attack> {
-        let (host, loaded) = (self.setting.host, hooks::load(self.setting, None));
+        let (host, loaded) = (self.setting.agent, Hooks::load(self.setting, None));
         let mut attacks = Vec::new();
         for (mishap, fault, how) in [
             (Mishap::Missing, "missing", "is missing"),
@@ -152,7 +153,7 @@ impl Blocked<'_> {
         ] {
             let (event, name, source) = (self.event().name().to_owned(), report.name.clone(), report.source.clone());
             let sabotage = Sabotage { event, name, source, mishap };
-            let sets = [(&loaded.native, Some(host)), (&loaded.own, None)];
+            let sets = [(&loaded.by_agent, Some(host)), (&loaded.by_entry, None)];
             let found = sets.into_iter().find_map(|(set, runner)| {
                 set.hooks.iter().find(|hook| sabotage.is_aimed_at(hook)).map(|hook| cure(hook, runner))
             });
@@ -171,14 +172,14 @@ fn gets_through(heard: &Heard) -> bool {
 }
 
 /// What makes this hook's failure block. `runner` is the agent that runs it by itself, if one does.
-fn cure(hook: &Hook, runner: Option<Host>) -> String {
+fn cure(hook: &Hook, runner: Option<&'static Agent>) -> String {
     let (name, file) = (&hook.name, &hook.source.document.label);
     let set = "set `\"onFailure\": \"block\"` on";
     let relocate = format!("move `{name}` from {file} to .tenterhook/hooks.json and run `tenterhook install`");
     let asks_a_model = matches!(hook.handler, Handler::Prompt(_) | Handler::Agent(_));
     match (runner, hook.source.kind) {
-        (Some(host @ (Host::OpenHands | Host::Copilot)), _) => {
-            format!("{} has no setting that makes every failure block; {relocate}", host.profile().title)
+        (Some(host), _) if !host.conventions().takes_on_failure => {
+            format!("{} has no setting that makes every failure block; {relocate}", host.title)
         }
         (Some(_), _) if asks_a_model => format!("`onFailure` does not count for a hook that asks a model; {relocate}"),
         (None, kind) if kind != SourceKind::HookFile && hook.on_failure.is_none() && table::spec(&hook.event).gate => {

@@ -8,13 +8,14 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use serde_saphyr::Spanned;
 use tenterhook::Environment;
+use tenterhook_core::base::json::Object;
 use tenterhook_core::config::flaw::{closest, did_you_mean};
 use tenterhook_core::config::hook::shorten;
 use tenterhook_core::os::files;
 
 use super::expect::{Expect, present};
 use super::step::Step;
-use crate::agents::Host;
+use crate::agents::{self, Agent};
 
 pub const FOLDER: &str = ".tenterhook/tests";
 
@@ -23,7 +24,7 @@ pub struct Case {
     pub file: String,
     pub line: u64,
     /// The agents that it is for.
-    pub hosts: Vec<Host>,
+    pub hosts: Vec<&'static Agent>,
     pub steps: Vec<Step>,
 }
 
@@ -41,22 +42,26 @@ pub struct Written {
     pub result: Option<String>,
     pub error: Option<String>,
     pub event: Option<Value>,
+    payload: Option<Object>,
     #[serde(default, deserialize_with = "present")]
     pub expect: Option<Spanned<Expect>>,
 }
 
-#[derive(Clone, Copy, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
+/// The name of one of the agents.
+#[derive(Clone, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
 #[serde(try_from = "String")]
-pub struct HostName(pub Host);
+pub struct HostName(pub String);
 
 impl TryFrom<String> for HostName {
     type Error = String;
 
     fn try_from(name: String) -> Result<Self, String> {
-        let names = Host::ALL.map(Host::name);
-        let help = || did_you_mean(closest(&name, names)).unwrap_or_else(|| format!("use {}", names.join(", ")));
-        let host = Host::ALL.into_iter().find(|host| host.name() == name);
-        host.map(Self).ok_or_else(|| format!("`{name}` is no agent; {}", help()))
+        if agents::named(&name).is_some() {
+            return Ok(Self(name));
+        }
+        let names: Vec<&str> = agents::all().map(|agent| agent.name).collect();
+        let help = did_you_mean(closest(&name, names.clone())).unwrap_or_else(|| format!("use {}", names.join(", ")));
+        Err(format!("`{name}` is no agent; {help}"))
     }
 }
 
@@ -140,11 +145,13 @@ impl Case {
     fn new(label: &str, case: Spanned<Written>, environment: &Environment) -> anyhow::Result<Self> {
         let (line, mut case) = (case.referenced.line(), case.value);
         let (name, hosts) = (case.name.take(), case.hosts.take());
-        let hosts = hosts.map_or(Host::ALL.to_vec(), |names| names.into_iter().map(|name| name.0).collect());
+        let hosts = hosts
+            .map_or(agents::ALL.to_vec(), |names| names.iter().filter_map(|name| agents::named(&name.0)).collect());
         ensure!(!hosts.is_empty(), "{label}:{line}: `hosts` names no agent");
         let written = match case.steps.take() {
             Some(steps) => {
-                let is_bare = case.subject().is_none() && case.event.is_none() && case.expect.is_none();
+                let is_bare =
+                    case.subject().is_none() && case.event.is_none() && case.payload.is_none() && case.expect.is_none();
                 ensure!(is_bare, "{label}:{line}: with `steps`, each event and its `expect` go in a step");
                 steps.into_iter().map(|step| (step.referenced.line(), step.value)).collect()
             }
@@ -159,7 +166,7 @@ impl Case {
             if let Some(expect) = &step.expect {
                 expect.value.validate().with_context(|| format!("{label}:{}", expect.referenced.line()))?;
             }
-            steps.push(Step::new(step, &steps, environment).with_context(|| format!("{label}:{line}"))?);
+            steps.push(step.into_step(&hosts, &steps, environment).with_context(|| format!("{label}:{line}"))?);
         }
         ensure!(
             steps.iter().any(|step| step.expect.is_some()),
@@ -177,6 +184,18 @@ impl Case {
 }
 
 impl Written {
+    fn into_step(
+        mut self,
+        agents: &[&'static Agent],
+        earlier: &[Step],
+        environment: &Environment,
+    ) -> anyhow::Result<Step> {
+        let Some(payload) = self.payload.take() else { return Step::new(self, earlier, environment) };
+        ensure!(self.subject().is_none() && self.event.is_none(), "`payload` is the whole event, so give no other");
+        let [agent] = agents else { bail!("a `payload` is one agent's; name that one under `hosts`") };
+        Step::as_sent_by(agent, payload, self.expect.map(|expect| expect.value))
+    }
+
     fn subject(&self) -> Option<&str> {
         [&self.bash, &self.read, &self.write, &self.prompt, &self.result, &self.error]
             .into_iter()

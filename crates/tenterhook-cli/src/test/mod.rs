@@ -1,13 +1,16 @@
 //! `tenterhook test`: the project's cases, judged under each agent.
 
-mod agent;
 pub mod command;
 mod expect;
 mod faults;
 pub mod file;
+mod hooks;
 pub mod notes;
 pub mod output;
 mod sabotage;
+mod stand_in;
+#[cfg(all(test, unix))]
+mod stand_in_tests;
 mod step;
 mod trial;
 mod vary;
@@ -18,11 +21,11 @@ use futures_util::StreamExt;
 use serde::Serialize;
 use tenterhook::{Decision, Environment};
 
-use self::agent::Setting;
 use self::faults::{Attack, Blocked};
 use self::file::Case;
+use self::hooks::Setting;
 use self::trial::Played;
-use crate::agents::Host;
+use crate::agents::Agent;
 
 /// A case, and a cell for each agent.
 #[derive(Serialize)]
@@ -37,8 +40,7 @@ pub struct Row {
 /// One case under one agent.
 #[derive(Serialize)]
 pub struct Cell {
-    #[serde(serialize_with = "by_name")]
-    pub host: Host,
+    pub host: &'static Agent,
     pub status: Status,
     /// Why it was skipped, or what of it was.
     pub skipped: Option<String>,
@@ -58,13 +60,9 @@ pub enum Status {
     Skipped,
 }
 
-fn by_name<S: serde::Serializer>(host: &Host, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.serialize_str(host.name())
-}
-
 pub struct Suite<'a> {
     pub cases: &'a [Case],
-    pub hosts: &'a [Host],
+    pub hosts: &'a [&'static Agent],
     pub environment: &'a Environment,
     pub plugins: &'a [PathBuf],
     pub with_faults: bool,
@@ -94,14 +92,14 @@ impl Suite<'_> {
         self.cases.iter().map(row).collect()
     }
 
-    fn setting(&self, host: Host) -> Setting<'_> {
-        Setting { host, environment: self.environment, plugins: self.plugins, sabotage: None, time_limit: None }
+    fn setting(&self, host: &'static Agent) -> Setting<'_> {
+        Setting { agent: host, environment: self.environment, plugins: self.plugins, sabotage: None, time_limit: None }
     }
 
-    async fn judge(&self, case: &Case, host: Host) -> Cell {
+    async fn judge(&self, case: &Case, host: &'static Agent) -> Cell {
         let lacking = case.steps.iter().map(|step| step.event.name()).find(|name| host.own_name(name).is_none());
         let skipped = match case.hosts.contains(&host) {
-            true => lacking.map(|name| format!("{} has no {name} event", host.profile().title)),
+            true => lacking.map(|name| format!("{} has no {name} event", host.title)),
             false => Some("the case is for other agents".to_owned()),
         };
         let mut cell =

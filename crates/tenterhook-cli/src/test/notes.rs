@@ -6,15 +6,15 @@ use std::path::Path;
 use serde_json::Value;
 use tenterhook::{Decision, HookReport, Outcome};
 use tenterhook_core::config::flaw::{closest, did_you_mean};
-use tenterhook_core::config::hook_file::PROJECT_FILE;
-use tenterhook_core::os::files;
+use tenterhook_core::config::search::PROJECT_FILE;
 
-use super::agent::Heard;
-use super::agent::hooks::{self, Hooks};
+use super::hooks::Hooks;
 use super::{Cell, Row, Status, Suite};
-use crate::agents::{Host, Obstacle};
-use crate::check::foreign;
-use crate::entry::{self, edit, health};
+use crate::agents::Agent;
+use crate::agents::profile::entry::Obstacle;
+use crate::agents::profile::settings;
+use crate::agents::profile::stand_in::Heard;
+use crate::entry::health::{self, Installed};
 use tenterhook_core::trust::hook_file::{HookFile, Standing};
 use tenterhook_core::trust::in_force;
 
@@ -23,9 +23,10 @@ const INCLUDE: &str = "if that is another agent's file, list it under `include` 
 pub fn all(suite: &Suite, rows: &[Row]) -> Vec<String> {
     let Suite { hosts, environment, .. } = *suite;
     let mut notes = not_in_force(suite);
-    let judged = environment.project().join(Host::Codex.profile().project_file);
-    for file in foreign::files(environment).iter().filter(|file| **file != judged) {
-        if foreign::host_of(file, environment).is_some_and(|host| hosts.contains(&host)) && has_other_hooks(file) {
+    for agent in hosts {
+        let loaded = Hooks::load(suite.setting(agent), None).by_agent;
+        let is_run = |file: &Path| loaded.documents.iter().any(|document| document.path == file);
+        for file in agent.own_hook_files(environment).iter().filter(|file| !is_run(file) && has_other_hooks(file)) {
             notes.push(format!("the hooks in {} are not run by these tests", environment.label(file)));
         }
     }
@@ -34,8 +35,8 @@ pub fn all(suite: &Suite, rows: &[Row]) -> Vec<String> {
     notes.extend(untried.collect::<BTreeSet<_>>());
     notes.extend(rows.iter().flat_map(absent_files).collect::<BTreeSet<_>>());
     notes.extend(rows.iter().flat_map(hollow_passes).collect::<BTreeSet<_>>());
-    let loaded: Vec<Hooks> = hosts.iter().map(|host| hooks::load(suite.setting(*host), None)).collect();
-    let flaws = loaded.iter().flat_map(|hooks| hooks.native.warnings.iter().chain(&hooks.own.warnings));
+    let loaded: Vec<Hooks> = hosts.iter().map(|host| Hooks::load(suite.setting(host), None)).collect();
+    let flaws = loaded.iter().flat_map(|hooks| hooks.by_agent.warnings.iter().chain(&hooks.by_entry.warnings));
     notes.extend(flaws.map(|flaw| flaw.message.clone()).collect::<BTreeSet<_>>());
     notes.extend(unknown_names(suite, &loaded));
     notes
@@ -43,18 +44,18 @@ pub fn all(suite: &Suite, rows: &[Row]) -> Vec<String> {
 
 /// Why tenterhook's own hooks, which the table counts on, would not run.
 fn not_in_force(suite: &Suite) -> Vec<String> {
-    let (environment, own) = (suite.environment, in_force::own_hooks(suite.environment));
+    let (environment, own) = (suite.environment, in_force::present_hooks(suite.environment));
     let (mut lacking, mut notes) = (Vec::new(), Vec::new());
-    let needs_entry = |host: &&Host| !hooks::load(suite.setting(**host), None).own.hooks.is_empty();
+    let needs_entry = |host: &&&'static Agent| !Hooks::load(suite.setting(host), None).by_entry.hooks.is_empty();
     let mut has_entry = false;
     for host in suite.hosts.iter().filter(needs_entry) {
-        let entries = health::of_entries(*host, environment, &own);
+        let entries = health::of_entries(host, environment, &own);
         has_entry |= !entries.is_empty();
         if entries.is_empty() {
-            lacking.push(host.name());
-        } else if !entries.iter().any(|(_, obstacles)| health::runs(obstacles)) {
-            let problem = entries.iter().flat_map(|(_, obstacles)| obstacles).find(|obstacle| obstacle.is_problem);
-            notes.extend(problem.map(|it| format!("{} is not guarded now: {}", host.profile().title, it.message)));
+            lacking.push(host.name);
+        } else if !entries.iter().any(Installed::runs) {
+            let problem = entries.iter().flat_map(|entry| &entry.obstacles).find(|obstacle| obstacle.is_problem());
+            notes.extend(problem.map(|it| format!("{} is not guarded now: {}", host.title, it.message)));
         }
     }
     if !lacking.is_empty() {
@@ -64,7 +65,7 @@ fn not_in_force(suite: &Suite) -> Vec<String> {
         ));
     }
     for file in HookFile::here(environment).iter().filter(|_| has_entry) {
-        let matters = |obstacle: &Obstacle| obstacle.is_problem || matches!(file.standing, Standing::Ignored);
+        let matters = |obstacle: &Obstacle| obstacle.is_problem() || matches!(file.standing, Standing::Ignored);
         notes.extend(health::of_hook_file(file, environment).filter(matters).map(|obstacle| obstacle.message));
     }
     notes
@@ -97,7 +98,7 @@ fn breakdown(heard: &Heard) -> Option<&str> {
 fn unknown_names(suite: &Suite, loaded: &[Hooks]) -> BTreeSet<String> {
     let known = || loaded.iter().flat_map(Hooks::all).map(|hook| hook.name.as_str());
     let expects = suite.cases.iter().flat_map(|case| &case.steps).filter_map(|step| step.expect.as_ref());
-    let names = expects.flat_map(|expect| suite.hosts.iter().flat_map(|host| expect.under(*host).not_run()));
+    let names = expects.flat_map(|expect| suite.hosts.iter().flat_map(|host| expect.under(host).not_run()));
     let note = |name: &String| {
         let help = did_you_mean(closest(name, known())).map(|help| format!("; {help}")).unwrap_or_default();
         format!("no hook is named `{name}`, so `not_run` always holds for it{help}")
@@ -114,20 +115,15 @@ fn absent_files(row: &Row) -> Vec<String> {
     let elsewhere: BTreeSet<String> = passing.flat_map(sources).collect();
     let failing = row.cells.iter().filter(|cell| cell.status == Status::Failed);
     let absent = |cell: &Cell| {
-        let note = |file| format!("no hook of {file} ran under {}; {INCLUDE}", cell.host.name());
+        let note = |file| format!("no hook of {file} ran under {}; {INCLUDE}", cell.host.name);
         (&elsewhere - &sources(cell)).into_iter().filter(|file| file != PROJECT_FILE).map(note).collect::<Vec<_>>()
     };
     failing.flat_map(absent).collect()
 }
 
-fn settings(path: &Path) -> Value {
-    let text = files::read(path).ok().flatten().unwrap_or_default();
-    edit::parse(&text).ok().or_else(|| toml::from_str(&text).ok()).unwrap_or_default()
-}
-
 fn has_other_hooks(file: &Path) -> bool {
-    let root = settings(file);
+    let root = settings::read(file);
     let events = root["hooks"].as_object().into_iter().flat_map(|events| events.values());
     let groups = events.filter_map(Value::as_array).flatten().filter(|group| group.is_object());
-    groups.count() > entry::find_all(&root).len()
+    groups.count() > settings::entries(&root).len()
 }

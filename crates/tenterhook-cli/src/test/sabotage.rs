@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use tenterhook_core::config::grammar::CommandFields;
 use tenterhook_core::config::hook::{Handler, Hook};
-use tenterhook_core::select::identity;
+use tenterhook_core::config::identity::Identity;
 
 /// The timeout of a hook that is made to hang, in place of its own.
 const HANG: Duration = Duration::from_millis(100);
@@ -32,9 +32,14 @@ impl Sabotage {
 
     /// Breaks the hook, and its copies in other files, which start the same script.
     pub fn apply(&self, hooks: &mut [Hook]) {
-        let copies: Vec<String> = hooks.iter().filter(|hook| self.is_aimed_at(hook)).filter_map(identity).collect();
-        let is_copy = |hook: &Hook| hook.event == self.event && identity(hook).is_some_and(|it| copies.contains(&it));
-        for hook in hooks.iter_mut().filter(|hook| self.is_aimed_at(hook) || is_copy(hook)) {
+        let copies: Vec<Identity> =
+            hooks.iter().filter(|hook| self.is_aimed_at(hook)).filter_map(Identity::of).collect();
+        let is_copy =
+            |hook: &Hook| hook.event == self.event && Identity::of(hook).is_some_and(|it| copies.contains(&it));
+        let hit: Vec<usize> =
+            (0..hooks.len()).filter(|at| self.is_aimed_at(&hooks[*at]) || is_copy(&hooks[*at])).collect();
+        for at in hit {
+            let hook = &mut hooks[at];
             let stand_in = match self.mishap {
                 Mishap::Missing => "/nonexistent/hook",
                 Mishap::Crash => "(echo 'the hook has crashed' >&2; exit 1)",

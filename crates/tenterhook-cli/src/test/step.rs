@@ -5,23 +5,32 @@ use serde_json::{Value, json};
 use tenterhook::{Environment, Event};
 use tenterhook_core::base::json::{self, Object};
 use tenterhook_core::config::flaw::{closest, did_you_mean};
-use tenterhook_core::dialect::openhands::payload::shell_response;
 use tenterhook_core::event::table;
+use tenterhook_core::tools::result::shell_response;
 
 use super::expect::Expect;
 use super::file::Written;
+use crate::agents::Agent;
 use crate::run::shorthand::Shorthand;
 
 #[derive(Clone)]
 pub struct Step {
     /// As Claude Code would send it, less the ids that each trial makes anew.
     pub event: Event,
+    /// What the agent sends for it, if the case gives that word for word.
+    pub payload: Option<Object>,
     /// The earlier step whose call this one goes on with.
     pub call: Option<usize>,
     pub expect: Option<Expect>,
 }
 
 impl Step {
+    /// A step whose `payload` is in the agent's own form.
+    pub fn as_sent_by(agent: &Agent, payload: Object, expect: Option<Expect>) -> anyhow::Result<Self> {
+        let request = agent.read(payload.clone(), None).map_err(anyhow::Error::msg)?;
+        Ok(Self { event: request.event, payload: Some(payload), call: None, expect })
+    }
+
     pub fn new(written: Written, earlier: &[Step], environment: &Environment) -> anyhow::Result<Self> {
         let Written { bash, read, write, prompt, result, error, event, expect, .. } = written;
         let subjects = [&bash, &read, &write, &prompt].into_iter().flatten().count();
@@ -89,7 +98,7 @@ impl Step {
         let event = Event::from_value(fields)?.with_absolute_path();
         let same_call = |step: &Step| step.event.name() == "PreToolUse" && is_same_call(&step.event, &event);
         let call = call.or_else(|| earlier.iter().rposition(same_call).filter(|_| name != "PreToolUse"));
-        Ok(Self { event, call, expect: expect.map(|expect| expect.value) })
+        Ok(Self { event, payload: None, call, expect: expect.map(|expect| expect.value) })
     }
 }
 

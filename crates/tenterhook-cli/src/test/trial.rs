@@ -2,10 +2,12 @@
 
 use serde::Serialize;
 use tenterhook::{Decision, Event};
-use tenterhook_core::session::{pairing, stops};
+use tenterhook_core::session::pairing;
 
-use super::agent::{Agent, Heard, Setting};
+use super::hooks::Setting;
+use super::stand_in::Player;
 use super::step::Step;
+use crate::agents::profile::stand_in::Heard;
 
 /// One step, played.
 #[derive(Clone, Serialize)]
@@ -21,17 +23,17 @@ pub struct Played {
 pub async fn play(steps: &[Step], setting: Setting<'_>) -> Vec<Played> {
     // Trials run side by side, and hooks keep their own state by these ids.
     let session = pairing::new_id();
-    let (mut agent, mut played) = (Agent::new(setting), Vec::<Played>::new());
+    let (mut player, mut played) = (Player::new(setting), Vec::<Played>::new());
     for step in steps {
         let event = complete(step, &session, &played);
         let is_moot = step.call.is_some_and(|call| played[call].heard.decision == Decision::Block);
         let fired = match is_moot {
             true => Err(anyhow::anyhow!("the call was blocked, so the agent never sends this event")),
-            false => agent.fire(&event).await,
+            false => player.fire(&event, step.payload.as_ref()).await,
         };
         let (differences, heard) = match fired {
             Ok(heard) => {
-                (step.expect.iter().flat_map(|it| it.under(setting.host).differences(&heard)).collect(), heard)
+                (step.expect.iter().flat_map(|it| it.under(setting.agent).differences(&heard)).collect(), heard)
             }
             Err(error) => (vec![format!("{error:#}")], Heard::default()),
         };
@@ -54,14 +56,14 @@ fn complete(step: &Step, session: &str, played: &[Played]) -> Event {
         event = event.with("tool_use_id", format!("{session}_{}", step.call.unwrap_or(played.len())));
     }
     if let Some(input) = step.call.and_then(|call| played[call].heard.updated_input.as_ref()) {
-        // Codex has made a patch of a write, or a command of a read, and that is what was rewritten.
+        // The agent may have made a patch of a write, or a command of a read, and that is what was rewritten.
         let is_same_tool = input.get("command").is_some() == event.tool_input().get("command").is_some();
         if is_same_tool {
             event = event.with("tool_input", input.clone());
         }
     }
     let last_stop = played.iter().rfind(|it| it.event == event.name() || it.event == "UserPromptSubmit");
-    if stops::is_stop(&event) && last_stop.is_some_and(|it| it.heard.decision == Decision::Block) {
+    if event.spec().is_stop() && last_stop.is_some_and(|it| it.heard.decision == Decision::Block) {
         event = event.with("stop_hook_active", true);
     }
     event

@@ -9,8 +9,9 @@ use super::document::child;
 use super::fields::{Fields, Malformed};
 use super::flaw::{Cost, closest, did_you_mean};
 use super::grammar::{CommonFields, FailureFields, HttpFields, PromptFields, RuleAccess, RuleDecision, RuleFields};
-use super::hook::{Handler, Hook, Question, RuleHandler, SourceKind, shorten};
+use super::hook::{Handler, Hook, If, RuleHandler, SourceKind, shorten};
 use super::reader::Reader;
+use crate::dialect::Question;
 use crate::dialect::matcher::Matcher;
 use crate::event::table::{self, EVENTS};
 use crate::policy::condition::Condition;
@@ -143,7 +144,7 @@ pub fn hook(reader: &mut Reader, event: &str, matcher: &Arc<Matcher>, fields: &m
             let help = "write one rule, such as `Bash(git push *)`".to_owned();
             reader.flaw("invalid-if", never_runs, &pointer, format!("{cause}, so this hook never runs"), Some(help));
         }
-        hook.condition = Some((text, condition.ok()));
+        hook.condition = Some(If { text, parsed: condition.ok() });
     }
     let name = common.name.as_ref().and_then(Value::as_str).map(str::to_owned);
     Ok(Hook {
@@ -208,5 +209,5 @@ fn rule(event: &str, fields: &mut Fields) -> Result<(Handler, Option<String>), M
     let rule = Rule::new(&written.commands, &written.paths, &written.except, access);
     let rule = rule.map_err(|cause| Malformed::new(fields.pointer, cause))?;
     let decision = if written.decision == RuleDecision::Deny { Decision::Block } else { Decision::Ask };
-    Ok((Handler::Rule(RuleHandler { rule, decision, reason: written.reason }), Some(label)))
+    Ok((Handler::Rule(RuleHandler { rule, decision, written }), Some(label)))
 }

@@ -6,25 +6,23 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::document::Document;
-use super::grammar::{CommandFields, HttpFields, McpFields};
+use super::grammar::{CommandFields, HttpFields, McpFields, RuleFields};
 use super::mcp::Server;
-use crate::dialect::Dialect;
 use crate::dialect::matcher::Matcher;
-use crate::event::table::Takes;
+use crate::dialect::{Dialect, Question};
+use crate::event::table::{self, Block, BlockBy, CallStep, Takes};
 use crate::os::environment::Environment;
 use crate::policy::condition::Condition;
 use crate::policy::rule::Rule;
 use crate::supplied::callback::Function;
-use crate::verdict::Decision;
-use crate::verdict::OnFailure;
+use crate::verdict::{Decision, FailureKind, OnFailure};
 
 #[derive(Debug)]
 pub struct Hook {
     pub name: String,
     pub event: String,
     pub matcher: Arc<Matcher>,
-    /// The hook's `if`, as written and as read. One that could not be read never holds.
-    pub condition: Option<(String, Option<Condition>)>,
+    pub condition: Option<If>,
     pub handler: Handler,
     /// For an `mcp_tool` hook in force: its server, or why it has none.
     pub mcp_server: Option<Result<Box<Server>, String>>,
@@ -39,6 +37,14 @@ pub struct Hook {
     pub project: Option<PathBuf>,
     /// Where the handler stands in its document.
     pub pointer: String,
+}
+
+/// A hook's `if`.
+#[derive(Debug)]
+pub struct If {
+    pub text: String,
+    /// One that could not be read never holds.
+    pub parsed: Option<Condition>,
 }
 
 impl Hook {
@@ -74,6 +80,25 @@ impl Hook {
         matches!(self.handler, Handler::Rule(_))
     }
 
+    /// Whether a failure of this kind does what exit code 2 does. `on_a_gate` is what the agent does there with a hook
+    /// that is not strict and sets no `onFailure`.
+    pub fn failure_blocks(&self, kind: FailureKind, on_a_gate: OnFailure) -> bool {
+        let spec = table::spec(&self.event);
+        // Keeping the agent at work would only run the broken hook again.
+        if spec.block == Block::KeepsWorking {
+            return false;
+        }
+        let is_callback_on_a_call = matches!(self.handler, Handler::Callback(_)) && spec.call == Some(CallStep::Starts);
+        let timeout_blocks = spec.timeout_blocks || is_callback_on_a_call;
+        if spec.block_by == BlockBy::AnyFailure || kind == FailureKind::Timeout && timeout_blocks {
+            return true;
+        }
+        match self.on_failure {
+            Some(chosen) => chosen == OnFailure::Block,
+            None => spec.gate && (self.strict || on_a_gate == OnFailure::Block),
+        }
+    }
+
     pub fn in_background(&self) -> bool {
         matches!(&self.handler, Handler::Command(command) if command.r#async || command.async_rewake)
     }
@@ -92,22 +117,11 @@ pub enum Handler {
     Withheld(String),
 }
 
-/// What a prompt or agent hook asks of a model.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Question {
-    /// Claude Code's `prompt`; OpenHands' `prompt` or, for an agent, `system_prompt`.
-    pub prompt: String,
-    pub model: Option<String>,
-    pub continue_on_block: bool,
-    /// How many answers an agent hook may take.
-    pub turns: u32,
-}
-
 #[derive(Debug)]
 pub struct RuleHandler {
     pub rule: Rule,
     pub decision: Decision,
-    pub reason: Option<String>,
+    pub written: RuleFields,
 }
 
 impl Handler {
@@ -133,18 +147,6 @@ impl Handler {
             Self::Agent(_) => Takes::Agent,
             _ => Takes::Local,
         }
-    }
-
-    /// What two handlers must share to count as one. Callbacks and rules never do.
-    pub fn identity(&self) -> Option<String> {
-        let details = match self {
-            Self::Command(it) => format!("{:?}", (it.shell.unwrap_or_default(), &it.command, &it.args)),
-            Self::Http(it) => it.url.clone(),
-            Self::McpTool(it) => format!("{it:?}"),
-            Self::Prompt(it) | Self::Agent(it) => it.prompt.clone(),
-            Self::Callback(_) | Self::Rule(_) | Self::Withheld(_) => return None,
-        };
-        Some(format!("{} {details}", self.kind()))
     }
 
     fn default_name(&self) -> String {

@@ -1,4 +1,4 @@
-//! Loads tenterhook's own file, and what it includes.
+//! Loads tenterhook's hook files, and what they include.
 
 use std::path::{Path, PathBuf};
 
@@ -8,38 +8,52 @@ use serde_json::Value;
 use super::claude_code;
 use super::document::child;
 use super::fields::Malformed;
-use super::flaw::{Cost, closest, did_you_mean};
+use super::flaw::{Cost, Flaw, closest, did_you_mean};
 use super::grammar::Include;
-use super::hook::SourceKind;
+use super::hook::{Hook, SourceKind};
 use super::loader::Loader;
 use super::reader::Reader;
+use super::search::{self, Location};
 use crate::base::limits;
 use crate::event::table;
-use crate::os::environment::Environment;
+use crate::os::files;
 
-/// Where a project keeps it.
-pub const PROJECT_FILE: &str = ".tenterhook/hooks.json";
 const KEYS: [&str; 5] = ["$schema", "description", "hooks", "include", "strict"];
 
-/// Where the user keeps it.
-pub fn user_file(environment: &Environment) -> Option<PathBuf> {
-    Some(environment.config_dir()?.join("hooks.json"))
-}
-
 impl Loader<'_> {
-    /// Loads the user's own file, and those of the project and of the projects around it in its repository.
+    /// Loads the hook files that bear on the project, as they are now.
     pub fn hook_files(&mut self) {
-        if let Some(file) = user_file(self.environment) {
-            self.hook_file(&file, None);
-        }
-        let folders: Vec<&Path> = self.environment.project().ancestors().collect();
-        let repository = folders.iter().position(|folder| folder.join(".git").exists()).unwrap_or(0);
-        for folder in folders[..=repository].iter().rev() {
-            self.hook_file(&folder.join(PROJECT_FILE), Some(folder));
+        let project = self.environment.project();
+        let found = search::find(self.environment, &[project], |location| location.exists().then(|| location.clone()));
+        let innermost = found.last().and_then(|location| location.project.as_deref());
+        let repository = project.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(project);
+        for Location { path, project: folder, .. } in &found {
+            match folder {
+                None => self.hook_file(path, innermost),
+                // Anyone can leave a file in a shared folder such as /tmp.
+                Some(folder) if !folder.starts_with(repository) && !files::have_one_owner(path, project) => {
+                    self.strangers_file(path, folder);
+                }
+                Some(folder) => self.hook_file(path, Some(folder)),
+            }
         }
     }
 
-    /// Loads one own file, whose hooks know `project` as theirs.
+    /// Takes only the file's rules, which start nothing.
+    fn strangers_file(&mut self, file: &Path, project: &Path) {
+        let mut apart = Loader::new(self.environment);
+        apart.hook_file(file, Some(project));
+        if let Some(document) = apart.documents.first()
+            && !apart.hooks.iter().all(Hook::is_rule)
+        {
+            let message = "this file is above the repository and not known to be its owner's, so only its rules run";
+            self.flaws.push(Flaw::new("foreign-owner", Cost::Meaning, document, 0..0, message.to_owned()));
+        }
+        self.hooks.extend(apart.hooks.into_iter().filter(Hook::is_rule));
+        self.flaws.extend(apart.flaws);
+    }
+
+    /// Loads one hook file, whose hooks know `project` as theirs.
     pub fn hook_file(&mut self, file: &Path, project: Option<&Path>) {
         let before = self.hooks.len();
         self.file(file, SourceKind::HookFile, true);
@@ -47,7 +61,7 @@ impl Loader<'_> {
         self.hooks[before..].iter_mut().for_each(|hook| hook.project = project.map(Path::to_owned));
     }
 
-    pub(super) fn own(&mut self, mut reader: Reader, root: &Value) {
+    pub(super) fn read_hook_file(&mut self, mut reader: Reader, root: &Value) {
         let Some(keys) = root.as_object() else {
             let help = r#"a file without hooks holds {"hooks": {}}"#.to_owned();
             reader.flaw("invalid-syntax", Cost::Hooks, "", "the file is empty".to_owned(), Some(help));

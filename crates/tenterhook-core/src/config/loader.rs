@@ -137,7 +137,7 @@ impl<'a> Loader<'a> {
     pub(super) fn read(&mut self, source: Source, root: &Value, strict: bool) {
         let mut reader = Reader::new(source);
         match reader.source.kind {
-            SourceKind::HookFile => return self.own(reader, root),
+            SourceKind::HookFile => return self.read_hook_file(reader, root),
             SourceKind::OpenHands => openhands::events(&mut reader, root),
             _ => claude_code::wrapped(&mut reader, root, ""),
         }

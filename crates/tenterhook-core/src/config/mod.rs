@@ -7,6 +7,7 @@ pub mod flaw;
 pub mod grammar;
 pub mod hook;
 pub mod hook_file;
+pub mod identity;
 pub mod loader;
 pub mod mcp;
 pub(crate) mod openhands;
@@ -14,6 +15,7 @@ mod plugin;
 mod reader;
 #[cfg(feature = "schema")]
 pub mod schema;
+pub mod search;
 pub mod settings;
 
 use std::sync::Arc;

@@ -4,6 +4,8 @@ pub mod claude_code;
 pub mod denial;
 pub mod matcher;
 pub mod openhands;
+#[cfg(feature = "schema")]
+pub mod schema;
 
 use serde_json::Value;
 
@@ -15,6 +17,26 @@ use crate::verdict::Decision;
 pub enum Dialect {
     ClaudeCode,
     OpenHands,
+}
+
+/// One value for each dialect.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ByDialect<T> {
+    pub claude_code: T,
+    pub openhands: T,
+}
+
+impl<T> ByDialect<T> {
+    pub fn new(value: impl Fn(Dialect) -> T) -> Self {
+        Self { claude_code: value(Dialect::ClaudeCode), openhands: value(Dialect::OpenHands) }
+    }
+
+    pub fn of(&self, dialect: Dialect) -> &T {
+        match dialect {
+            Dialect::ClaudeCode => &self.claude_code,
+            Dialect::OpenHands => &self.openhands,
+        }
+    }
 }
 
 impl Dialect {
@@ -29,6 +51,17 @@ impl Dialect {
             Self::OpenHands => openhands::reply::read(stdout, spec),
         }
     }
+}
+
+/// What a prompt or agent hook asks of a model.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Question {
+    /// Claude Code's `prompt`; OpenHands' `prompt` or, for an agent, `system_prompt`.
+    pub prompt: String,
+    pub model: Option<String>,
+    pub continue_on_block: bool,
+    /// How many answers an agent hook may take.
+    pub turns: u32,
 }
 
 /// What a hook's output amounts to.

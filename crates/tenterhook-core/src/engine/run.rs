@@ -11,15 +11,15 @@ use super::{Engine, context_file};
 use crate::base::limits;
 use crate::config::HookSet;
 use crate::config::hook::{Handler, Hook, SourceKind};
-use crate::dialect::Dialect;
+use crate::dialect::{ByDialect, Dialect};
 use crate::event::Event;
 use crate::event::table::{BlockBy, Spec};
 use crate::handler::{self, Context, Failure, Notes, Output};
 use crate::judge::fold::fold;
 use crate::judge::{Judgement, Ladder};
 use crate::select::{self, Job, Subject};
-use crate::tools;
-use crate::verdict::{Outcome, Verdict, Warning};
+use crate::tools::openhands::TOOLS;
+use crate::verdict::{OnFailure, Outcome, Verdict, Warning};
 
 /// What a session adds to a run.
 #[derive(Clone, Copy, Default)]
@@ -76,16 +76,18 @@ impl Engine {
     }
 
     /// When the hooks of each dialect must have ended.
-    fn deadline(&self, spec: &Spec, jobs: &[Job]) -> [Option<Instant>; 2] {
+    fn deadline(&self, spec: &Spec, jobs: &[Job]) -> ByDialect<Option<Instant>> {
         let from_settings = jobs.iter().filter(|job| job.hook.source.kind != SourceKind::Plugin);
         let longest = from_settings
             .filter(|job| job.hook.dialect() == Dialect::ClaudeCode)
             .filter_map(|job| job.hook.timeout)
             .max();
-        let budget = (spec.name == "SessionEnd")
+        let budget = spec
+            .ends_the_session()
             .then(|| longest.unwrap_or_default().clamp(Duration::from_secs_f64(spec.timeout), Duration::from_secs(60)));
         let limit = self.0.options.time_limit;
-        [budget.into_iter().chain(limit).min(), limit].map(|time| Instant::now().checked_add(time?))
+        let from_now = |time: Option<Duration>| Instant::now().checked_add(time?);
+        ByDialect { claude_code: from_now(budget.into_iter().chain(limit).min()), openhands: from_now(limit) }
     }
 }
 
@@ -95,7 +97,7 @@ struct Run<'a> {
     /// The event as the caller gave it.
     event: &'a Event,
     scope: Scope<'a>,
-    deadline: [Option<Instant>; 2],
+    deadline: ByDialect<Option<Instant>>,
 }
 
 impl Run<'_> {
@@ -184,11 +186,11 @@ impl Run<'_> {
             Handler::Prompt(_) => 30.0,
             Handler::Agent(_) => 60.0,
             // The budget that they share bounds these.
-            _ if spec.name == "SessionEnd" => 60.0,
+            _ if spec.ends_the_session() => 60.0,
             _ => spec.timeout,
         };
         let own = hook.timeout.unwrap_or(Duration::from_secs_f64(default));
-        let deadline = self.deadline[hook.dialect() as usize].filter(|_| !hook.in_background());
+        let deadline = self.deadline.of(hook.dialect()).filter(|_| !hook.in_background());
         deadline.map_or(own, |deadline| own.min(deadline.saturating_duration_since(Instant::now())))
     }
 
@@ -201,7 +203,7 @@ impl Run<'_> {
             _ if job.subject.is_part => return Err("one file of a patch cannot be rewritten".to_owned()),
             Some(payload) => {
                 let get = |key| payload.get(key).unwrap_or(&serde_json::Value::Null);
-                Some(tools::rewrite(get("tool_name").as_str().unwrap_or_default(), get("tool_input"), &input)?)
+                Some(TOOLS.rewrite(get("tool_name").as_str().unwrap_or_default(), get("tool_input"), &input)?)
             }
             None => Some(input),
         };
@@ -226,7 +228,8 @@ impl Engine {
             && spec.gate
             && (options.desktop_defaults && spec.block_by == BlockBy::Behavior
                 || handler::command::lacks_bash(environment));
-        let mut judgement = Ladder { hook, spec, fails_closed }.judge(output);
+        let on_a_gate = if fails_closed { OnFailure::Block } else { OnFailure::Continue };
+        let mut judgement = Ladder { hook, spec, on_a_gate }.judge(output);
         if is_claude_code {
             context_file::shorten(&mut judgement.reply, &environment.temp_dir);
         }

@@ -1,7 +1,6 @@
 //! A moment in an agent's life, with its data.
 
-#[cfg(feature = "schema")]
-pub mod schema;
+mod openhands;
 pub mod table;
 
 use serde::{Serialize, Serializer};
@@ -9,7 +8,6 @@ use serde_json::Value;
 
 use crate::base::json::{self, Object};
 use crate::base::limits;
-use crate::dialect::openhands;
 
 /// A moment in an agent's life, with its data, in Claude Code's form. Unknown fields reach the hooks untouched.
 #[derive(Clone, Debug, PartialEq)]
@@ -56,7 +54,7 @@ impl Event {
         if event.name().is_empty() {
             return Err(EventError::new("the event has no name: give `hook_event_name` or `event_type` as text"));
         }
-        if table::spec(event.name()).is_about_a_tool() && event.tool_name().is_none() {
+        if event.spec().is_about_a_tool() && event.tool_name().is_none() {
             return Err(EventError::new(format!("the {} event has no `tool_name`", event.name())));
         }
         Ok(event)
@@ -65,7 +63,7 @@ impl Event {
     /// Takes the OpenHands SDK's `HookEvent` unchecked, as its executor does.
     #[doc(hidden)]
     pub fn from_openhands(payload: Object) -> Self {
-        Self { fields: openhands::payload::to_canonical(&payload), openhands: Some(Box::new(payload)) }
+        Self { fields: openhands::to_canonical(&payload), openhands: Some(Box::new(payload)) }
     }
 
     /// The event's name, such as `PreToolUse`.
@@ -102,6 +100,12 @@ impl Event {
         self.get(key)?.as_str().filter(|text| !text.is_empty())
     }
 
+    /// The event's row in the table.
+    #[doc(hidden)]
+    pub fn spec(&self) -> &'static table::Spec {
+        table::spec(self.name())
+    }
+
     pub(crate) fn fields(&self) -> &Object {
         &self.fields
     }
@@ -133,7 +137,7 @@ impl Event {
         let mut payload = payload.clone();
         payload.insert("tool_input".into(), input.clone());
         let mut fields = self.fields.clone();
-        fields.extend(openhands::payload::to_canonical(&payload));
+        fields.extend(openhands::to_canonical(&payload));
         Self { fields, openhands: Some(payload) }
     }
 }

@@ -65,6 +65,46 @@ pub enum Takes {
     Agent,
 }
 
+/// Where an event stands in the life of a tool call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CallStep {
+    Starts,
+    AsksPermission,
+    Succeeds,
+    Fails,
+    /// The agent's own permissions have refused it.
+    IsDenied,
+}
+
+/// What an event begins or ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Boundary {
+    SessionStarts,
+    /// The user has spoken.
+    TurnStarts,
+    TurnEnds,
+    SubagentEnds,
+    /// All hooks share one short budget, and nothing is left in the background.
+    SessionEnds,
+}
+
+/// How long the variables hold that a hook leaves in `CLAUDE_ENV_FILE`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exports {
+    ForTheSession,
+    ForThisDirectory,
+    /// They take the place of those for the directory before.
+    ForANewDirectory,
+}
+
+/// Interpreters exit 2 when their script is gone. Where that would loop or lock the user out, it is a failure.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MissingScript {
+    Blocks,
+    FailsInPlugins,
+    Fails,
+}
+
 /// The type of a reply's field.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Type {
@@ -98,8 +138,17 @@ pub struct Spec {
     pub timeout: f64,
     pub takes: Takes,
     pub stdout: Stdout,
-    /// Hooks get `CLAUDE_ENV_FILE`.
-    pub env_file: bool,
+    /// Without this, hooks get no `CLAUDE_ENV_FILE`.
+    pub exports: Option<Exports>,
+    pub call: Option<CallStep>,
+    pub boundary: Option<Boundary>,
+    /// The model is asked next, so text that has waited for it goes along.
+    pub precedes_the_model: bool,
+    pub missing_script: MissingScript,
+    /// No hook can block the event if this field has this value.
+    pub unblockable_with: Option<(&'static str, &'static str)>,
+    /// Merely having a hook on it changes what Claude Code does, or costs a process for each word on the screen.
+    pub is_on_demand: bool,
     /// The fields of `hookSpecificOutput`.
     pub returns: &'static [Field],
 }
@@ -107,6 +156,45 @@ pub struct Spec {
 impl Spec {
     pub fn is_about_a_tool(&self) -> bool {
         self.matcher_field == Some("tool_name")
+    }
+
+    /// The agent or a subagent wants to stop, and a block keeps it working.
+    pub fn is_stop(&self) -> bool {
+        matches!(self.boundary, Some(Boundary::TurnEnds | Boundary::SubagentEnds))
+    }
+
+    pub fn ends_the_session(&self) -> bool {
+        self.boundary == Some(Boundary::SessionEnds)
+    }
+
+    /// Whether `hookSpecificOutput` has this field here.
+    pub fn returns(&self, key: &str) -> bool {
+        self.returns.iter().any(|(field, _)| *field == key)
+    }
+
+    const fn in_call(mut self, step: CallStep) -> Self {
+        self.call = Some(step);
+        self.on("tool_name")
+    }
+
+    const fn at(mut self, boundary: Boundary) -> Self {
+        self.boundary = Some(boundary);
+        self
+    }
+
+    const fn exporting(mut self, exports: Exports) -> Self {
+        self.exports = Some(exports);
+        self
+    }
+
+    const fn before_the_model(mut self) -> Self {
+        self.precedes_the_model = true;
+        self
+    }
+
+    const fn on_demand(mut self) -> Self {
+        self.is_on_demand = true;
+        self
     }
 
     const fn on(mut self, field: &'static str) -> Self {
@@ -138,7 +226,13 @@ const fn row(name: &'static str, block: Block) -> Spec {
         timeout: 600.0,
         takes: Takes::Http,
         stdout: Stdout::Ignored,
-        env_file: false,
+        exports: None,
+        call: None,
+        boundary: None,
+        precedes_the_model: false,
+        missing_script: MissingScript::Blocks,
+        unblockable_with: None,
+        is_on_demand: false,
         returns: &[],
     }
 }
@@ -158,41 +252,44 @@ const ANSWER: &[Field] = &[("action", Type::Word(&["accept", "decline", "cancel"
 /// Claude Code's events, the common ones first.
 #[rustfmt::skip]
 pub static EVENTS: [Spec; 35] = [
-    Spec { gate: true, ..row("PreToolUse", Refuses).on("tool_name").taking(Agent).returning(&[PERMISSION, REASON, INPUT, CONTEXT]) },
-    row("PostToolUse", Feedback).on("tool_name").taking(Agent)
+    Spec { gate: true, ..row("PreToolUse", Refuses).in_call(CallStep::Starts).taking(Agent).returning(&[PERMISSION, REASON, INPUT, CONTEXT]) },
+    row("PostToolUse", Feedback).in_call(CallStep::Succeeds).before_the_model().taking(Agent)
         .returning(&[CONTEXT, ("updatedMCPToolOutput", Type::Any), ("updatedToolOutput", Type::Any), ("classifierContext", Type::Text)]),
-    Spec { halts: false, ..row("PostToolUseFailure", Feedback).on("tool_name").taking(Agent).returning(&[CONTEXT]) },
-    row("PostToolBatch", Halts).taking(Agent).returning(&[CONTEXT]),
+    Spec { halts: false, ..row("PostToolUseFailure", Feedback).in_call(CallStep::Fails).before_the_model().taking(Agent).returning(&[CONTEXT]) },
+    row("PostToolBatch", Halts).before_the_model().taking(Agent).returning(&[CONTEXT]),
     Spec { gate: true, block_by: BlockBy::Behavior, halts: false,
-        ..row("PermissionRequest", Refuses).on("tool_name").taking(Prompt).returning(&[("decision", Type::Object)]) },
-    row("PermissionDenied", Ignored).on("tool_name").taking(Agent).returning(&[("retry", Type::Flag)]),
+        ..row("PermissionRequest", Refuses).in_call(CallStep::AsksPermission).taking(Prompt).returning(&[("decision", Type::Object)]) },
+    row("PermissionDenied", Ignored).in_call(CallStep::IsDenied).taking(Agent).returning(&[("retry", Type::Flag)]),
     Spec { gate: true, ..row("PreSkillShellCommand", Refuses).on("tool_name").returning(&[PERMISSION, REASON, INPUT]) },
-    Spec { stdout: Stdout::Context, timeout: 30.0, ..row("UserPromptSubmit", DropsPrompt).taking(Agent).returning(&[CONTEXT, TITLE, SUPPRESS]) },
+    Spec { stdout: Stdout::Context, timeout: 30.0, missing_script: MissingScript::FailsInPlugins,
+        ..row("UserPromptSubmit", DropsPrompt).at(Boundary::TurnStarts).before_the_model().taking(Agent).returning(&[CONTEXT, TITLE, SUPPRESS]) },
     Spec { stdout: Stdout::Context, ..row("UserPromptExpansion", DropsPrompt).on("command_name").taking(Agent).returning(&[CONTEXT, SUPPRESS]) },
-    row("Stop", KeepsWorking).taking(Agent).returning(&[CONTEXT]),
-    row("SubagentStop", KeepsWorking).on("agent_type").taking(Agent).returning(&[CONTEXT]),
+    Spec { missing_script: MissingScript::Fails, ..row("Stop", KeepsWorking).at(Boundary::TurnEnds).taking(Agent).returning(&[CONTEXT]) },
+    Spec { missing_script: MissingScript::Fails,
+        ..row("SubagentStop", KeepsWorking).at(Boundary::SubagentEnds).on("agent_type").taking(Agent).returning(&[CONTEXT]) },
     Spec { block_by: BlockBy::Exit, ..row("TeammateIdle", KeepsWorking).taking(Agent) },
-    Spec { block_by: BlockBy::Exit, ..row("TaskCompleted", KeepsWorking).taking(Agent) },
+    Spec { block_by: BlockBy::Exit, missing_script: MissingScript::Fails, ..row("TaskCompleted", KeepsWorking).taking(Agent) },
     row("TaskCreated", Refuses).taking(Agent),
-    Spec { block_by: BlockBy::Exit, stdout: Stdout::Context, env_file: true, ..row("SessionStart", Notice).on("source").taking(Local)
+    Spec { block_by: BlockBy::Exit, stdout: Stdout::Context,
+        ..row("SessionStart", Notice).at(Boundary::SessionStarts).exporting(Exports::ForTheSession).on("source").taking(Local)
         .returning(&[CONTEXT, ("initialUserMessage", Type::Text), TITLE, WATCH, ("reloadSkills", Type::Flag)]) },
     row("SubagentStart", Notice).on("agent_type").returning(&[CONTEXT]),
-    Spec { env_file: true, ..row("Setup", Ignored).on("trigger").taking(Local).returning(&[CONTEXT]) },
-    Spec { timeout: 1.5, ..row("SessionEnd", Notice).on("reason") },
+    row("Setup", Ignored).on("trigger").exporting(Exports::ForTheSession).taking(Local).returning(&[CONTEXT]),
+    Spec { timeout: 1.5, ..row("SessionEnd", Notice).at(Boundary::SessionEnds).on("reason") },
     Spec { stdout: Stdout::Extra("customInstructions"), ..row("PreCompact", Cancels).on("trigger") },
     row("PostCompact", Notice).on("trigger"),
     Spec { timeout: 30.0, timeout_blocks: true, ..row("PreModelSwitch", Cancels).on("to_model")
         .returning(&[("permissionDecision", Type::Word(&["allow", "deny", "ask"])), REASON]) },
     Spec { timeout: 30.0, stdout: Stdout::Context, ..row("PostModelSwitch", Notice).on("to_model").returning(&[CONTEXT]) },
-    row("ConfigChange", Cancels).on("source"),
+    Spec { unblockable_with: Some(("source", "policy_settings")), ..row("ConfigChange", Cancels).on("source") },
     row("Elicitation", Cancels).on("mcp_server_name").returning(ANSWER),
     row("ElicitationResult", Cancels).on("mcp_server_name").returning(ANSWER),
     Spec { block_by: BlockBy::AnyFailure, stdout: Stdout::Extra("worktreePath"),
-        ..row("WorktreeCreate", Cancels).returning(&[("worktreePath", Type::Text)]) },
-    Spec { block_by: BlockBy::AnyFailure, ..row("WorktreeRemove", Cancels) },
-    Spec { env_file: true, ..row("CwdChanged", Notice).returning(&[WATCH]) },
-    Spec { env_file: true, narrow_names: true, ..row("FileChanged", Notice).on("file_path").returning(&[WATCH]) },
-    Spec { timeout: 10.0, ..row("MessageDisplay", Ignored).returning(&[("displayContent", Type::Text)]) },
+        ..row("WorktreeCreate", Cancels).on_demand().returning(&[("worktreePath", Type::Text)]) },
+    Spec { block_by: BlockBy::AnyFailure, ..row("WorktreeRemove", Cancels).on_demand() },
+    row("CwdChanged", Notice).exporting(Exports::ForANewDirectory).returning(&[WATCH]),
+    Spec { narrow_names: true, ..row("FileChanged", Notice).on_demand().exporting(Exports::ForThisDirectory).on("file_path").returning(&[WATCH]) },
+    Spec { timeout: 10.0, ..row("MessageDisplay", Ignored).on_demand().returning(&[("displayContent", Type::Text)]) },
     row("Notification", Ignored).on("notification_type"),
     Spec { narrow_names: true, ..row("StopFailure", Ignored).on("error") },
     row("InstructionsLoaded", Ignored).on("load_reason"),

@@ -29,7 +29,7 @@ pub async fn run(command: &CommandFields, context: Context<'_, '_>, notes: &mut 
     let mut launch = prepare(command, context, notes).map_err(Failure::not_started)?;
     let payload = job.subject.payload(hook.dialect());
     let cannot_start = |launch: &Launch, error| Failure::not_started(format!("{}: {error}", launch.program.display()));
-    let wants_env_file = is_claude_code && job.subject.spec.env_file && environment.var(ENV_FILE).is_none();
+    let wants_env_file = is_claude_code && job.subject.spec.exports.is_some() && environment.var(ENV_FILE).is_none();
 
     if hook.in_background() && !context.in_session {
         launch

@@ -11,6 +11,8 @@ use crate::verdict::{Decision, EXIT_1, Verdict, Warning};
 /// Adds the judgements to a verdict that holds no hook's yet.
 pub fn fold(event: &Event, judgements: Vec<(Dialect, Judgement)>, verdict: &mut Verdict) {
     let spec = table::spec(event.name());
+    let is_unblockable = spec.unblockable_with.is_some_and(|(field, value)| event.text(field) == Some(value));
+    let is_binding = spec.block.decides() && !is_unblockable;
     let is_chain_blocked = judgements.iter().any(|(dialect, it)| *dialect == Dialect::OpenHands && it.blocks());
     let chain_has_context =
         judgements.iter().any(|(dialect, it)| *dialect == Dialect::OpenHands && it.reply.context.is_some());
@@ -28,14 +30,11 @@ pub fn fold(event: &Event, judgements: Vec<(Dialect, Judgement)>, verdict: &mut 
                 _ => {}
             }
         }
-        // The settings of an administrator cannot be held back.
-        let is_binding =
-            spec.block.decides() && !(spec.name == "ConfigChange" && event.text("source") == Some("policy_settings"));
         if reply.halt && spec.block == Block::DropsPrompt && reply.decision.is_none() {
             verdict.decision = Decision::Block;
             reasons.extend(reply.halt_reason.clone().map(|reason| (Decision::Block, reason)));
         }
-        if let Some(decision) = reply.decision.filter(|_| is_binding) {
+        if is_binding && let Some(decision) = reply.decision {
             verdict.decision = verdict.decision.max(decision);
             reasons.extend(reply.reason.clone().map(|reason| (decision, reason)));
         }
@@ -118,7 +117,7 @@ fn settle(spec: &Spec, reasons: Vec<(Decision, String)>, verdict: &mut Verdict) 
             if spec.block == Block::DropsPrompt {
                 verdict.for_model.clear();
             }
-            if spec.returns.iter().any(|(key, _)| *key == "action") {
+            if spec.returns("action") {
                 verdict.extras.insert("action".into(), "decline".into());
             }
         }

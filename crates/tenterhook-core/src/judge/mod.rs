@@ -9,7 +9,7 @@ use serde_json::Value;
 use crate::base::limits;
 use crate::config::hook::{Handler, Hook};
 use crate::dialect::{Dialect, Reply, Said, claude_code, denial, openhands};
-use crate::event::table::{Block, BlockBy, Spec};
+use crate::event::table::{Block, Spec};
 use crate::handler::{Failure, Output};
 use crate::policy::rule::Hit;
 use crate::verdict::{Decision, FailureKind, HookReport, OnFailure, Outcome, Warning};
@@ -59,8 +59,8 @@ impl Judgement {
 pub struct Ladder<'a> {
     pub hook: &'a Hook,
     pub spec: &'a Spec,
-    /// A failure blocks here unless the hook says otherwise, though the hook is not strict.
-    pub fails_closed: bool,
+    /// See [`Hook::failure_blocks`].
+    pub on_a_gate: OnFailure,
 }
 
 impl Ladder<'_> {
@@ -112,7 +112,7 @@ impl Ladder<'_> {
                 (text, _) => (not_an_object(), text),
             },
             (Output::Rule(Some(hit)), Handler::Rule(rule)) => {
-                let (decision, reason) = match (hit, rule.reason.as_deref()) {
+                let (decision, reason) = match (hit, rule.written.reason.as_deref()) {
                     (Hit::Certain(_), Some(reason)) => (rule.decision, reason.to_owned()),
                     (Hit::Certain(what), None) => (rule.decision, format!("A rule stops this call: {what}.")),
                     (Hit::Doubtful(why), reason) => {
@@ -137,13 +137,7 @@ impl Ladder<'_> {
 
     fn fail(self, failure: Failure, judgement: &mut Judgement) {
         let Self { hook, spec, .. } = self;
-        let is_timeout = failure.kind == FailureKind::Timeout;
-        let is_callback_on_a_call = matches!(hook.handler, Handler::Callback(_)) && spec.name == "PreToolUse";
-        let by_default = spec.gate && (hook.strict || self.fails_closed);
-        let blocks = spec.block != Block::KeepsWorking
-            && (hook.on_failure.map_or(by_default, |on_failure| on_failure == OnFailure::Block)
-                || spec.block_by == BlockBy::AnyFailure
-                || is_timeout && (spec.timeout_blocks || is_callback_on_a_call));
+        let blocks = hook.failure_blocks(failure.kind, self.on_a_gate);
 
         let stderr = if failure.kind == FailureKind::InvalidOutput { "" } else { judgement.report.stderr.trim() };
         let message = match stderr {

@@ -3,7 +3,7 @@
 use super::{Judgement, Ladder, invalid_reply, take_reply};
 use crate::base::limits;
 use crate::dialect::{Dialect, Reply, Said, claude_code};
-use crate::event::table::{Block, BlockBy, Spec, Stdout};
+use crate::event::table::{Block, BlockBy, MissingScript, Spec, Stdout};
 use crate::handler::Failure;
 use crate::os::process::{Exit, Finished};
 use crate::verdict::{Decision, FailureKind};
@@ -66,12 +66,11 @@ impl Ladder<'_> {
         judgement.reply.decision = Some(Decision::Block);
     }
 
-    /// Interpreters exit 2 when their script is gone. Here that would loop, or lock the user out.
     fn is_missing_script(self, stderr: &str) -> bool {
-        let is_exposed = match self.hook.event.as_str() {
-            "Stop" | "SubagentStop" | "TaskCompleted" => true,
-            "UserPromptSubmit" => self.hook.source.plugin.is_some(),
-            _ => false,
+        let is_exposed = match self.spec.missing_script {
+            MissingScript::Fails => true,
+            MissingScript::FailsInPlugins => self.hook.source.plugin.is_some(),
+            MissingScript::Blocks => false,
         };
         is_exposed && ["no such file", "can't open"].iter().any(|words| stderr.to_lowercase().contains(words))
     }

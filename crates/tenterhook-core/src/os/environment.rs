@@ -138,7 +138,9 @@ impl Environment {
         in_project.map(Path::to_owned).or_else(in_home).as_deref().unwrap_or(path).display().to_string()
     }
 
-    pub(crate) fn claude_dir(&self) -> Option<PathBuf> {
+    /// The folder of the user's own settings for Claude Code.
+    #[doc(hidden)]
+    pub fn claude_dir(&self) -> Option<PathBuf> {
         self.user_dir("CLAUDE_CONFIG_DIR", ".claude")
     }
 }

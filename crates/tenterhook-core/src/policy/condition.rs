@@ -1,10 +1,10 @@
 //! A hook's `if`: one of Claude Code's permission rules. It only saves a process, so what cannot be decided holds.
 
-use crate::dialect::claude_code::former_name;
 use crate::policy::call::Call;
 use crate::policy::path_pattern::{Anchor, Folders, PathPattern, below};
 use crate::policy::shell::{Command, Line, Word};
 use crate::policy::wildcard;
+use crate::tools::claude_code::former_name;
 
 #[derive(Debug)]
 pub struct Condition {

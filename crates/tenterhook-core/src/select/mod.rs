@@ -4,14 +4,16 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use crate::config::hook::{Hook, SourceKind};
-use crate::dialect::{Dialect, claude_code, openhands};
+use crate::config::hook::Hook;
+use crate::config::identity::{Identity, disarms};
+use crate::dialect::{ByDialect, Dialect, claude_code, openhands};
 use crate::event::Event;
 use crate::event::table::{self, Spec};
 use crate::os::environment::Environment;
 use crate::policy::call::Call;
 use crate::policy::patch;
 use crate::policy::path_pattern::Places;
+use crate::tools::claude_code::former_name;
 use crate::verdict::Warning;
 
 /// An event as hooks are run on it, with what they share: its payloads and its shell line, each made once.
@@ -22,7 +24,7 @@ pub struct Subject<'a> {
     pub is_part: bool,
     environment: &'a Environment,
     call: OnceLock<Call<'a>>,
-    payloads: [OnceLock<Arc<Vec<u8>>>; 2],
+    payloads: ByDialect<OnceLock<Arc<Vec<u8>>>>,
 }
 
 impl<'a> Subject<'a> {
@@ -47,7 +49,7 @@ impl<'a> Subject<'a> {
 
     /// The JSON that a hook of this dialect is sent.
     pub fn payload(&self, dialect: Dialect) -> &Arc<Vec<u8>> {
-        self.payloads[dialect as usize].get_or_init(|| {
+        self.payloads.of(dialect).get_or_init(|| {
             Arc::new(match dialect {
                 Dialect::ClaudeCode => claude_code::payload(self.event, self.environment),
                 Dialect::OpenHands => {
@@ -58,17 +60,26 @@ impl<'a> Subject<'a> {
         })
     }
 
-    /// The event's name in this dialect, and what its matchers are tried on.
-    fn keys(&self, dialect: Dialect) -> (&'a str, Option<&'a str>) {
+    fn keys(&self, dialect: Dialect) -> Keys<'a> {
         let event = self.event;
-        match (dialect, self.spec.matcher_field) {
-            (Dialect::OpenHands, _) => (openhands::event_name(event.name()), openhands::payload::tool_name(event)),
-            (_, Some("file_path")) => {
-                (event.name(), event.text("file_path").and_then(|it| Path::new(it).file_name()?.to_str()))
-            }
-            (_, field) => (event.name(), field.and_then(|field| event.text(field))),
+        if dialect == Dialect::OpenHands {
+            return Keys { event: openhands::event_name(event.name()), matched: openhands::payload::tool_name(event) };
         }
+        let matched = match self.spec.matcher_field {
+            Some("file_path") => event.text("file_path").and_then(|path| Path::new(path).file_name()?.to_str()),
+            Some(field) => event.text(field),
+            None => None,
+        };
+        Keys { event: event.name(), matched }
     }
+}
+
+/// What the hooks of one dialect are chosen by.
+#[derive(Clone, Copy)]
+struct Keys<'a> {
+    event: &'a str,
+    /// What matchers are tried on.
+    matched: Option<&'a str>,
 }
 
 /// One hook, to be run on one subject.
@@ -100,28 +111,27 @@ pub fn select<'a, 'e, 'h: 'a>(
     parts: &'a [Subject<'e>],
     warnings: &mut Vec<Warning>,
 ) -> Vec<Job<'a, 'e>> {
-    let keys = [whole.keys(Dialect::ClaudeCode), whole.keys(Dialect::OpenHands)];
+    let keys = ByDialect::new(|dialect| whole.keys(dialect));
+    let only_name = ByDialect::new(|dialect| {
+        keys.of(dialect).matched.filter(|name| parts.is_empty() && former_name(name).is_none())
+    });
     let mut jobs = Vec::new();
-    // Most hooks name other tools, and are passed over at the cost of a few comparisons.
-    let only_name =
-        |key: Option<&'e str>| key.filter(|name| parts.is_empty() && claude_code::former_name(name).is_none());
-    let names = keys.map(|(_, key)| only_name(key));
-    let may_apply = |hook: &&Arc<Hook>| {
-        let dialect = hook.dialect() as usize;
-        !names[dialect].is_some_and(|name| hook.matcher.rules_out(name)) && hook.event == keys[dialect].0
-    };
-    hooks.filter(may_apply).for_each(|hook| {
+    for hook in hooks {
         let dialect = hook.dialect();
-        let key = keys[dialect as usize].1;
+        let Keys { event, matched } = *keys.of(dialect);
+        // Most hooks name other tools, and are passed over at the cost of a few comparisons.
+        if only_name.of(dialect).is_some_and(|name| hook.matcher.rules_out(name)) || hook.event != event {
+            continue;
+        }
         let before = jobs.len();
         if !parts.is_empty() && (dialect == Dialect::ClaudeCode || whole.event.openhands.is_none()) {
-            let matching = parts.iter().filter(|part| applies(hook, part, part.keys(dialect).1, warnings));
+            let matching = parts.iter().filter(|part| applies(hook, part, part.keys(dialect).matched, warnings));
             jobs.extend(matching.map(|subject| Job { hook, subject }));
         }
-        if jobs.len() == before && applies(hook, whole, key, warnings) {
+        if jobs.len() == before && applies(hook, whole, matched, warnings) {
             jobs.push(Job { hook, subject: whole });
         }
-    });
+    }
     if jobs.len() > 1 { without_duplicates(jobs, warnings) } else { jobs }
 }
 
@@ -136,30 +146,16 @@ fn applies(hook: &Hook, subject: &Subject, key: Option<&str>, warnings: &mut Vec
         })
     };
     let matched = match key {
-        Some(name) => matches(name) || is_claude_code && claude_code::former_name(name).is_some_and(matches),
+        Some(name) => matches(name) || is_claude_code && former_name(name).is_some_and(matches),
         // Claude Code runs every hook when the event lacks the field; OpenHands, only those without a matcher.
         None => is_claude_code || hook.matcher.matches_everything(),
     };
     matched
         && hook.handler.needs() <= if is_claude_code { subject.spec.takes } else { table::Takes::Agent }
-        && hook.condition.as_ref().is_none_or(|(_, condition)| {
+        && hook.condition.as_ref().is_none_or(|condition| {
             subject.spec.is_about_a_tool()
-                && condition.as_ref().is_some_and(|it| subject.with_call(hook, |call| it.holds(call)))
+                && condition.parsed.as_ref().is_some_and(|it| subject.with_call(hook, |call| it.holds(call)))
         })
-}
-
-/// What two hooks must share to count as one, if this hook can have a duplicate at all.
-pub fn identity(hook: &Hook) -> Option<String> {
-    let scope = match hook.source.kind {
-        SourceKind::OpenHands | SourceKind::Code => return None,
-        SourceKind::Settings | SourceKind::Managed => String::new(),
-        SourceKind::Plugin => format!("{:?}", hook.source.plugin.as_ref().map(|plugin| &plugin.root)),
-        SourceKind::Skill | SourceKind::Subagent => format!("{:?}", hook.source.document.path),
-        // A project must not weaken the user's guard by repeating it.
-        SourceKind::HookFile => format!("{:?}", (hook.on_failure, hook.timeout, hook.in_background(), &hook.project)),
-    };
-    let condition = hook.condition.as_ref().map(|(text, _)| text);
-    Some(format!("{scope:?} {} {condition:?} {}", hook.strict, hook.handler.identity()?))
 }
 
 /// Equal hooks run once, in the first one's place and with the last one's values. A strict guard is never disarmed so.
@@ -168,8 +164,8 @@ fn without_duplicates<'a, 'e>(jobs: Vec<Job<'a, 'e>>, warnings: &mut Vec<Warning
     let mut places = HashMap::new();
     for job in jobs {
         let subject = std::ptr::from_ref(job.subject).addr();
-        let place =
-            identity(job.hook).map_or(kept.len(), |identity| *places.entry((subject, identity)).or_insert(kept.len()));
+        let place = Identity::of(job.hook)
+            .map_or(kept.len(), |identity| *places.entry((subject, identity)).or_insert(kept.len()));
         let Some(earlier) = kept.get_mut(place) else {
             kept.push(job);
             continue;
@@ -188,13 +184,4 @@ fn without_duplicates<'a, 'e>(jobs: Vec<Job<'a, 'e>>, warnings: &mut Vec<Warning
         }
     }
     kept
-}
-
-/// What an earlier copy of a hook loses to a later one, if that is its power to block.
-pub fn disarms(later: &Hook, earlier: &Hook) -> Option<&'static str> {
-    let blocks = |hook: &Hook| hook.on_failure.map_or(hook.strict, |it| it == crate::verdict::OnFailure::Block);
-    if later.in_background() && !earlier.in_background() && table::spec(&earlier.event).block.decides() {
-        return Some("which then runs in the background and cannot block");
-    }
-    (blocks(earlier) && !blocks(later)).then_some("whose `onFailure: \"block\"` is lost")
 }

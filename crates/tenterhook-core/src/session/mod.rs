@@ -1,9 +1,10 @@
 //! One conversation: everything about hooks that spans events.
 
 mod background;
+pub mod conversation;
 mod events;
 pub mod pairing;
-pub mod stops;
+mod stops;
 
 use std::path::Path;
 use std::sync::{Arc, Mutex};
@@ -11,17 +12,16 @@ use std::sync::{Arc, Mutex};
 use serde_json::Value;
 
 use self::background::{Background, lock};
+use self::conversation::{Conversation, Habits, Recalled};
 pub use self::events::ToolCall;
-use self::pairing::Pending;
-use self::stops::Stops;
 use crate::audit::{AuditLog, Judged};
 use crate::base::json::Object;
 use crate::config::HookSet;
 use crate::config::hook::SourceKind;
 use crate::config::loader::Loader;
 use crate::engine::{Engine, Leftover, Scope};
-use crate::event::Event;
-use crate::event::IdOrigin;
+use crate::event::table::{Boundary, Exports};
+use crate::event::{Event, IdOrigin};
 use crate::verdict::{Verdict, Warning};
 
 /// One conversation. It holds what spans events, so that an agent's loop need not.
@@ -36,19 +36,24 @@ struct Inner {
     id: String,
     state: Mutex<State>,
     background: Background,
-    /// With the name of the host. It outlasts `state`, since the end of a session is logged too.
-    log: Mutex<Option<Arc<(AuditLog, String)>>>,
+    /// It outlasts `state`, since the end of a session is logged too.
+    log: Mutex<Option<Arc<Logger>>>,
+}
+
+struct Logger {
+    log: AuditLog,
+    host: String,
 }
 
 #[derive(Default)]
 struct State {
     /// Added to every event that lacks them.
     fields: Object,
-    pending: Pending,
-    stops: Stops,
+    conversation: Conversation,
     guests: Vec<Guest>,
-    /// What hooks left in `CLAUDE_ENV_FILE`: for the whole session, and for the present directory.
-    exports: [String; 2],
+    /// What hooks have left in `CLAUDE_ENV_FILE`.
+    session_exports: String,
+    directory_exports: String,
 }
 
 /// The hooks of a skill or subagent that is at work.
@@ -87,7 +92,7 @@ impl Session {
     ///
     /// A log that cannot be written adds a warning to the verdict, and changes nothing else.
     pub fn log_to(&self, log: AuditLog, host: &str) {
-        *lock(&self.0.log) = Some(Arc::new((log, host.to_owned())));
+        *lock(&self.0.log) = Some(Arc::new(Logger { log, host: host.to_owned() }));
     }
 
     /// Runs any event. The typed methods all come here.
@@ -98,23 +103,25 @@ impl Session {
         self.run_as(event, IdOrigin::Given).await
     }
 
+    /// `origin` is that of the id which the event already has.
     async fn run_as(&self, event: Event, origin: IdOrigin) -> Verdict {
-        let awaits_pairing = pairing::lacks_id(&event);
-        let (event, origin, more) = self.complete(event, origin);
+        let (recalled, more) = self.recall(event);
+        let event = &recalled.event;
+        let is_last = event.spec().ends_the_session();
         let adopt = |leftover: Leftover| self.0.background.adopt(leftover);
-        // What starts in the background now would be ended at once, so it is detached instead.
-        let scope = Scope { more: &more, adopt: (event.name() != "SessionEnd").then_some(&adopt) };
-        let mut verdict = self.0.engine.run_in(&event, scope).await;
-        self.remember(&event, awaits_pairing, &mut verdict);
-        self.log(&event, origin, &mut verdict);
-        if event.name() == "SessionEnd" {
+        // What starts in the background at the end would be ended at once, so it is detached instead.
+        let scope = Scope { more: &more, adopt: if is_last { None } else { Some(&adopt) } };
+        let mut verdict = self.0.engine.run_in(event, scope).await;
+        self.remember(&recalled, &mut verdict);
+        self.log(event, if recalled.origin == IdOrigin::Given { origin } else { recalled.origin }, &mut verdict);
+        if is_last {
             self.0.background.close().await;
         }
         verdict
     }
 
     /// The event with what the session knows, and the guests' hooks that see it.
-    fn complete(&self, mut event: Event, mut origin: IdOrigin) -> (Event, IdOrigin, Vec<Arc<HookSet>>) {
+    fn recall(&self, mut event: Event) -> (Recalled, Vec<Arc<HookSet>>) {
         let mut state = lock(&self.0.state);
         if event.text("session_id").is_none() {
             event = event.with("session_id", self.id());
@@ -124,54 +131,41 @@ impl Session {
                 event = event.with(key, value.clone());
             }
         }
-        if pairing::lacks_id(&event) {
-            let id;
-            (id, origin) = state.pending.identify(&event);
-            event = event.with("tool_use_id", id);
-        }
-        if stops::is_stop(&event) {
-            let is_active = state.stops.is_active(&event) || event.get("stop_hook_active").is_some_and(|it| it == true);
-            event = event.with("stop_hook_active", is_active);
-        }
         let sees_it = |guest: &&Guest| !guest.is_subagent || event.text("agent_id") == Some(&guest.key);
         let more = state.guests.iter().filter(sees_it).map(|guest| Arc::clone(&guest.set)).collect();
-        (event, origin, more)
+        (state.conversation.recall(event, &Habits::EMBEDDED), more)
     }
 
-    fn remember(&self, event: &Event, awaits_pairing: bool, verdict: &mut Verdict) {
+    fn remember(&self, Recalled { event, origin, .. }: &Recalled, verdict: &mut Verdict) {
+        let spec = event.spec();
         let mut state = lock(&self.0.state);
-        if awaits_pairing {
-            state.pending.expect(event, verdict);
-        }
-        state.pending.note_permission(event, verdict);
-        if stops::is_stop(event) {
-            state.stops.count(event, verdict);
-        }
-        match event.name() {
-            "UserPromptSubmit" => state.stops.reset(),
-            "SubagentStop" if !verdict.is_blocked() => {
+        state.conversation.remember(event, *origin, &Habits::EMBEDDED, verdict);
+        match spec.boundary {
+            Some(Boundary::SubagentEnds) if !verdict.is_blocked() => {
                 state.guests.retain(|guest| !guest.is_subagent || event.text("agent_id") != Some(&guest.key));
             }
-            "Stop" if !verdict.is_blocked() => state.pending.clear(),
-            "CwdChanged" => state.exports[1].clear(),
-            "SessionStart" => self.0.background.open(),
-            "SessionEnd" => *state = State::default(),
+            Some(Boundary::SessionStarts) => self.0.background.open(),
+            Some(Boundary::SessionEnds) => *state = State::default(),
             _ => {}
         }
-        if let Some(exports) = verdict.extras.get("envExports").and_then(Value::as_str) {
-            let follows_the_directory = matches!(event.name(), "CwdChanged" | "FileChanged");
-            state.exports[usize::from(follows_the_directory)].extend([exports, "\n"]);
+        if spec.exports == Some(Exports::ForANewDirectory) {
+            state.directory_exports.clear();
         }
-        let starts_a_turn =
-            matches!(event.name(), "UserPromptSubmit" | "PostToolUse" | "PostToolUseFailure" | "PostToolBatch");
-        if starts_a_turn && !verdict.is_blocked() && !verdict.halt && event.text("agent_id").is_none() {
+        if let Some(exports) = verdict.extras.get("envExports").and_then(Value::as_str) {
+            let kept = match spec.exports {
+                Some(Exports::ForThisDirectory | Exports::ForANewDirectory) => &mut state.directory_exports,
+                Some(Exports::ForTheSession) | None => &mut state.session_exports,
+            };
+            kept.extend([exports, "\n"]);
+        }
+        if spec.precedes_the_model && !verdict.is_blocked() && !verdict.halt && event.text("agent_id").is_none() {
             self.0.background.deliver(verdict);
         }
     }
 
     fn log(&self, event: &Event, origin: IdOrigin, verdict: &mut Verdict) {
         let Some(target) = lock(&self.0.log).clone() else { return };
-        let (log, host) = &*target;
+        let Logger { log, host } = &*target;
         let written = log.record(Judged { host, event, verdict, origin, result_is_unclear: false });
         verdict.warnings.extend(written.err());
     }
@@ -208,7 +202,7 @@ impl Session {
     /// The `export` lines that hooks have left in `CLAUDE_ENV_FILE`. Run them before each shell command.
     pub fn env_script(&self) -> String {
         let state = lock(&self.0.state);
-        [state.exports[0].as_str(), &self.0.background.exports(), &state.exports[1]].concat()
+        [state.session_exports.as_str(), &self.0.background.exports(), &state.directory_exports].concat()
     }
 
     /// Waits until an `asyncRewake` hook exits 2, and gives the text to wake the model with. None once the session

@@ -6,6 +6,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::event::table::CallStep;
 use crate::event::{Event, IdOrigin};
 use crate::verdict::Verdict;
 
@@ -36,14 +37,15 @@ pub fn new_id() -> String {
 
 /// Whether the event is the start or the end of a call, and lacks its id.
 pub fn lacks_id(event: &Event) -> bool {
-    matches!(event.name(), "PreToolUse" | "PostToolUse" | "PostToolUseFailure" | "PermissionDenied")
-        && event.tool_use_id().is_none()
+    event.spec().call.is_some_and(|step| step != CallStep::AsksPermission) && event.tool_use_id().is_none()
 }
 
 impl Pending {
     /// Notes a call whose id was made up, unless the verdict keeps it from running.
     pub fn expect(&mut self, call: &Event, verdict: &Verdict) {
-        let Some(id) = call.tool_use_id().filter(|_| call.name() == "PreToolUse" && !verdict.is_blocked()) else {
+        let Some(id) =
+            call.tool_use_id().filter(|_| call.spec().call == Some(CallStep::Starts) && !verdict.is_blocked())
+        else {
             return;
         };
         let asked_for = fingerprint(call);
@@ -58,7 +60,7 @@ impl Pending {
 
     /// Notes that the newest call that a permission request is about will not run, if the verdict says so.
     pub fn note_permission(&mut self, request: &Event, verdict: &Verdict) {
-        if request.name() == "PermissionRequest" && verdict.is_blocked() {
+        if request.spec().call == Some(CallStep::AsksPermission) && verdict.is_blocked() {
             let wanted = subject(request.tool_input());
             let call = self.0.iter_mut().rfind(|call| call.subject == wanted && !call.is_refused);
             call.into_iter().for_each(|call| call.is_refused = true);
@@ -68,7 +70,7 @@ impl Pending {
     /// The id for an event that lacks one: a new one for a call, and its call's for a result. Equal calls are taken
     /// in the order in which they came, so each id is used once.
     pub fn identify(&mut self, event: &Event) -> (String, IdOrigin) {
-        if event.name() == "PreToolUse" {
+        if event.spec().call == Some(CallStep::Starts) {
             return (new_id(), IdOrigin::MadeUp);
         }
         let wanted = fingerprint(event);
@@ -88,10 +90,6 @@ impl Pending {
     /// Forgets every call: the turn is over, and what has no result by now gets none.
     pub fn clear(&mut self) {
         self.0.clear();
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
     }
 }
 

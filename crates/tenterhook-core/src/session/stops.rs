@@ -12,10 +12,6 @@ use crate::verdict::{Decision, Verdict, Warning};
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Stops(BTreeMap<String, u32>);
 
-pub fn is_stop(event: &Event) -> bool {
-    matches!(event.name(), "Stop" | "SubagentStop")
-}
-
 fn agent(event: &Event) -> &str {
     event.text("agent_id").unwrap_or_default()
 }
@@ -46,9 +42,5 @@ impl Stops {
     /// The person has spoken, so the main agent's count starts again.
     pub fn reset(&mut self) {
         self.0.remove("");
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
     }
 }

@@ -1,11 +1,11 @@
 //! The hook files that bear on a folder, each with what the user last approved of it.
 
 use std::collections::BTreeMap;
-use std::io::{self, ErrorKind};
+use std::io::{self};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use crate::config::hook_file::{self, PROJECT_FILE};
+use crate::config::search::{self, Location};
 use crate::os::environment::Environment;
 use crate::os::files::{self, Copies};
 use serde::{Deserialize, Serialize};
@@ -47,30 +47,22 @@ struct Approval {
     folder_created: Option<SystemTime>,
 }
 
+impl Approval {
+    fn read(file: &Path) -> io::Result<Option<Self>> {
+        match std::fs::read(file) {
+            Ok(bytes) => Ok(Some(serde_json::from_slice(&bytes)?)),
+            Err(error) if files::is_absent(&error) => Ok(None),
+            Err(error) => Err(error),
+        }
+    }
+}
+
 impl HookFile {
     /// The user's hook file, then those at and above these folders, outermost first. One counts if it exists or has
     /// an approval, so neither deleting it nor hiding it behind another takes it out of force.
     pub fn all(environment: &Environment, starts: &[&Path]) -> Vec<Self> {
-        let mut found: Vec<Self> = Vec::new();
-        let mut seen: Vec<&Path> = Vec::new();
         let store = store(environment).ok();
-        let look_up = |path, project, key| Self::look_up(store.as_deref(), path, project, key);
-        for start in starts {
-            let folders: Vec<&Path> = start.ancestors().filter(|folder| !seen.contains(folder)).collect();
-            let worktree = if folders.is_empty() { None } else { start.ancestors().find_map(worktree) };
-            for folder in &folders {
-                let in_main =
-                    worktree.as_ref().and_then(|(root, main)| Some(main.join(folder.strip_prefix(root).ok()?)));
-                let key = in_main.as_deref().unwrap_or(folder).join(PROJECT_FILE);
-                if found.iter().all(|file| file.key != key) {
-                    found.extend(look_up(folder.join(PROJECT_FILE), Some(*folder), key));
-                }
-            }
-            seen.extend(folders);
-        }
-        found.extend(hook_file::user_file(environment).and_then(|file| look_up(file.clone(), None, file)));
-        found.reverse();
-        found
+        search::find(environment, starts, |location| Self::look_up(store.as_deref(), location))
     }
 
     /// The hook files of the working directory.
@@ -78,16 +70,12 @@ impl HookFile {
         Self::all(environment, &[environment.working_dir()])
     }
 
-    fn look_up(store: Option<&Path>, path: PathBuf, project: Option<&Path>, key: PathBuf) -> Option<Self> {
-        let is_absent = |error: &io::Error| matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory);
-        let stored = store
-            .map(|store| std::fs::read(store.join(file_name(&key))))
-            .filter(|read| !read.as_ref().is_err_and(is_absent));
-        let exists = || !path.symlink_metadata().is_err_and(|error| is_absent(&error));
-        let stored = stored.map(|read| read.and_then(|bytes| Ok(serde_json::from_slice::<Approval>(&bytes)?)));
+    fn look_up(store: Option<&Path>, location: &Location) -> Option<Self> {
+        let stored =
+            store.and_then(|store| Approval::read(&store.join(file_name(&location.in_main_worktree))).transpose());
         let approved_folder = stored.iter().flatten().find_map(|approval| approval.folder_created);
         let standing = match stored {
-            None if exists() => Standing::Unapproved,
+            None if location.exists() => Standing::Unapproved,
             None => return None,
             Some(Err(error)) => Standing::Unknown(error.to_string()),
             Some(Ok(approval)) if approval.version > VERSION => {
@@ -95,11 +83,12 @@ impl HookFile {
             }
             Some(Ok(approval)) if approval.ignored => Standing::Ignored,
             Some(Ok(approval)) => {
-                let base = project.unwrap_or(Path::new(""));
+                let base = location.project.as_deref().unwrap_or(Path::new(""));
                 Standing::Approved(approval.files.into_iter().map(|(path, text)| (base.join(path), text)).collect())
             }
         };
-        Some(Self { path, project: project.map(Path::to_owned), key, standing, approved_folder })
+        let Location { path, project, in_main_worktree: key } = location.clone();
+        Some(Self { path, project, key, standing, approved_folder })
     }
 
     /// Whether a file differs from its approved copy in more than its line ends, which git may change.
@@ -160,17 +149,4 @@ fn store(environment: &Environment) -> io::Result<PathBuf> {
 
 fn file_name(key: &Path) -> String {
     state::file_name(key.as_os_str().as_encoded_bytes())
-}
-
-/// If `root` is a linked worktree: that, and its repository's own folder.
-fn worktree(root: &Path) -> Option<(&Path, PathBuf)> {
-    let link = Some(root.join(".git")).filter(|link| link.is_file())?;
-    let follow = |from: &Path, file: &Path, prefix: &str| {
-        from.join(files::read(file).ok()??.strip_prefix(prefix)?.trim()).canonicalize().ok()
-    };
-    let private = follow(root, &link, "gitdir:")?;
-    // Any folder can claim to be a worktree of a trusted repository. Only a real one is named back by it.
-    let common = private.parent().filter(|folder| folder.ends_with("worktrees"))?.parent()?;
-    let is_named_back = follow(&private, &private.join("gitdir"), "")?.parent() == Some(&root.canonicalize().ok()?);
-    is_named_back.then(|| (root, common.parent().filter(|_| common.ends_with(".git")).unwrap_or(common).to_owned()))
 }

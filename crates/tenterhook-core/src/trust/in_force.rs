@@ -5,13 +5,14 @@ use std::path::Path;
 
 use crate::config::HookSet;
 use crate::config::hook::{Handler, Hook, SourceKind};
+use crate::config::identity::{Definition, Provenance};
 use crate::config::loader::Loader;
 use crate::os::environment::Environment;
 use crate::os::files::{Copies, Files};
 use crate::verdict::OnFailure;
 
 use super::hook_file::{HookFile, Standing};
-use crate::event::table;
+use crate::event::table::{self, Boundary};
 
 pub struct InForce {
     pub set: HookSet,
@@ -19,12 +20,12 @@ pub struct InForce {
     pub notices: Vec<String>,
 }
 
-/// Loads the hooks for an event of an agent that was started in `agent_dir`.
+/// Loads the hooks for an event. An included hook that is among `run_by_agent` is left to the agent.
 pub fn load(
     hook_files: &[HookFile],
     event: &str,
     environment: &Environment,
-    run_by_agent: impl FnOnce() -> HashSet<String>,
+    run_by_agent: impl FnOnce() -> HashSet<Provenance>,
 ) -> InForce {
     let mut approved = Loader::new(environment);
     let (mut notices, mut lockout, mut unapproved) = (Vec::new(), None, Vec::new());
@@ -56,12 +57,12 @@ pub fn load(
             Standing::Approved(_) => {
                 approved.hook_file(&file.path, file.project.as_deref());
                 if has_changed {
-                    let known: HashSet<String> =
-                        approved.hooks.iter().filter(|hook| hook.is_rule()).map(description).collect();
+                    let known: HashSet<Definition> =
+                        approved.hooks.iter().filter(|hook| hook.is_rule()).map(Definition::of).collect();
                     let new = present(file, environment)
                         .hooks
                         .into_iter()
-                        .filter(|hook| hook.is_rule() && !known.contains(&description(hook)));
+                        .filter(|hook| hook.is_rule() && !known.contains(&Definition::of(hook)));
                     approved.hooks.extend(new);
                     notices.push(format!(
                         "{} or a file that it includes has changed. The approved copy stays in force until you run `tenterhook trust`.",
@@ -78,10 +79,9 @@ pub fn load(
         }
     }
 
-    let is_included = |hook: &Hook| hook.source.kind != SourceKind::HookFile;
     let has_includes = approved.hooks.iter().chain(unapproved.iter().flat_map(|(_, hooks)| hooks)).any(is_included);
-    let natives = if has_includes { run_by_agent() } else { HashSet::new() };
-    let is_ours = |hook: &Hook| !is_included(hook) || !natives.contains(&provenance(hook));
+    let run_by_agent = if has_includes { run_by_agent() } else { HashSet::new() };
+    let is_ours = |hook: &Hook| !is_left_to_the_agent(hook, &run_by_agent);
     approved.hooks.retain(is_ours);
     for (label, mut hooks) in unapproved {
         hooks.retain(|hook| is_ours(hook) && !crate::config::starts_tenterhook(hook, environment));
@@ -95,7 +95,7 @@ pub fn load(
         );
         if !hooks.iter().all(Hook::is_rule) {
             notices.push(format!("Only rules run: {cause}."));
-        } else if event == "SessionStart" && !hooks.is_empty() {
+        } else if table::spec(event).boundary == Some(Boundary::SessionStarts) && !hooks.is_empty() {
             notices.push(format!("An edit can switch the rules off: {cause}."));
         }
         approved.hooks.extend(hooks.into_iter().filter_map(|hook| withhold(hook, &cause)));
@@ -105,8 +105,17 @@ pub fn load(
     InForce { set, notices }
 }
 
+fn is_included(hook: &Hook) -> bool {
+    hook.source.kind != SourceKind::HookFile
+}
+
+/// Whether this is an included hook that the agent runs by itself.
+pub fn is_left_to_the_agent(hook: &Hook, run_by_agent: &HashSet<Provenance>) -> bool {
+    is_included(hook) && run_by_agent.contains(&Provenance::of(hook))
+}
+
 /// The hooks of tenterhook's own files, as they are now.
-pub fn own_hooks(environment: &Environment) -> HookSet {
+pub fn present_hooks(environment: &Environment) -> HookSet {
     let mut loader = Loader::new(environment);
     loader.hook_files();
     loader.finish(false)
@@ -128,23 +137,4 @@ fn withhold(hook: Hook, cause: &str) -> Option<Hook> {
         }
         _ => None,
     }
-}
-
-/// Which hook of which file or plugin this is.
-pub fn provenance(hook: &Hook) -> String {
-    let path = &hook.source.document.path;
-    let source = hook
-        .source
-        .plugin
-        .as_ref()
-        .map_or_else(|| path.canonicalize().unwrap_or_else(|_| path.clone()), |it| (&it.name).into());
-    format!("{source:?} {}", description(hook))
-}
-
-fn description(hook: &Hook) -> String {
-    let condition = hook.condition.as_ref().map(|(text, _)| text);
-    format!(
-        "{:?}",
-        (&hook.event, &hook.matcher.text, condition, hook.project.as_ref().filter(|_| hook.is_rule()), &hook.handler)
-    )
 }

@@ -13,14 +13,17 @@ use tenterhook_core::dialect::Dialect;
 use tenterhook_core::dialect::matcher::Matcher;
 use tenterhook_core::event::table;
 
-use super::{is_toml, place};
-use crate::agents::Host;
+use super::place;
+use crate::agents::Agent;
+use crate::agents::profile::own_hooks::{FileGrammar, MatcherStyle};
+use crate::agents::profile::settings::is_toml;
 use crate::check::codes::{self, Code, Severity};
 use crate::check::finding::Finding;
 use crate::check::sources::{Loaded, Written};
 
 pub struct Reader<'a> {
-    pub host: Host,
+    pub agent: &'static Agent,
+    pub grammar: &'static FileGrammar,
     pub source: Arc<Source>,
     pub loaded: &'a mut Loaded,
 }
@@ -38,18 +41,19 @@ impl Reader<'_> {
     }
 
     pub fn file(&mut self, root: &Value) {
-        if self.host == Host::Codex && !is_toml(&self.source.document.path) {
-            for (key, _) in fields(root).filter(|(key, _)| !matches!(key.as_str(), "hooks" | "description")) {
-                let message = format!("Codex drops a file that has `{key}` at its top, so none of these hooks load");
-                let help = "keep only `hooks` and `description` there";
-                self.report(&codes::UNKNOWN_KEY, Severity::Error, &child("", key), message, help);
+        if let Some(known) = self.grammar.only_keys.filter(|_| !is_toml(&self.source.document.path)) {
+            for (key, _) in fields(root).filter(|(key, _)| !known.contains(&key.as_str())) {
+                let title = self.agent.title;
+                let message = format!("{title} drops a file that has `{key}` at its top, so none of these hooks load");
+                let help = format!("keep only `{}` there", known.join("` and `"));
+                self.report(&codes::UNKNOWN_KEY, Severity::Error, &child("", key), message, &help);
             }
         }
         for (name, groups) in fields(&root["hooks"]) {
-            // Beside the events stand Codex's trust records and Gemini's switches.
+            // Beside the events stand trust records and switches.
             let Some(groups) = groups.as_array().filter(|groups| groups.iter().any(Value::is_object)) else { continue };
             let pointer = child("/hooks", name);
-            match events(self.host).find(|(native, _)| native == name) {
+            match self.events().find(|(native, _)| native == name) {
                 Some(event) => {
                     groups
                         .iter()
@@ -61,11 +65,19 @@ impl Reader<'_> {
         }
     }
 
+    /// The keys that the file takes, each with Claude Code's event.
+    fn events(&self) -> impl Iterator<Item = (&'static str, &'static str)> + use<> {
+        let agent = self.agent;
+        let names =
+            (agent.events)().into_iter().map(|event| event.own).chain(self.grammar.other_events.iter().copied());
+        names.map(move |own| (own, agent.canonical_name(own)))
+    }
+
     fn unknown_event(&mut self, name: &str, pointer: &str) {
-        let counterpart = events(self.host).find(|(_, canonical)| *canonical == name).map(|(native, _)| native);
-        let meant = counterpart.or_else(|| closest(name, events(self.host).map(|(native, _)| native)));
+        let counterpart = self.events().find(|(_, canonical)| *canonical == name).map(|(native, _)| native);
+        let meant = counterpart.or_else(|| closest(name, self.events().map(|(native, _)| native)));
         let severity = if meant.is_some() { Severity::Error } else { Severity::Note };
-        let message = format!("{} is not known to send `{name}`, so these hooks never run", self.host.profile().title);
+        let message = format!("{} is not known to send `{name}`, so these hooks never run", self.agent.title);
         let help = did_you_mean(meant).unwrap_or_else(|| "use one of that agent's events".to_owned());
         self.report(&codes::UNKNOWN_EVENT, severity, pointer, message, &help);
     }
@@ -78,7 +90,7 @@ impl Reader<'_> {
                     self.handler(event, &matcher, handler, format!("{pointer}/hooks/{index}"));
                 }
             }
-            None if self.host == Host::Copilot => self.handler(event, &matcher, group, pointer.to_owned()),
+            None if self.grammar.takes_bare_handlers => self.handler(event, &matcher, group, pointer.to_owned()),
             None => {
                 let message = "this group has no `hooks` list, so it does nothing".to_owned();
                 let help = r#"put handlers inside a group: {"hooks": [{"type": ...}]}"#;
@@ -87,14 +99,13 @@ impl Reader<'_> {
         }
     }
 
-    /// Gemini's matchers are always regular expressions, and Copilot's are anchored ones, as OpenHands' are.
     fn matcher(&mut self, (_, event): (&str, &str), written: &Value, pointer: &str) -> Matcher {
         let (text, spec) = (written.as_str().unwrap_or_default(), table::spec(event));
-        let mut matcher = match self.host {
+        let mut matcher = match self.grammar.matchers {
             _ if matches!(text, "" | "*") || !spec.is_about_a_tool() => Matcher::new("", Dialect::ClaudeCode, spec),
-            Host::Gemini => Matcher::new(&format!("(?:{text})"), Dialect::ClaudeCode, spec),
-            Host::Copilot => Matcher::new(text, Dialect::OpenHands, spec),
-            _ => Matcher::new(text, Dialect::ClaudeCode, spec),
+            MatcherStyle::Search => Matcher::new(&format!("(?:{text})"), Dialect::ClaudeCode, spec),
+            MatcherStyle::WholeName => Matcher::new(text, Dialect::OpenHands, spec),
+            MatcherStyle::NamesOrSearch => Matcher::new(text, Dialect::ClaudeCode, spec),
         };
         if let Some(cause) = matcher.error() {
             let message = format!("the matcher is not a valid regular expression ({cause}), so its hooks never run");
@@ -105,8 +116,8 @@ impl Reader<'_> {
                 message,
                 "name tools, with `|` between them",
             );
-        } else if self.host == Host::Copilot && written == "" {
-            let message = "Copilot CLI drops an entry whose matcher is empty".to_owned();
+        } else if self.agent.conventions().empty_matcher_drops_the_hook && written == "" {
+            let message = format!("{} drops an entry whose matcher is empty", self.agent.title);
             self.report(
                 &codes::DEAD_MATCHER,
                 Severity::Error,
@@ -128,51 +139,35 @@ impl Reader<'_> {
         let command = CommandFields {
             command: handler[command_key].as_str().unwrap_or_default().to_owned(),
             args: (command_key == "exec").then(|| words().collect()),
-            r#async: self.host == Host::Codex && handler["async"] == true,
+            r#async: self.grammar.takes_async && handler["async"] == true,
             ..CommandFields::default()
         };
-        let ignored: &[&str] = if self.host == Host::Codex { &["if"] } else { &["if", "onFailure"] };
-        for key in ignored.iter().filter(|key| handler.get(key).is_some()) {
-            let message = format!("{} ignores `{key}`", self.host.profile().title);
+        let conventions = self.agent.conventions();
+        for (key, is_taken) in [("if", conventions.takes_if), ("onFailure", conventions.takes_on_failure)] {
+            if is_taken || handler.get(key).is_none() {
+                continue;
+            }
+            let message = format!("{} ignores `{key}`", self.agent.title);
             let help = "move the hook to .tenterhook/hooks.json, where it holds under every agent";
             self.report(&codes::UNKNOWN_KEY, Severity::Warning, &child(&pointer, key), message, help);
         }
-        // Copilot's `cwd` moves the command, so that its files cannot be found from here.
+        // A `cwd` moves the command, so that its files cannot be found from here.
         if handler["cwd"].as_str().is_some_and(|folder| !matches!(folder, "." | "./")) {
             return;
         }
-        let unit = if self.host == Host::Gemini { 1000.0 } else { 1.0 };
+        let unit = self.agent.timeout_unit.per_second() as f64;
         let timeout = handler["timeoutSec"].as_f64().or(handler["timeout"].as_f64());
         let hook = Hook {
             timeout: timeout.and_then(|it| Duration::try_from_secs_f64(it / unit).ok()),
-            on_failure: (self.host == Host::Codex && handler["onFailure"] == "block").then_some(OnFailure::Block),
+            on_failure: (conventions.takes_on_failure && handler["onFailure"] == "block").then_some(OnFailure::Block),
             pointer,
             ..Hook::new(event, Arc::clone(matcher), Handler::Command(command), &self.source)
         };
         let is_camel_case = native.starts_with(char::is_lowercase);
-        self.loaded.hooks.push(Written { hook: Arc::new(hook), host: self.host, command_key, is_camel_case });
+        self.loaded.hooks.push(Written { hook: Arc::new(hook), agent: self.agent, command_key, is_camel_case });
     }
 }
 
 fn fields(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
     value.as_object().into_iter().flatten()
-}
-
-/// The events of an agent's own file that its profile lacks, as `tenterhook hook` is never started on them.
-fn other_events(host: Host) -> &'static str {
-    match host {
-        Host::Gemini => "BeforeModel AfterModel BeforeToolSelection",
-        Host::Copilot => {
-            "preToolUse postToolUse postToolUseFailure permissionRequest userPromptSubmitted agentStop sessionStart \
-             sessionEnd subagentStart subagentStop preCompact notification errorOccurred ErrorOccurred \
-             userPromptTransformed"
-        }
-        _ => "PreModelRequest PostModelRequest",
-    }
-}
-
-/// The keys that an agent's own file takes, each with Claude Code's event.
-fn events(host: Host) -> impl Iterator<Item = (&'static str, &'static str)> {
-    let names = (host.profile().events)().into_iter().map(|(_, own)| own).chain(other_events(host).split(' '));
-    names.map(move |own| (own, host.canonical_name(own)))
 }

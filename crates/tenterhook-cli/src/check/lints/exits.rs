@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
+use tenterhook::OnFailure;
 use tenterhook_core::event::table::{Block, BlockBy};
 
 use super::signs;
-use crate::agents::Host;
+use crate::agents::profile::own_hooks::Exit2Reason;
 use crate::check::codes::{self, Severity};
 use crate::check::finding::Finding;
 use crate::check::script::{Language, Print, Script};
@@ -62,8 +63,7 @@ fn exit_1(target: &Target) -> Option<Finding> {
 
 fn reason_on_stdout(target: &Target) -> Option<Finding> {
     let has_reason = target.spec.block.decides() || target.spec.block == Block::Feedback;
-    // Gemini CLI reads stdout first, and Copilot CLI passes on neither.
-    if !has_reason || matches!(target.host, Host::Gemini | Host::Copilot) || target.has(signs::decision_key()) {
+    if !has_reason || target.conventions.exit_2_reason == Exit2Reason::Elsewhere || target.has(signs::decision_key()) {
         return None;
     }
     let redirected = pattern!(r"exec\s+1?>&2|(?:[})]|done|fi|esac)\s*1?>&2|stdout\s*=\s*sys\.stderr|redirect_stdout");
@@ -72,9 +72,10 @@ fn reason_on_stdout(target: &Target) -> Option<Finding> {
     }
     let (script, span) =
         target.sites(signs::exit_2()).find_map(|(script, exit)| Some((script, only_on_stdout(script, exit)?)))?;
-    let message = match target.host {
-        Host::Codex => "exit 2 takes its reason from stderr, and without one Codex does not block at all",
-        _ => "exit 2 takes its reason from stderr, so nobody learns why the hook blocked",
+    let message = if target.conventions.exit_2_reason == Exit2Reason::RequiredOnStderr {
+        format!("exit 2 takes its reason from stderr, and without one {} does not block at all", target.agent.title)
+    } else {
+        "exit 2 takes its reason from stderr, so nobody learns why the hook blocked".to_owned()
     };
     let help = match script.language {
         Language::Python => "print it with `file=sys.stderr`",
@@ -100,31 +101,31 @@ fn only_on_stdout(script: &Script, exit: Range<usize>) -> Option<Range<usize>> {
 }
 
 fn stop_loop(target: &Target) -> Option<Finding> {
-    if !matches!(&*target.hook.event, "Stop" | "SubagentStop") {
+    if !target.spec.is_stop() {
         return None;
     }
-    if target.host == Host::Codex && target.blocks_on_failure() {
-        let message = "whenever this hook fails, Codex starts the agent again, without end";
+    if target.conventions.failure_blocks_a_stop && target.hook.on_failure == Some(OnFailure::Block) {
+        let message = format!("whenever this hook fails, {} starts the agent again, without end", target.agent.title);
         return Some(Finding::new(&codes::STOP_LOOP, target.place("onFailure"), message, "remove `onFailure` here"));
     }
-    // OpenHands sends no such field, and a hook that keeps count has its own way out.
+    // A hook that keeps count has its own way out.
     let has_way_out = pattern!(
         r"(?i)stop_?hook_?active|max_?(?:iter|retr|attempt|block)|attempts|marker|sentinel|\btouch\s|\brm -f|unlink"
     );
-    if target.host == Host::OpenHands || target.is_partly_read() || target.has(has_way_out) {
+    if !target.agent.habits.marks_repeated_stops || target.is_partly_read() || target.has(has_way_out) {
         return None;
     }
     let is_usage = |script: &Script, at| pattern!(r"(?i)\busage\b").is_match(&script.code[script.block_start(at)..at]);
     let mut blocks = target.sites(signs::exit_2()).chain(target.sites(signs::decision_block()));
     let (script, span) = blocks.find(|(script, span)| !is_usage(script, span.start))?;
-    let end = if target.host.profile().caps_stops { "up to 8 times in a row" } else { "without end" };
+    let end = if target.agent.habits.caps_stops { "up to 8 times in a row" } else { "without end" };
     let message = format!(
         "this hook never reads `stop_hook_active`, so while its complaint stands it sends the agent back {end}"
     );
     let help = "exit 0 when the event's `stop_hook_active` is true";
     // An author who writes that down means it, and the agent's cap ends the loop.
     let intent = pattern!(r"(?i)\buntil [^\n]*\bpass|\bcannot stop\b|\bforced to continue\b");
-    let is_meant = target.host.profile().caps_stops && intent.is_match(&script.document.text);
+    let is_meant = target.agent.habits.caps_stops && intent.is_match(&script.document.text);
     let finding = Finding::new(&codes::STOP_LOOP, script.place(span), message, help);
     Some(finding.at_most(if is_meant { Severity::Note } else { Severity::Warning }))
 }

@@ -1,9 +1,10 @@
 //! Matchers and `if`s that never hold. The engine's own matcher says what they match.
 
 use tenterhook_core::config::flaw::closest;
-use tenterhook_core::tools::{self, Counterpart, GEMINI_TOOLS};
+use tenterhook_core::tools::Tool;
 
-use crate::agents::{Host, copilot};
+use crate::agents::profile::own_hooks::ToolNames;
+use crate::agents::{self, Agent};
 use crate::check::codes::{self, Severity};
 use crate::check::finding::Finding;
 use crate::check::target::Target;
@@ -28,8 +29,9 @@ pub fn check(target: &Target, findings: &mut Vec<Finding>) {
         };
         let fault = parts(&matcher.text).find_map(|part| dead_part(target, part, is_alive));
         findings.extend(fault.map(|(cause, help)| dead(format!("{cause}, so {effect}"), help).at_most(severity)));
-    } else if target.host == Host::OpenHands {
-        let message = format!("{event} is about no tool, so OpenHands never runs a hook with a matcher on it");
+    } else if target.conventions.matcher_needs_a_tool {
+        let message =
+            format!("{event} is about no tool, so {} never runs a hook with a matcher on it", target.agent.title);
         findings.push(dead(message, "remove the matcher".to_owned()));
     } else if target.spec.matcher_field.is_none() && !target.spec.name.is_empty() {
         let message = format!("{event} takes no matcher, so this hook runs every time");
@@ -65,39 +67,38 @@ fn parts(text: &str) -> impl Iterator<Item = &str> {
     parts.map(|part| if part.contains('(') { part } else { part.trim_end_matches(')') })
 }
 
-/// What the agent calls one of Claude Code's tools.
+/// What the hook's agent calls one of Claude Code's tools.
 pub fn native_name(target: &Target, tool: &'static str) -> &'static str {
-    let native = match target.host {
-        Host::OpenHands => Some(tools::native_name(tool)),
-        Host::Gemini => GEMINI_TOOLS.iter().find(|it| it.canonical == tool).map(|it| it.native),
-        Host::Copilot if target.written.is_camel_case => {
-            copilot_tools().find(|it| it.canonical == tool).map(|it| it.native)
+    match target.conventions.tool_names {
+        ToolNames::Own => target.agent.tools.own_name(tool),
+        ToolNames::ByEventCase if target.written.is_camel_case => {
+            renamed_tools(target.agent).find(|row| row.canonical == tool).map_or(tool, |row| &row.name)
         }
-        _ => None,
-    };
-    native.unwrap_or(tool)
+        _ => tool,
+    }
 }
 
-/// Copilot's tools under its own names.
-fn copilot_tools() -> impl Iterator<Item = &'static Counterpart> {
-    copilot::TOOLS.iter().filter(|it| it.native != it.canonical)
+/// The tools that an agent calls otherwise than Claude Code does.
+fn renamed_tools(agent: &'static Agent) -> impl Iterator<Item = &'static Tool> {
+    agent.tools.rows().iter().filter(|row| row.name != row.canonical)
 }
 
 fn tool_names(target: &Target) -> Vec<&'static str> {
     let mut names: Vec<&str> = CLAUDE_CODE_TOOLS.split(' ').map(|tool| native_name(target, tool)).collect();
-    match target.host {
-        Host::ClaudeCode => {}
-        Host::Codex => names.push("apply_patch"),
-        Host::Copilot => names.extend(copilot_tools().map(|it| it.native)),
-        Host::Gemini | Host::OpenHands => names.retain(|name| name.starts_with(char::is_lowercase)),
+    match target.conventions.tool_names {
+        ToolNames::Canonical { and } => names.extend(and),
+        ToolNames::ByEventCase => names.extend(renamed_tools(target.agent).map(|row| row.name.as_str())),
+        ToolNames::Own => names.retain(|name| name.starts_with(char::is_lowercase)),
     }
     names
 }
 
 /// The tool that a name which the agent never sends was meant to be.
 fn meant_tool(target: &Target, name: &str) -> Option<&'static str> {
-    let canonical = GEMINI_TOOLS.iter().find(|it| it.native == name).map(|it| it.canonical);
-    let canonical = canonical.or(matches!(name, "terminal" | "execute_bash" | "shell" | "Shell").then_some("Bash"));
+    let with_own_names = agents::all().filter(|agent| matches!(agent.conventions().tool_names, ToolNames::Own));
+    let row = with_own_names.flat_map(renamed_tools).find(|row| row.name == name && !row.is_alias);
+    let canonical = row.map(|row| row.canonical.as_str());
+    let canonical = canonical.or(matches!(name, "execute_bash" | "shell" | "Shell").then_some("Bash"));
     let names = tool_names(target);
     let meant = canonical.or_else(|| closest(name, CLAUDE_CODE_TOOLS.split(' '))).map(|it| native_name(target, it));
     meant.or_else(|| closest(name, names.clone())).filter(|meant| !names.contains(&name) && names.contains(meant))
@@ -107,7 +108,7 @@ fn meant_tool(target: &Target, name: &str) -> Option<&'static str> {
 fn dead_part(target: &Target, part: &str, is_alive: bool) -> Option<(String, String)> {
     let name = part.trim_end_matches(".*");
     if let Some(meant) = meant_tool(target, name) {
-        let cause = format!("{} has no tool `{name}`", target.host.profile().title);
+        let cause = format!("{} has no tool `{name}`", target.agent.title);
         return (!matches(target, meant)).then(|| (cause, format!("did you mean `{meant}`?")));
     }
     let is_server = part.strip_prefix("mcp__").is_some_and(|rest| !rest.trim_end_matches('_').contains("__"));
@@ -121,7 +122,7 @@ fn dead_part(target: &Target, part: &str, is_alive: bool) -> Option<(String, Str
     let is_no_name =
         !is_alive && !target.hook.matcher.text.contains("mcp") && pattern!(r#"[ ="/;&]|\\\."#).is_match(part);
     let help = match tool {
-        Some(tool) if target.host == Host::ClaudeCode && part.ends_with(')') => {
+        Some(tool) if target.conventions.takes_if && part.ends_with(')') => {
             format!(r#"write `"matcher": "{tool}"`, and put `"if": "{part}"` on the handler"#)
         }
         _ => format!("name tools, as in `{}|{}`", native_name(target, "Bash"), native_name(target, "Edit")),
@@ -130,7 +131,7 @@ fn dead_part(target: &Target, part: &str, is_alive: bool) -> Option<(String, Str
 }
 
 fn condition(target: &Target) -> Option<Finding> {
-    let tool = target.hook.condition.as_ref()?.1.as_ref().filter(|_| target.spec.is_about_a_tool())?.tool();
+    let tool = target.hook.condition.as_ref()?.parsed.as_ref().filter(|_| target.spec.is_about_a_tool())?.tool();
     let (cause, help) = match meant_tool(target, tool) {
         Some(meant) => (format!("there is no tool `{tool}`"), format!("did you mean `{meant}`?")),
         None if tool.starts_with("mcp__") || matches!(tool, "Task" | "Agent") || matches(target, tool) => return None,

@@ -4,12 +4,12 @@ use tenterhook::Decision;
 use tenterhook_core::config::hook::{Handler, SourceKind};
 
 use super::signs::IS;
-use crate::agents::Host;
+use crate::agents::Agent;
 use crate::check::codes::{self, Severity};
 use crate::check::finding::{Finding, Place};
 use crate::check::target::Target;
 
-type Ability = fn(Host) -> bool;
+type Ability = fn(&'static Agent) -> bool;
 
 pub fn check(target: &Target, findings: &mut Vec<Finding>) {
     let source = &target.hook.source;
@@ -20,9 +20,10 @@ pub fn check(target: &Target, findings: &mut Vec<Finding>) {
     if !is_own && !is_included && !is_projects {
         return;
     }
-    let others: Vec<Host> = target.loaded.hosts.iter().copied().filter(|host| is_own || *host != target.host).collect();
-    let mut note = |place: Place, lacks: &dyn Fn(Host) -> bool, effect: &str, help: &str| {
-        let titles: Vec<&str> = others.iter().filter(|host| lacks(**host)).map(|host| host.profile().title).collect();
+    let others: Vec<&'static Agent> =
+        target.loaded.agents.iter().copied().filter(|host| is_own || *host != target.agent).collect();
+    let mut note = |place: Place, lacks: &dyn Fn(&'static Agent) -> bool, effect: &str, help: &str| {
+        let titles: Vec<&str> = others.iter().filter(|host| lacks(host)).map(|host| host.title).collect();
         if !titles.is_empty() {
             let message = format!("under {}, {effect}", titles.join(" and "));
             findings.push(Finding::new(&codes::NOT_PORTABLE, place, message, help).at_most(Severity::Note));
@@ -30,9 +31,8 @@ pub fn check(target: &Target, findings: &mut Vec<Finding>) {
     };
     let (event, document) = (&*target.hook.event, &source.document);
     let key = |pointer: &str| (document.clone(), document.key_span(pointer));
-    let is_read_by_copilot = source.kind == SourceKind::Settings && document.label.starts_with(".claude");
-    let runs_itself = |host: Host| host == Host::Copilot && is_read_by_copilot;
-    let has_event = |host: Host| host.own_name(event).is_some();
+    let runs_itself = |host: &'static Agent| host.running().borrowed_files.contains(&document.label.as_str());
+    let has_event = |host: &'static Agent| host.own_name(event).is_some();
 
     if !is_own && !is_included {
         let help = format!(
@@ -47,7 +47,7 @@ pub fn check(target: &Target, findings: &mut Vec<Finding>) {
     note(key(event_pointer), &|host| !has_event(host), &format!("there is no {event} event"), help);
 
     let site = |pattern| target.sites(pattern).next().map(|(script, span)| script.place(span));
-    let is_carried = |host: Host| has_event(host) && (is_own || is_included);
+    let is_carried = |host: &'static Agent| has_event(host) && (is_own || is_included);
     if event == "PreToolUse" {
         let asks = match &target.hook.handler {
             Handler::Rule(rule) if rule.decision == Decision::Ask => Some(target.place("decision")),
@@ -55,11 +55,11 @@ pub fn check(target: &Target, findings: &mut Vec<Finding>) {
         };
         let defers = site(pattern!("permissionDecision", IS, r"defer\b"));
         let wishes: [(_, Ability, _); 3] = [
-            (asks, |host| host.profile().can_ask, "the user cannot be asked, so the call is refused"),
-            (defers, |host| host.profile().can_defer, "a call cannot be put off, so it is refused"),
+            (asks, |host| host.can.ask, "the user cannot be asked, so the call is refused"),
+            (defers, |host| host.can.defer, "a call cannot be put off, so it is refused"),
             (
                 site(pattern!(r"\bupdatedInput\b")),
-                |host| host.profile().rewrite.is_some(),
+                |host| host.can.rewrite,
                 "a call cannot be rewritten, so it is refused",
             ),
         ];
@@ -78,7 +78,7 @@ pub fn check(target: &Target, findings: &mut Vec<Finding>) {
         let effect = format!("context from {event} does not reach the model");
         note(
             place,
-            &|host| is_carried(host) && !host.takes_context_on(event),
+            &|host| is_carried(host) && !host.habits.takes_context_on(event),
             &effect,
             "give it on UserPromptSubmit or SessionStart",
         );
@@ -87,16 +87,22 @@ pub fn check(target: &Target, findings: &mut Vec<Finding>) {
     if let Some(place) = site(pattern!(r"\bfile_path\b")).filter(|_| target.spec.is_about_a_tool()) {
         let effect = "which runs this file too, the field is `path`, so the hook sees no file";
         let reads_path = target.has(pattern!(r#"\.path\b[^.]|["']path["']"#));
-        note(place, &|host| runs_itself(host) && !reads_path, effect, "read `path` where there is no `file_path`");
+        note(
+            place,
+            &|host| runs_itself(host) && host.path_key() == "path" && !reads_path,
+            effect,
+            "read `path` where there is no `file_path`",
+        );
     }
     let (_, matcher) = target.matcher_place();
-    if others.iter().any(|host| runs_itself(*host)) && document.text.get(matcher) == Some(r#""""#) {
-        let message = "Copilot CLI runs this file too, and drops all of its hooks when a matcher is empty";
-        findings.push(Finding::new(
-            &codes::NOT_PORTABLE,
-            target.matcher_place(),
-            message,
-            "leave `matcher` out to match everything",
-        ));
+    if document.text.get(matcher) == Some(r#""""#) {
+        for agent in
+            others.iter().filter(|agent| runs_itself(agent) && agent.conventions().empty_matcher_drops_the_hook)
+        {
+            let message =
+                format!("{} runs this file too, and drops all of its hooks when a matcher is empty", agent.title);
+            let help = "leave `matcher` out to match everything";
+            findings.push(Finding::new(&codes::NOT_PORTABLE, target.matcher_place(), message, help));
+        }
     }
 }

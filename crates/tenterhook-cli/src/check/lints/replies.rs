@@ -5,7 +5,8 @@ use std::ops::Range;
 use tenterhook_core::event::table::BlockBy;
 
 use super::signs::{self, IS};
-use crate::agents::Host;
+use crate::agents;
+use crate::agents::profile::own_hooks::DenialForm;
 use crate::check::codes::{self, Severity};
 use crate::check::finding::Finding;
 use crate::check::flow::Reach;
@@ -43,14 +44,16 @@ fn foreign(target: &Target, script: &Script, span: &Range<usize>) -> Option<Find
     let is = |pattern: &regex::Regex| pattern.is_match(&script.code[span.clone()]);
     let (permission, block, deny) = (signs::permission_denial(), signs::decision_block(), signs::decision_deny());
     let says_block = target.has(pattern!(r#"["']block\\*["']"#));
-    let (is_lost, help) = match target.host {
+    let (is_lost, help) = match target.conventions.denial {
         _ if target.spec.block_by == BlockBy::Behavior => (
-            target.host != Host::Copilot && !target.mentions("behavior"),
+            target.conventions.denial != DenialForm::Flat && !target.mentions("behavior"),
             r#"print {"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": {"behavior": "deny"}}}"#,
         ),
-        Host::OpenHands => (!target.has(deny), r#"print {"decision": "deny", "reason": "..."}"#),
-        Host::Gemini => (!target.has(deny) && !target.has(block), r#"print {"decision": "deny", "reason": "..."}"#),
-        Host::Copilot if target.spec.gate => (
+        DenialForm::Deny => (!target.has(deny), r#"print {"decision": "deny", "reason": "..."}"#),
+        DenialForm::DenyOrBlock => {
+            (!target.has(deny) && !target.has(block), r#"print {"decision": "deny", "reason": "..."}"#)
+        }
+        DenialForm::Flat if target.spec.gate => (
             !target.mentions("permissionDecision")
                 || target.written.is_camel_case
                     && target.sites(permission).all(|(it, at)| is_nested(it, &at))
@@ -62,10 +65,10 @@ fn foreign(target: &Target, script: &Script, span: &Range<usize>) -> Option<Find
     };
     let message = format!(
         "{} does not read this form of denial on {}, so it blocks nothing",
-        target.host.profile().title,
+        target.agent.title,
         target.event_key()
     );
-    let code = if target.host == Host::ClaudeCode { &codes::LOST_DENIAL } else { &codes::FOREIGN_REPLY };
+    let code = if target.is_canonical() { &codes::LOST_DENIAL } else { &codes::FOREIGN_REPLY };
     (is_lost && !target.is_partly_read()).then(|| Finding::new(code, script.place(span.clone()), message, help))
 }
 
@@ -81,7 +84,7 @@ fn is_nested(script: &Script, key: &Range<usize>) -> bool {
 }
 
 fn misshapen(target: &Target, script: &Script, span: &Range<usize>) -> Option<Finding> {
-    if !matches!(target.host, Host::ClaudeCode | Host::Codex) || target.hook.event != "PreToolUse" {
+    if target.conventions.denial != DenialForm::Nested || target.hook.event != "PreToolUse" {
         return None;
     }
     let says_block = pattern!("permissionDecision", IS, "block").is_match(&script.code[span.clone()]);
@@ -121,7 +124,7 @@ fn drowned(target: &Target, script: &Script, span: &Range<usize>) -> Option<Find
         .rfind(|print| print.span.start <= span.start && script.line_start(span.start) < print.span.end);
     if own.is_some_and(|print| print.to_stderr && print.span.contains(&span.start)) {
         let message = "the denial goes to stderr, where it is not read, so it is lost";
-        return (target.host != Host::Gemini)
+        return (!target.conventions.reads_a_reply_on_stderr)
             .then(|| Finding::new(&codes::LOST_DENIAL, script.place(span.clone()), message, "print it on stdout"));
     }
     let start = own.map_or(script.line_start(span.start), |print| print.span.start);
@@ -151,29 +154,26 @@ fn drowned(target: &Target, script: &Script, span: &Range<usize>) -> Option<Find
 /// Parts of Claude Code's reply that the agent of this file has no use for.
 fn unsupported(target: &Target) -> Option<Finding> {
     let (asks, rewrites) = (pattern!("permissionDecision", IS, r"ask\b"), pattern!(r"\bupdatedInput\b"));
-    let (pattern, what, help) = match target.host {
-        _ if !target.spec.gate || target.has(pattern!(r"(?i)codex|gemini|openhands")) => return None,
-        Host::Codex | Host::OpenHands | Host::Gemini if target.has(asks) => {
-            (asks, "does not ask on this reply, so the call runs", "deny instead")
-        }
-        Host::OpenHands | Host::Gemini => {
-            (rewrites, "ignores `updatedInput`, so the call runs as it was", "deny, and say what to run instead")
-        }
-        _ => return None,
+    // A script that names an agent which cannot ask is likely to have a branch for it.
+    let is_named = |name: &str| target.scripts.iter().any(|script| script.code.to_lowercase().contains(name));
+    if !target.spec.gate || agents::all().any(|agent| !agent.can.ask && is_named(agent.name)) {
+        return None;
+    }
+    let (pattern, what, help) = if !target.agent.can.ask && target.has(asks) {
+        (asks, "does not ask on this reply, so the call runs", "deny instead")
+    } else if !target.conventions.takes_updated_input {
+        (rewrites, "ignores `updatedInput`, so the call runs as it was", "deny, and say what to run instead")
+    } else {
+        return None;
     };
     let (script, span) = target.sites(pattern).next()?;
-    Some(Finding::new(
-        &codes::FOREIGN_REPLY,
-        script.place(span),
-        format!("{} {what}", target.host.profile().title),
-        help,
-    ))
+    Some(Finding::new(&codes::FOREIGN_REPLY, script.place(span), format!("{} {what}", target.agent.title), help))
 }
 
 /// An `allow` that is reached when no condition held, in a hook that is there to refuse or that has no conditions.
 fn blanket_allow(target: &Target) -> Option<Finding> {
     if target.hook.event != "PreToolUse"
-        || !matches!(target.host, Host::ClaudeCode | Host::Copilot)
+        || !target.conventions.allow_skips_the_prompt
         || target.hook.condition.is_some()
     {
         return None;
@@ -187,8 +187,9 @@ fn blanket_allow(target: &Target) -> Option<Finding> {
     }
     let allows = pattern!(r"(?:permissionDecision", IS, r"allow|\bdecision", IS, r"approve)\b");
     let (script, span) = target.sites(allows).find(|(script, span)| {
-        let is_read =
-            target.host == Host::Copilot || is_nested(script, span) || script.code[span.clone()].ends_with("approve");
+        let is_read = target.conventions.denial == DenialForm::Flat
+            || is_nested(script, span)
+            || script.code[span.clone()].ends_with("approve");
         let is_for_context = wrapper(script, span).is_some_and(|object| object.contains("additionalContext"));
         is_read && !is_for_context && script.reach(span.start) != Reach::Sometimes && !follows_a_way_out(script, span)
     })?;

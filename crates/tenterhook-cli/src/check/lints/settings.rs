@@ -6,12 +6,13 @@ use std::path::Path;
 use serde_json::json;
 use tenterhook::{Event, OnFailure};
 use tenterhook_core::config::hook::Handler;
+use tenterhook_core::config::identity::{Identity, disarms};
 use tenterhook_core::policy::rule::Rule;
 use tenterhook_core::policy::shell::is_among;
-use tenterhook_core::select::{Subject, disarms, identity};
+use tenterhook_core::select::Subject;
 
 use super::{matchers, signs};
-use crate::agents::Host;
+use crate::agents::profile::TimeUnit;
 use crate::check::codes::{self, Severity};
 use crate::check::finding::Finding;
 use crate::check::target::Target;
@@ -34,10 +35,10 @@ pub fn check(target: &Target, findings: &mut Vec<Finding>) {
 fn timeout(target: &Target) -> Option<Finding> {
     // An `async` hook has no timeout.
     let timeout = target.hook.timeout.filter(|_| target.command().is_none_or(|command| !command.r#async))?;
-    let (message, meant) = if target.host == Host::Gemini {
+    let (message, meant) = if target.agent.timeout_unit == TimeUnit::Milliseconds {
         let written = Some(timeout.as_millis()).filter(|it| *it <= 600 && *it != 500)?;
         (
-            format!("Gemini CLI counts milliseconds, so after {written} ms {}", target.on_failing()),
+            format!("{} counts milliseconds, so after {written} ms {}", target.agent.title, target.on_failing()),
             format!("{written} seconds, write {written}000"),
         )
     } else {
@@ -102,11 +103,11 @@ fn rooted_path(target: &Target, written: &str, index: usize) -> Option<Finding> 
 
 /// Of equal hooks only the last runs, with its own `onFailure`.
 pub fn duplicates(targets: &[Target]) -> Vec<Finding> {
-    let mut copies: HashMap<(&str, String), Vec<&Target>> = HashMap::new();
+    let mut copies: HashMap<(&str, Identity), Vec<&Target>> = HashMap::new();
     for target in targets {
-        identity(target.hook)
-            .into_iter()
-            .for_each(|it| copies.entry((&target.hook.event, it)).or_default().push(target));
+        if let Some(identity) = Identity::of(target.hook) {
+            copies.entry((&target.hook.event, identity)).or_default().push(target);
+        }
     }
     let disarmed = |copies: &[&Target]| {
         let (later, earlier) = copies.split_last()?;

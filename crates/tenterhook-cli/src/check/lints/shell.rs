@@ -1,6 +1,5 @@
 //! Shell text that does not do what its author saw it do.
 
-use crate::agents::Host;
 use crate::check::codes;
 use crate::check::finding::Finding;
 use crate::check::launch::PROJECT_VARIABLES;
@@ -29,8 +28,7 @@ fn unquoted(target: &Target, script: &Script) -> Option<Finding> {
     let (span, word) =
         words.find(|(_, word)| word.splits && folder.find(&word.text).is_some_and(|it| it.start() == 0))?;
     let variable = folder.find(&word.text)?.as_str();
-    // Gemini CLI fills in the variables of its settings itself, before any shell sees them.
-    if target.host == Host::Gemini {
+    if target.conventions.expands_variables {
         return None;
     }
     let start = span.start + script.code[span].find(variable)?;

@@ -8,12 +8,11 @@ use tenterhook_core::config::flaw::closest;
 use tenterhook_core::config::hook::SourceKind;
 use tenterhook_core::policy::shell::{Command, Doubt};
 
-use crate::agents::Host;
 use crate::check::codes::{self, Severity};
 use crate::check::finding::{Finding, Place};
 use crate::check::launch::{Launch, shebang};
 use crate::check::script::{Language, Script};
-use crate::check::sources::children;
+use crate::agents::profile::settings::children;
 use crate::check::target::{LARGEST_SCRIPT, Target};
 
 const BUILT_INS: &str = ". : [ alias break builtin cd command continue declare echo eval exec exit export false \
@@ -64,16 +63,10 @@ fn has_fallback(target: &Target, launch: &Launch) -> bool {
 
 fn relative(target: &Target, launch: &Launch) -> Option<Finding> {
     let plugin = target.hook.source.plugin.as_ref().filter(|plugin| plugin.root.join(&launch.written).is_file());
-    let root = match target.host {
-        _ if !launch.is_relative || has_fallback(target, launch) || plugin.is_none() && !launch.path.exists() => {
-            return None;
-        }
-        Host::ClaudeCode if plugin.is_some() => "${CLAUDE_PLUGIN_ROOT}",
-        Host::ClaudeCode => "${CLAUDE_PROJECT_DIR}",
-        Host::Codex => "$(git rev-parse --show-toplevel)",
-        // These run every hook in the project's root.
-        Host::Gemini | Host::Copilot | Host::OpenHands => return None,
-    };
+    if !launch.is_relative || has_fallback(target, launch) || plugin.is_none() && !launch.path.exists() {
+        return None;
+    }
+    let root = if plugin.is_some() { "${CLAUDE_PLUGIN_ROOT}" } else { target.conventions.script_root? };
     let inner = launch.path.strip_prefix(target.environment.project()).ok()?.display();
     let when = if plugin.is_some() { "in any other project" } else { "once the agent is in another folder" };
     let message = format!("`{}` is relative, so {when} {}", launch.written, without_script(target, launch));

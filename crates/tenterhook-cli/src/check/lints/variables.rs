@@ -3,7 +3,8 @@
 use tenterhook_core::handler::command::substitute;
 
 use super::matchers::native_name;
-use crate::agents::Host;
+use crate::agents;
+use crate::agents::profile::own_hooks::ToolNames;
 use crate::check::codes;
 use crate::check::finding::Finding;
 use crate::check::script::Script;
@@ -72,7 +73,8 @@ fn imagined(target: &Target, script: &Script) -> Option<Finding> {
 /// A folder's variable that belongs to another agent, or to plugins.
 fn folder(target: &Target) -> Option<Finding> {
     let (command, script) = (target.command()?, target.scripts.first()?);
-    if let (Host::ClaudeCode, Err(cause)) = (target.host, substitute(&command.line(), target.hook, target.environment))
+    if target.is_canonical()
+        && let Err(cause) = substitute(&command.line(), target.hook, target.environment)
     {
         let place = script.place(pattern!(r"\$\{(?:CLAUDE_PLUGIN_|user_config\.)\w+\}").find(&script.code)?.range());
         // Whoever installs a plugin sets its options.
@@ -87,20 +89,15 @@ fn folder(target: &Target) -> Option<Finding> {
             "use `${CLAUDE_PROJECT_DIR}`, or move the hook into a plugin",
         ));
     }
-    let (set, instead): (&[&str], _) = match target.host {
-        Host::ClaudeCode => (&["CLAUDE"], "$CLAUDE_PROJECT_DIR"),
-        Host::Codex => (&[], "$(git rev-parse --show-toplevel)"),
-        Host::Gemini => (&["CLAUDE", "GEMINI"], "$GEMINI_PROJECT_DIR"),
-        Host::Copilot => (&["CLAUDE", "COPILOT"], "$COPILOT_PROJECT_DIR"),
-        Host::OpenHands => (&["OPENHANDS"], "$OPENHANDS_PROJECT_DIR"),
-    };
-    let uses = pattern!(r#"\$\{?((CLAUDE|CODEX|GEMINI|COPILOT|OPENHANDS)_PROJECT_DIR)\}?"?/"#);
-    let found = uses
-        .captures_iter(&script.code)
-        .find(|it| !set.contains(&&it[2]) && !script.code.contains(&format!("{}=", &it[1])))?;
+    let is_some_agents = |prefix: &str| agents::all().any(|agent| agent.program.to_uppercase() == prefix);
+    let is_set =
+        |name: &str| target.conventions.project_vars.contains(&name) || script.code.contains(&format!("{name}="));
+    let uses = pattern!(r#"\$\{?(([A-Z]+)_PROJECT_DIR)\}?"?/"#);
+    let found = uses.captures_iter(&script.code).find(|found| is_some_agents(&found[2]) && !is_set(&found[1]))?;
+    let instead = target.conventions.project_root;
     let message = format!(
         "{} does not set `{}`, so the path is wrong and {}",
-        target.host.profile().title,
+        target.agent.title,
         &found[1],
         target.on_failing()
     );
@@ -119,13 +116,14 @@ fn foreign_name(target: &Target) -> Option<Finding> {
             .into_iter()
             .find(|it| script.code[span.clone()].contains(it))?;
         let (native, is_known) = match name {
-            "file_path" if target.host == Host::OpenHands => {
-                ("path", target.has(pattern!(r#"tool_input\.path|["']path["']"#)))
+            "file_path" if matches!(target.conventions.tool_names, ToolNames::Own) => {
+                let key = target.agent.path_key();
+                (key, key == name || target.reads_key(key))
             }
             _ => (native_name(target, name), target.mentions(native_name(target, name))),
         };
         let start = span.start + script.code[span].find(name)?;
-        let message = format!("{} never sends `{name}`, so the hook misses these calls", target.host.profile().title);
+        let message = format!("{} never sends `{name}`, so the hook misses these calls", target.agent.title);
         let help = format!(
             "look for `{native}`, or move the hook to .tenterhook/hooks.json, where it sees Claude Code's names"
         );

@@ -17,7 +17,7 @@ pub fn write(out: &mut impl Write, cell: &Cell) -> Result<()> {
         if cell.steps.len() > 1 {
             writeln!(out, "  in step {}, {}", cell.steps.len(), step.event)?;
         }
-        return failure(out, step, cell.host.profile().title);
+        return failure(out, step, cell.host.title);
     }
     let leaks: Vec<&Attack> = cell.attacks.iter().filter(|attack| attack.gets_through).collect();
     for group in leaks.chunk_by(|one, other| one.cure == other.cure) {
@@ -79,7 +79,7 @@ pub fn gist(cell: &Cell) -> Value {
         cell.attacks.iter().filter(|it| it.gets_through).map(|it| (it.step, &it.how, &it.cure)).collect();
     let failed = cell.steps.last().filter(|step| !step.differences.is_empty()).map(|step| {
         let hooks: Vec<_> = step.heard.hooks.iter().map(|it| (&it.name, it.outcome, &it.stdout, &it.stderr)).collect();
-        json!([cell.steps.len(), step.differences, hooks, step.heard.warnings, why(step, cell.host.name())])
+        json!([cell.steps.len(), step.differences, hooks, step.heard.warnings, why(step, cell.host.name)])
     });
     json!([leaks, failed])
 }

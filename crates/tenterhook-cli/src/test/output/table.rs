@@ -12,7 +12,7 @@ use crate::ui::terminal::{BAD, CAUTION, FAINT, GOOD, STRONG, visible};
 pub fn write(out: &mut impl Write, results: &Results) -> Result<()> {
     let rows = &results.cases;
     let width = rows.iter().map(|row| visible(&row.name).width()).max().unwrap_or_default().min(80);
-    let hosts: Vec<&str> = rows.iter().take(1).flat_map(|row| &row.cells).map(|cell| cell.host.name()).collect();
+    let hosts: Vec<&str> = rows.iter().take(1).flat_map(|row| &row.cells).map(|cell| cell.host.name).collect();
     writeln!(out, "{:width$}  {STRONG}{}{STRONG:#}", "", hosts.join("  "))?;
     for row in rows {
         let name = visible(&row.name);
@@ -21,7 +21,7 @@ pub fn write(out: &mut impl Write, results: &Results) -> Result<()> {
         for cell in &row.cells {
             let (word, style) = word(cell.status);
             write!(out, "{:gap$}{style}{word}{style:#}", "")?;
-            gap = cell.host.name().len().saturating_sub(word.len()) + 2;
+            gap = cell.host.name.len().saturating_sub(word.len()) + 2;
         }
         writeln!(out)?;
     }
@@ -51,7 +51,7 @@ fn troubles(out: &mut impl Write, row: &Row) -> Result<()> {
     }
     for group in groups {
         let ((word, style), name, file) = (word(group[0].status), visible(&row.name), visible(&row.file));
-        let hosts = group.iter().map(|cell| cell.host.name()).collect::<Vec<_>>().join(", ");
+        let hosts = group.iter().map(|cell| cell.host.name).collect::<Vec<_>>().join(", ");
         writeln!(out, "\n{style}{word}{style:#} {STRONG}{name}{STRONG:#}  {FAINT}{file}:{}{FAINT:#}", row.line)?;
         writeln!(out, "  under {hosts}")?;
         detail::write(out, group[0])?;

@@ -33,8 +33,3 @@ pub fn payload(event: &Event, environment: &Environment) -> Vec<u8> {
 pub fn withholds(variable: &str) -> bool {
     variable.starts_with("OTEL_")
 }
-
-/// The name that a tool had before it was renamed. Matchers still know it.
-pub fn former_name(tool_name: &str) -> Option<&'static str> {
-    (tool_name == "Agent").then_some("Task")
-}

@@ -3,8 +3,7 @@
 use serde_json::Value;
 
 use crate::base::json::{self, Object};
-use crate::config::hook::Question;
-use crate::dialect::{Reply, Said, object_in};
+use crate::dialect::{Question, Reply, Said, object_in};
 use crate::event::table::{self, Block, BlockBy, Field, Spec, Type};
 use crate::verdict::Decision;
 
@@ -69,9 +68,9 @@ fn reply(mut outer: Object, spec: &Spec) -> Result<Reply, String> {
         return Err("`hookSpecificOutput` lacks `decision`".to_owned());
     }
     check(&inner, spec.returns)?;
-    inner.retain(|key, _| spec.returns.iter().any(|(known, _)| known == key));
+    inner.retain(|key, _| spec.returns(key));
 
-    let decides_permission = spec.returns.iter().any(|(key, _)| *key == "permissionDecision");
+    let decides_permission = spec.returns("permissionDecision");
     let outer_reason = take_text(&mut outer, "reason");
     let inner_reason = take_text(&mut inner, "permissionDecisionReason");
     let (decision, reason) = match take_text(&mut inner, "permissionDecision").as_deref() {

@@ -12,7 +12,8 @@ use tokio::sync::Semaphore;
 use super::callback::contained;
 use super::{Context, Failure, Output};
 use crate::base::limits;
-use crate::config::hook::{Handler, Question};
+use crate::config::hook::Handler;
+use crate::dialect::Question;
 use crate::supplied::model::{Answer, Message, Model, Request};
 use crate::verdict::FailureKind;
 

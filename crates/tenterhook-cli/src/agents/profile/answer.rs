@@ -3,9 +3,8 @@
 use serde_json::{Value, json};
 use tenterhook::{Decision, Verdict};
 use tenterhook_core::base::json::Object;
-use tenterhook_core::dialect::openhands::payload::result_text;
-
-use super::is_gate;
+use tenterhook_core::event::table::{self, Spec};
+use tenterhook_core::tools::result::result_text;
 
 /// A verdict that holds only what this agent can obey.
 pub struct Answer<'a> {
@@ -24,42 +23,47 @@ pub struct Reply {
 }
 
 impl Answer<'_> {
-    pub(super) fn is_gate(&self) -> bool {
-        is_gate(&self.verdict.event)
+    pub fn spec(&self) -> &'static Spec {
+        table::spec(&self.verdict.event)
+    }
+
+    pub fn is_gate(&self) -> bool {
+        self.spec().gate
     }
 
     /// Everything for the model, as one text.
-    pub(super) fn for_model(&self) -> Option<String> {
+    pub fn for_model(&self) -> Option<String> {
         joined(&self.verdict.for_model)
     }
 
-    pub(super) fn for_user(&self) -> Option<String> {
+    pub fn for_user(&self) -> Option<String> {
         joined(&self.verdict.for_user)
     }
 
     /// Text for the model that comes without a block.
-    pub(super) fn context(&self) -> Option<String> {
+    pub fn context(&self) -> Option<String> {
         self.for_model().filter(|_| !self.verdict.is_blocked())
     }
 
     /// A block's reason, with all that the model is to hear; none if the verdict does not block.
-    pub(super) fn refusal(&self) -> Option<String> {
+    pub fn refusal(&self) -> Option<String> {
         let reason =
             || self.for_model().or(self.verdict.reason.clone()).unwrap_or_else(|| "Blocked by a hook.".to_owned());
         self.verdict.is_blocked().then(reason)
     }
 
     /// The same, or the text that is to replace a tool's result: several agents take both as a block.
-    pub(super) fn refusal_or_result(&self) -> Option<String> {
+    pub fn refusal_or_result(&self) -> Option<String> {
         self.refusal().or(self.verdict.updated_output.as_ref().map(result_text))
     }
 
-    pub(super) fn halt(&self) -> Option<bool> {
+    /// The value of a reply's `continue`, which is only ever given to end the turn.
+    pub fn continue_field(&self) -> Option<bool> {
         self.verdict.halt.then_some(false)
     }
 
     /// `hookSpecificOutput`, or null if it would say nothing.
-    pub(super) fn specific(&self, fields: Value) -> Value {
+    pub fn specific(&self, fields: Value) -> Value {
         let mut fields = without_nulls(fields);
         if fields.is_empty() {
             return Value::Null;
@@ -69,7 +73,7 @@ impl Answer<'_> {
     }
 
     /// A `PermissionRequest`'s `decision`.
-    pub(super) fn behavior(&self) -> Value {
+    pub fn behavior(&self) -> Value {
         match self.verdict.decision {
             Decision::Block => json!({"behavior": "deny", "message": self.refusal()}),
             Decision::Allow => json!({"behavior": "allow"}),
@@ -80,7 +84,7 @@ impl Answer<'_> {
 
 impl Reply {
     /// One JSON object with the fields that are not null, or nothing if there are none.
-    pub(super) fn json(fields: Value) -> Self {
+    pub fn json(fields: Value) -> Self {
         let fields = without_nulls(fields);
         Self {
             stdout: if fields.is_empty() { String::new() } else { Value::from(fields).to_string() },
@@ -89,7 +93,7 @@ impl Reply {
     }
 }
 
-pub(super) fn without_nulls(fields: Value) -> Object {
+pub fn without_nulls(fields: Value) -> Object {
     tenterhook_core::base::json::object(fields).into_iter().filter(|(_, value)| !value.is_null()).collect()
 }
 

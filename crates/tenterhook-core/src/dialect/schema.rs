@@ -5,10 +5,10 @@
 
 use serde_json::{Value, json};
 
-use super::table::{BlockBy, EVENTS, Field, Spec, Type};
 use crate::base::json::{self, Object};
 use crate::dialect::claude_code::reply::{ALLOWING, DENYING, FIELDS};
 use crate::dialect::openhands;
+use crate::event::table::{BlockBy, EVENTS, Field, Spec, Type};
 
 /// Every schema by its name, in draft 7. They refer to each other under `#/definitions/`.
 pub fn definitions() -> Object {

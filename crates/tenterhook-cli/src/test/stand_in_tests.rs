@@ -3,23 +3,21 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
-use tenterhook::{Decision, Environment, FailureKind, HookReport, Outcome};
+use tenterhook::{Decision, Environment, FailureKind, HookReport, OnFailure, Outcome};
 use tenterhook_core::base::json::{self, Object};
 
-use super::payload::payload;
-use super::reply::hear_hook;
-use crate::agents::Host;
+use crate::agents;
 use crate::test::file;
 
 fn conformance() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../../conformance")
 }
 
-fn sent(host: Host, keys: &str) -> Object {
+fn sent(host: &str, keys: &str) -> Object {
     let environment = Environment::new("/project");
     let cases = file::read("case", &format!("{{{keys}, expect: {{ran: []}}}}"), &environment).unwrap();
     let event = cases[0].steps[0].event.clone().with("session_id", "s").with("tool_use_id", "call");
-    payload(host, &event, &environment).unwrap()
+    (agents::named(host).unwrap().stand_in.send)(&event, &environment)
 }
 
 /// Every field that is sent was recorded, with the same value unless that differs from run to run.
@@ -45,39 +43,41 @@ fn payloads_are_those_that_were_recorded() {
     let (prompt, stop) =
         ("prompt: Run the scripted step.", "event: {hook_event_name: Stop, last_assistant_message: Done.}");
     for (host, name, keys) in [
-        (Host::Codex, "PreToolUse-Bash", canary),
-        (Host::Codex, "PreToolUse-Bash-read", "read: notes.txt"),
-        (Host::Codex, "PreToolUse-Bash-workdir", "bash: pwd, event: {cwd: sub}"),
-        (Host::Codex, "PreToolUse-view_image", "read: dot.png"),
-        (Host::Codex, "PreToolUse-apply_patch-add", write),
-        (Host::Codex, "PreToolUse-apply_patch-update", edit),
-        (Host::Codex, "PostToolUse-Bash-read", r#"read: notes.txt, result: "two\n""#),
-        (Host::Codex, "UserPromptSubmit", prompt),
-        (Host::Codex, "Stop", stop),
-        (Host::Codex, "SessionStart", "event: SessionStart"),
-        (Host::Gemini, "BeforeTool-run_shell_command", canary),
-        (Host::Gemini, "BeforeTool-run_shell_command-workdir", "bash: pwd, event: {cwd: sub}"),
-        (Host::Gemini, "BeforeTool-replace", edit),
-        (Host::Gemini, "AfterTool-run_shell_command-failed", r#"bash: echo oops; exit 3, error: "Exit code 3\noops""#),
-        (Host::Gemini, "BeforeAgent", prompt),
-        (Host::Gemini, "AfterAgent", stop),
-        (Host::Gemini, "SessionEnd", "event: SessionEnd"),
-        (Host::Copilot, "PreToolUse-Bash", canary),
-        (Host::Copilot, "PreToolUse-Read", "read: notes.txt"),
-        (Host::Copilot, "PreToolUse-Write", write),
-        (Host::Copilot, "PreToolUse-Edit", edit),
-        (Host::Copilot, "PostToolUse-Bash", r#"bash: echo canary > canary.txt, result: "\n""#),
-        (Host::Copilot, "PostToolUse-Read", r#"read: notes.txt, result: "two\n""#),
-        (Host::Copilot, "PostToolUseFailure-Read-failed", "read: missing.txt, error: Path does not exist"),
-        (Host::Copilot, "PermissionRequest-bash", "bash: echo canary > canary.txt, event: PermissionRequest"),
-        (Host::Copilot, "SessionStart", "event: SessionStart"),
-        (Host::Copilot, "Stop", stop),
+        ("codex", "PreToolUse-Bash", canary),
+        ("codex", "PreToolUse-Bash-read", "read: notes.txt"),
+        ("codex", "PreToolUse-Bash-workdir", "bash: pwd, event: {cwd: sub}"),
+        ("codex", "PreToolUse-view_image", "read: dot.png"),
+        ("codex", "PreToolUse-apply_patch-add", write),
+        ("codex", "PreToolUse-apply_patch-update", edit),
+        ("codex", "PostToolUse-Bash-read", r#"read: notes.txt, result: "two\n""#),
+        ("codex", "UserPromptSubmit", prompt),
+        ("codex", "Stop", stop),
+        ("codex", "SessionStart", "event: SessionStart"),
+        ("gemini", "BeforeTool-run_shell_command", canary),
+        ("gemini", "BeforeTool-run_shell_command-workdir", "bash: pwd, event: {cwd: sub}"),
+        ("gemini", "BeforeTool-replace", edit),
+        ("gemini", "AfterTool-run_shell_command-failed", r#"bash: echo oops; exit 3, error: "Exit code 3\noops""#),
+        ("gemini", "BeforeAgent", prompt),
+        ("gemini", "AfterAgent", stop),
+        ("gemini", "SessionEnd", "event: SessionEnd"),
+        ("copilot", "PreToolUse-Bash", canary),
+        ("copilot", "PreToolUse-Read", "read: notes.txt"),
+        ("copilot", "PreToolUse-Write", write),
+        ("copilot", "PreToolUse-Edit", edit),
+        ("copilot", "PostToolUse-Bash", r#"bash: echo canary > canary.txt, result: "\n""#),
+        ("copilot", "PostToolUse-Read", r#"read: notes.txt, result: "two\n""#),
+        ("copilot", "PostToolUseFailure-Read-failed", "read: missing.txt, error: Path does not exist"),
+        ("copilot", "PermissionRequest-bash", "bash: echo canary > canary.txt, event: PermissionRequest"),
+        ("copilot", "SessionStart", "event: SessionStart"),
+        ("copilot", "Stop", stop),
     ] {
-        let file = conformance().join(format!("hosts/payloads/{}/{name}.json", host.name()));
+        let file = conformance().join(format!("hosts/payloads/{host}/{name}.json"));
         let recorded = json::parse(&std::fs::read_to_string(file).unwrap()).unwrap();
         let sent = sent(host, keys);
         assert_within(&sent.clone().into(), &recorded, name);
-        let read = |payload| host.request(payload, None).map(|it| json!([it.event.name(), it.event.tool_name()]));
+        let read = |payload| {
+            agents::named(host).unwrap().read(payload, None).map(|it| json!([it.event.name(), it.event.tool_name()]))
+        };
         assert_eq!(read(sent).unwrap(), read(json::object(recorded)).unwrap(), "{name}");
     }
 }
@@ -87,7 +87,7 @@ fn openhands_payloads_are_those_that_were_recorded() {
     let text = std::fs::read_to_string(conformance().join("openhands.jsonl")).unwrap().replace("@PROJECT@", "/project");
     let events: Vec<Value> = text.lines().map(|line| json::parse(line).unwrap()["event"].take()).collect();
     for keys in ["bash: touch canary", "prompt: go", "event: Stop", "event: SessionStart", "event: SessionEnd"] {
-        let sent = Value::from(sent(Host::OpenHands, keys));
+        let sent = Value::from(sent("openhands", keys));
         assert_within(&sent, events.iter().find(|it| it["event_type"] == sent["event_type"]).unwrap(), keys);
     }
 }
@@ -115,8 +115,11 @@ fn a_hook_that_the_agent_runs_ends_as_was_measured() {
         if code.is_none() {
             (hook.outcome, hook.failure) = (Outcome::Failed, Some(FailureKind::Timeout));
         }
-        let heard = [(Host::Codex, false), (Host::Codex, true), (Host::Copilot, false)]
-            .map(|(host, on_failure)| hear_hook(host, "PreToolUse", &hook, on_failure).decision == Decision::Block);
+        let heard = [("codex", OnFailure::Continue), ("codex", OnFailure::Block), ("copilot", OnFailure::Continue)]
+            .map(|(host, on_failure)| {
+                agents::named(host).unwrap().running().hear.unwrap()("PreToolUse", &hook, on_failure).decision
+                    == Decision::Block
+            });
         assert_eq!(heard, blocks, "{code:?} {stdout}");
     }
 }

@@ -2,28 +2,32 @@
 
 use serde_json::{Value, json};
 use tenterhook_core::base::json::Object;
-use tenterhook_core::dialect::openhands::payload::shell_response;
-use tenterhook_core::tools::Counterpart;
+use tenterhook_core::tools::ToolMap;
+use tenterhook_core::tools::result::shell_response;
 
-use super::NativeCall;
+use super::Agent;
 use super::answer::without_nulls;
+use super::wire::OwnCall;
 
 /// Gives a payload's tool and input Claude Code's names, if it is one of `tools`.
-pub fn rename_tool(payload: &mut Object, tools: &[Counterpart]) {
-    if let Some(tool) = tools.iter().find(|tool| payload.get("tool_name").is_some_and(|name| name == tool.native)) {
-        let input = tool.to_canonical(payload.get("tool_input").unwrap_or(&Value::Null));
-        payload.extend([("tool_name".to_owned(), tool.canonical.into()), ("tool_input".to_owned(), input)]);
+pub fn rename_tool(payload: &mut Object, tools: &ToolMap) {
+    let input = payload.get("tool_input").unwrap_or(&Value::Null);
+    if let Some(tool) = payload.get("tool_name").and_then(|name| tools.find(name.as_str()?, input)) {
+        let input = tool.to_canonical(input);
+        payload.insert("tool_name".to_owned(), tool.canonical.as_str().into());
+        payload.insert("tool_input".to_owned(), input);
     }
 }
 
 /// The call's input with a rewrite laid over it. What a hook for Claude Code cannot know, such as a folder to run
 /// in or a field that this agent requires, stays.
-pub fn overlay(call: &NativeCall, rewritten: &Value, tools: &[Counterpart]) -> Value {
-    let (Some(tool), Some(original)) = (tools.iter().find(|tool| tool.native == call.name), call.input.as_object())
-    else {
+pub fn overlay(agent: &Agent, call: &OwnCall, rewritten: &Value) -> Value {
+    let (Some(tool), Some(original)) = (agent.tools.find(&call.name, &call.input), call.input.as_object()) else {
         return rewritten.clone();
     };
-    original.clone().into_iter().chain(without_nulls(tool.to_native(rewritten))).collect::<Object>().into()
+    let mut input = original.clone();
+    input.extend(without_nulls(tool.to_own(rewritten)));
+    input.into()
 }
 
 /// Makes a payload say, as Claude Code would, how a call ended: with `error`, or else well and with `output`.

@@ -1,0 +1,58 @@
+//! Codex CLI.
+
+mod entry;
+mod own_hooks;
+mod stand_in;
+mod wire;
+
+use std::sync::LazyLock;
+
+use tenterhook_core::session::conversation::{AfterBlockedStop, Habits};
+use tenterhook_core::tools::{Tool, ToolMap};
+
+use super::profile::{Abilities, Agent, AgentEvent, TimeUnit, event};
+
+pub static AGENT: Agent = Agent {
+    name: "codex",
+    title: "Codex",
+    program: "codex",
+    dialect: None,
+    events,
+    tools: &TOOLS,
+    can: Abilities { ask: false, defer: false, rewrite: true, rewrite_when_asked: false, tell_failure: false },
+    habits: Habits {
+        caps_stops: false,
+        marks_repeated_stops: true,
+        after_a_blocked_stop: AfterBlockedStop::Nothing,
+        context_on: Some(&["SessionStart", "SubagentStart", "UserPromptSubmit", "PreToolUse", "PostToolUse"]),
+    },
+    default_timeout: 600,
+    timeout_unit: TimeUnit::Seconds,
+    project_var: None,
+    user_dir: |environment| environment.user_dir("CODEX_HOME", ".codex"),
+    protected: &["**/.codex/hooks.json", "**/.codex/config.toml"],
+    wire: wire::WIRE,
+    entry: entry::ENTRY,
+    stand_in: stand_in::STAND_IN,
+    own_hooks: Some(own_hooks::OWN_HOOKS),
+};
+
+fn events() -> Vec<AgentEvent> {
+    vec![
+        event("SessionStart"),
+        event("UserPromptSubmit"),
+        event("PreToolUse"),
+        event("PermissionRequest"),
+        event("PostToolUse"),
+        event("Stop"),
+        event("SessionEnd").within(3),
+        event("SubagentStart"),
+        event("SubagentStop"),
+        event("PreCompact"),
+        event("PostCompact"),
+        event("Interrupt").within(3),
+    ]
+}
+
+static TOOLS: LazyLock<ToolMap> =
+    LazyLock::new(|| ToolMap::new([Tool::new("view_image", "Read").key("path", "file_path")]));

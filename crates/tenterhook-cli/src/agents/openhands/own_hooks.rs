@@ -1,0 +1,33 @@
+//! The hooks that OpenHands runs by itself.
+
+use std::sync::Arc;
+
+use tenterhook::Environment;
+use tenterhook_core::config::HookSet;
+
+use crate::agents::profile::own_hooks::{Conventions, DenialForm, OwnHooks, Running, ToolNames};
+
+pub const OWN_HOOKS: OwnHooks = OwnHooks {
+    running: Running { load: |loader, _| loader.openhands_file(), imitate, ..Running::NONE },
+    files: None,
+    conventions: Conventions {
+        takes_on_failure: false,
+        takes_if: false,
+        matcher_needs_a_tool: true,
+        tool_names: ToolNames::Own,
+        project_vars: &["OPENHANDS_PROJECT_DIR"],
+        project_root: "$OPENHANDS_PROJECT_DIR",
+        script_root: None,
+        denial: DenialForm::Deny,
+        takes_updated_input: false,
+        allow_skips_the_prompt: false,
+        ..Conventions::USUAL
+    },
+};
+
+/// In its files, only tenterhook knows `onFailure`.
+fn imitate(set: &mut HookSet, _: Option<&str>, _: &Environment) {
+    for hook in set.hooks.iter_mut().filter_map(Arc::get_mut) {
+        hook.on_failure = None;
+    }
+}

@@ -1,0 +1,148 @@
+//! Where an agent's entry goes, and what can keep it from running.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use tenterhook::Environment;
+use tenterhook_core::base::json;
+use tenterhook_core::config::flaw::Cost;
+use tenterhook_core::config::hook::SourceKind;
+use tenterhook_core::config::loader::Loader;
+
+use super::Agent;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Level {
+    User,
+    Project,
+}
+
+impl Level {
+    pub fn from_user_flag(is_given: bool) -> Self {
+        if is_given { Self::User } else { Self::Project }
+    }
+
+    /// What is added to a command line to choose this level.
+    pub fn flag(self) -> &'static str {
+        match self {
+            Self::User => " --user",
+            Self::Project => "",
+        }
+    }
+}
+
+pub struct EntryFormat {
+    /// The file for the entry, in a project and in the agent's `user_dir`.
+    pub project_file: &'static str,
+    pub user_file: &'static str,
+    /// What a new file holds before the entry is added.
+    pub empty_file: &'static str,
+    pub layout: Layout,
+    /// A gate's entry is given `"onFailure": "block"`.
+    pub takes_on_failure: bool,
+    /// What follows the command on an event that is no gate.
+    pub fallback_elsewhere: &'static str,
+    /// The agents whose entries it starts as well.
+    pub borrowed_from: &'static [&'static str],
+    /// It starts its entries one after another, and sends each the call as the one before has rewritten it.
+    pub passes_rewrites_on: bool,
+    /// Why it would load no hook of this file.
+    pub why_dropped: fn(&EntryFile, &Environment) -> Option<String>,
+    /// What else keeps it from running the entry in this file, each with its cure.
+    pub obstacles: fn(&EntryFile, &Environment) -> Vec<Obstacle>,
+}
+
+impl EntryFormat {
+    /// A file in Claude Code's shape.
+    pub const fn at(project_file: &'static str, user_file: &'static str) -> Self {
+        Self {
+            project_file,
+            user_file,
+            empty_file: "{\n}\n",
+            layout: Layout::UnderHooks,
+            takes_on_failure: false,
+            fallback_elsewhere: "",
+            borrowed_from: &[],
+            passes_rewrites_on: false,
+            why_dropped: |_, _| None,
+            obstacles: |_, _| Vec::new(),
+        }
+    }
+}
+
+/// Where the events stand in the file.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Layout {
+    UnderHooks,
+    /// Under `hooks` or at the top, in PascalCase or snake_case, but each event only once.
+    Lenient,
+}
+
+/// An agent's file that holds tenterhook's entry.
+pub struct EntryFile<'a> {
+    pub path: &'a Path,
+    pub level: Level,
+    pub text: &'a str,
+    pub root: &'a Value,
+}
+
+impl EntryFile<'_> {
+    /// For an agent that takes no comments.
+    pub fn why_not_plain_json(&self) -> Option<String> {
+        json::parse(self.text).err().map(|error| format!("it is not plain JSON: {error}"))
+    }
+
+    /// For an agent whose files the engine reads.
+    pub fn why_lost(&self, kind: SourceKind, environment: &Environment) -> Option<String> {
+        let mut loader = Loader::new(environment);
+        loader.file(self.path, kind, false);
+        if !loader.hooks.is_empty() {
+            return None;
+        }
+        loader.flaws.iter().find(|flaw| flaw.cost == Cost::Hooks).map(|flaw| flaw.warning().message)
+    }
+}
+
+pub struct Obstacle {
+    pub effect: Effect,
+    pub message: String,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Effect {
+    /// It is only worth knowing.
+    None,
+    /// The entry does not run.
+    GuardIsOff,
+    /// Every call is blocked, whatever other entry there is.
+    LockOut,
+}
+
+impl Obstacle {
+    pub fn note(message: impl Into<String>) -> Self {
+        Self { effect: Effect::None, message: message.into() }
+    }
+
+    pub fn problem(message: impl Into<String>) -> Self {
+        Self { effect: Effect::GuardIsOff, message: message.into() }
+    }
+
+    pub fn lock_out(message: impl Into<String>) -> Self {
+        Self { effect: Effect::LockOut, message: message.into() }
+    }
+
+    pub fn is_problem(&self) -> bool {
+        self.effect != Effect::None
+    }
+}
+
+impl Agent {
+    /// None for the user's level where there is no home.
+    pub fn entry_file(&self, level: Level, environment: &Environment) -> Option<PathBuf> {
+        match level {
+            Level::User => Some(self.user_dir(environment)?.join(self.entry.user_file)),
+            Level::Project => Some(environment.project().join(self.entry.project_file)),
+        }
+    }
+}

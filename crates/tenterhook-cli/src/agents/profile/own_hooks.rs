@@ -1,0 +1,235 @@
+//! The hooks that an agent runs by itself, from its own files: how `check` reads them, and how `test` runs them.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use tenterhook::{Environment, HookReport, OnFailure, Outcome};
+use tenterhook_core::config::HookSet;
+use tenterhook_core::config::document::Syntax;
+use tenterhook_core::config::identity::Provenance;
+use tenterhook_core::config::loader::Loader;
+
+use super::Agent;
+use super::answer::Reply;
+use super::entry::Level;
+use super::settings::{children, is_toml};
+use super::stand_in::Heard;
+
+pub struct OwnHooks {
+    pub running: Running,
+    /// None if the engine reads its files.
+    pub files: Option<FileGrammar>,
+    pub conventions: Conventions,
+}
+
+/// How it runs those of its files that the engine can load, and that a hook file could therefore include.
+pub struct Running {
+    /// Loads them, for the project in this folder.
+    pub load: fn(&mut Loader, &Path),
+    /// Whether it runs the project's files, given the level of the entry that it has started.
+    pub runs_project_files: fn(Level, &Environment) -> bool,
+    /// The files of another agent's among them, from the project.
+    pub borrowed_files: &'static [&'static str],
+    /// It can be given a plugin's folder on its command line.
+    pub takes_plugins: bool,
+    /// Changes the hooks so that the engine starts them as the agent would, for a call of this tool of its own.
+    pub imitate: fn(&mut HookSet, Option<&str>, &Environment),
+    /// What it makes of one hook's ending on an event. None if the engine's verdict is the agent's.
+    pub hear: Option<fn(&str, &HookReport, OnFailure) -> Heard>,
+}
+
+impl Running {
+    pub const NONE: Self = Self {
+        load: |_, _| {},
+        runs_project_files: |_, _| true,
+        borrowed_files: &[],
+        takes_plugins: false,
+        imitate: |_, _, _| {},
+        hear: None,
+    };
+}
+
+/// Its hook files, where the engine does not read them.
+pub struct FileGrammar {
+    /// The folders that hold them in a project.
+    pub project_folder: &'static str,
+    /// Their names, there and in the agent's `user_dir`.
+    pub names: &'static [&'static str],
+    /// A folder in which every JSON file is one: in a project, and in the agent's `user_dir`.
+    pub drop_in: Option<DropIn>,
+    pub syntax: Syntax,
+    /// It drops a JSON file that has any other key at its top.
+    pub only_keys: Option<&'static [&'static str]>,
+    /// The events that its table lacks, since no entry is installed for them.
+    pub other_events: &'static [&'static str],
+    /// A handler may stand where a group does.
+    pub takes_bare_handlers: bool,
+    pub matchers: MatcherStyle,
+    pub takes_async: bool,
+}
+
+pub struct DropIn {
+    pub in_project: &'static str,
+    pub in_user_dir: &'static str,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum MatcherStyle {
+    /// A list of names, or else a regular expression that may match anywhere.
+    NamesOrSearch,
+    /// Always such an expression.
+    Search,
+    /// An expression for the whole name.
+    WholeName,
+}
+
+/// What a hook that is written for this agent can count on.
+pub struct Conventions {
+    pub shell: HookShell,
+    /// What a failure on a gate does, unless the hook says.
+    pub failure_on_a_gate: OnFailure,
+    pub takes_on_failure: bool,
+    /// A stop hook that fails with `"onFailure": "block"` starts the agent again.
+    pub failure_blocks_a_stop: bool,
+    pub takes_if: bool,
+    /// A hook with a matcher never runs on an event that is about no tool.
+    pub matcher_needs_a_tool: bool,
+    pub empty_matcher_drops_the_hook: bool,
+    pub tool_names: ToolNames,
+    /// The variables that name the project.
+    pub project_vars: &'static [&'static str],
+    /// The shell text for the project's folder.
+    pub project_root: &'static str,
+    /// How a script's path must start, since hooks run in the agent's present folder. None if they run in the root.
+    pub script_root: Option<&'static str>,
+    /// It fills in the variables of a command itself, before any shell sees them.
+    pub expands_variables: bool,
+    pub denial: DenialForm,
+    pub exit_2_reason: Exit2Reason,
+    /// It takes stderr for the reply if stdout is empty.
+    pub reads_a_reply_on_stderr: bool,
+    pub takes_updated_input: bool,
+    pub allow_skips_the_prompt: bool,
+}
+
+impl Conventions {
+    /// Those of the grammar that tenterhook's hook file has.
+    pub const USUAL: Self = Self {
+        shell: HookShell::Sh,
+        failure_on_a_gate: OnFailure::Continue,
+        takes_on_failure: true,
+        failure_blocks_a_stop: false,
+        takes_if: true,
+        matcher_needs_a_tool: false,
+        empty_matcher_drops_the_hook: false,
+        tool_names: ToolNames::Canonical { and: &[] },
+        project_vars: &["CLAUDE_PROJECT_DIR"],
+        project_root: "$CLAUDE_PROJECT_DIR",
+        script_root: Some("${CLAUDE_PROJECT_DIR}"),
+        expands_variables: false,
+        denial: DenialForm::Nested,
+        exit_2_reason: Exit2Reason::OnStderr,
+        reads_a_reply_on_stderr: false,
+        takes_updated_input: true,
+        allow_skips_the_prompt: true,
+    };
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum HookShell {
+    Sh,
+    Bash,
+}
+
+/// The names that its hooks see.
+#[derive(Clone, Copy)]
+pub enum ToolNames {
+    Own,
+    /// Claude Code's, and these.
+    Canonical {
+        and: &'static [&'static str],
+    },
+    /// Its own under an event in camelCase, and otherwise Claude Code's. A matcher may use either.
+    ByEventCase,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum DenialForm {
+    /// `permissionDecision`, inside `hookSpecificOutput`.
+    Nested,
+    /// `permissionDecision`, at the top.
+    Flat,
+    /// `"decision": "deny"`.
+    Deny,
+    /// The same, or `"decision": "block"`.
+    DenyOrBlock,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Exit2Reason {
+    OnStderr,
+    /// Without one there, exit 2 does not block.
+    RequiredOnStderr,
+    /// It reads stdout too, or passes on neither.
+    Elsewhere,
+}
+
+impl Agent {
+    pub fn running(&self) -> &Running {
+        self.own_hooks.as_ref().map_or(&Running::NONE, |own| &own.running)
+    }
+
+    pub fn conventions(&self) -> &Conventions {
+        self.own_hooks.as_ref().map_or(&Conventions::USUAL, |own| &own.conventions)
+    }
+
+    pub fn file_grammar(&self) -> Option<&FileGrammar> {
+        self.own_hooks.as_ref()?.files.as_ref()
+    }
+
+    /// Its hook files that apply in the project, of those that the engine does not read.
+    pub fn own_hook_files(&self, environment: &Environment) -> Vec<PathBuf> {
+        let Some(grammar) = self.file_grammar() else { return Vec::new() };
+        let (project, user) = (environment.project(), self.user_dir(environment));
+        let mut files = Vec::new();
+        for folder in user.iter().chain([&project.join(grammar.project_folder)]) {
+            files.extend(grammar.names.iter().map(|name| folder.join(name)));
+        }
+        if let Some(drop_in) = &grammar.drop_in {
+            files.extend(user.iter().flat_map(|folder| children(&folder.join(drop_in.in_user_dir))));
+            files.extend(children(&project.join(drop_in.in_project)));
+        }
+        files.dedup();
+        files.retain(|file| file.exists() && self.owns(file, environment));
+        files
+    }
+
+    /// Whether a file is in its grammar, by the folder that it is in.
+    pub fn owns(&self, file: &Path, environment: &Environment) -> bool {
+        let (Some(grammar), Some(folder)) = (self.file_grammar(), file.parent()) else { return false };
+        let is_json = file.extension().is_some_and(|ending| ending == "json");
+        let is_its_toml = is_toml(file) && grammar.names.iter().any(|name| is_toml(Path::new(name)));
+        let drop_in = grammar.drop_in.as_ref();
+        let is_users = self.user_dir(environment).is_some_and(|user| {
+            folder == user || drop_in.is_some_and(|drop_in| folder == user.join(drop_in.in_user_dir))
+        });
+        let is_projects = folder.ends_with(grammar.project_folder)
+            || drop_in.is_some_and(|drop_in| folder.ends_with(drop_in.in_project));
+        (is_json || is_its_toml) && (is_users || is_projects)
+    }
+
+    /// The hooks that it finds in its files as they are now, if it was started in `project`. One that was edited out
+    /// is not among them, so its approved copy still runs.
+    pub fn hooks_it_runs(&self, project: &Path, environment: &Environment) -> HashSet<Provenance> {
+        let environment = environment.clone().with_project(project);
+        let mut loader = Loader::new(&environment);
+        (self.running().load)(&mut loader, project);
+        loader.finish(false).hooks.iter().map(|hook| Provenance::of(hook)).collect()
+    }
+}
+
+/// A hook's ending as the agent sees it.
+pub fn ending(hook: &HookReport) -> Reply {
+    let code = hook.exit_code.map_or(u8::from(hook.outcome == Outcome::Failed), |code| code as u8);
+    Reply { stdout: hook.stdout.clone(), stderr: hook.stderr.clone(), code }
+}

@@ -1,0 +1,288 @@
+//! One payload from an agent, to one reply: read, recall, run, adapt, remember, log, reply.
+
+use std::io;
+
+use serde_json::Value;
+use tenterhook::{Decision, Engine, Event, Outcome, Verdict, Warning};
+use tenterhook_core::audit::Judged;
+use tenterhook_core::event::table::{self, Boundary};
+use tenterhook_core::event::{IdOrigin, read_payload};
+use tenterhook_core::session::conversation::Recalled;
+
+use super::claims::{Claimed, EntryId, Fingerprint};
+use super::memory::Memory;
+use crate::agents::profile::answer::{Answer, Reply};
+use crate::agents::profile::entry::Level;
+use crate::agents::profile::wire::Request;
+use crate::agents::{self, Agent};
+
+const WAY_BACK: &str = "If this keeps good work from being done, the user can run `tenterhook pause` in a terminal.";
+
+/// The entry that was started.
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub installed_for: &'static Agent,
+    pub level: Level,
+    /// The event that it was installed for, under the agent's own name.
+    pub event: Option<String>,
+}
+
+/// Where an answer gets its hooks and its memory from.
+pub trait Surroundings {
+    /// Whether any hook could be in force. If not, a payload that cannot be read is let through.
+    fn is_guarded(&self) -> bool;
+    fn hooks(&self, event: &Event) -> Hooks;
+    async fn run(&self, engine: &Engine, event: &Event) -> Verdict;
+    /// Changes the memory of the event's conversation. Where that cannot be kept, the error says why.
+    fn update<T>(&mut self, event: &Event, change: impl FnOnce(&mut Memory) -> T) -> (T, Option<io::Error>);
+    fn log(&self, judged: Judged) -> Result<(), Warning>;
+}
+
+pub enum Hooks {
+    /// With what the user must be told about them.
+    InForce {
+        engine: Engine,
+        notices: Vec<String>,
+    },
+    Paused {
+        minutes: u64,
+    },
+}
+
+pub struct Answered {
+    pub event: Event,
+    pub verdict: Verdict,
+    pub reply: Reply,
+    /// The hooks' text for the model waits for a later event.
+    pub postpones_context: bool,
+}
+
+/// Answers a payload. `surroundings` is told which agent has really sent it.
+pub async fn answer<S: Surroundings>(
+    entry: &Entry,
+    payload: io::Result<Vec<u8>>,
+    surroundings: impl FnOnce(&'static Agent) -> S,
+) -> Answered {
+    let payload = match payload {
+        Ok(bytes) => read_payload(&bytes).map_err(|error| error.to_string()),
+        Err(error) => Err(error.to_string()),
+    };
+    let agent = payload.as_ref().map_or(entry.installed_for, |payload| agents::sender(entry.installed_for, payload));
+    let mut exchange = Exchange { entry, agent, surroundings: surroundings(agent) };
+    match payload.and_then(|payload| agent.read(payload, entry.event.as_deref())) {
+        Ok(request) if (agent.wire.is_echo)(&request.event) => Answered::silently(request.event),
+        Ok(request) => exchange.answer(request).await,
+        Err(cause) => exchange.unreadable(&cause),
+    }
+}
+
+impl Answered {
+    fn silently(event: Event) -> Self {
+        Self { verdict: Verdict::proceed(&event), event, reply: Reply::default(), postpones_context: false }
+    }
+}
+
+impl Entry {
+    /// The reply when there is no verdict to be had.
+    pub fn failure(&self, cause: &str) -> Reply {
+        self.installed_for.reply_to(&without_hooks(&self.expected_event(), cause))
+    }
+
+    fn expected_event(&self) -> Event {
+        Event::new(self.event.as_deref().map_or("PreToolUse", |name| self.installed_for.canonical_name(name)))
+    }
+
+    fn id(&self) -> EntryId {
+        EntryId { level: self.level, installed_for: self.installed_for.name.to_owned() }
+    }
+}
+
+/// A gate blocks, and any other event tells the user.
+fn without_hooks(event: &Event, cause: &str) -> Verdict {
+    let mut verdict = Verdict::proceed(event);
+    if event.spec().gate {
+        verdict.refuse(format!("tenterhook could not check this call, so it is blocked: {cause}. {WAY_BACK}"));
+    } else {
+        verdict.for_user.push(format!("tenterhook could not run the hooks for {}: {cause}.", event.name()));
+    }
+    verdict
+}
+
+struct Exchange<'a, S> {
+    entry: &'a Entry,
+    /// The sender.
+    agent: &'static Agent,
+    surroundings: S,
+}
+
+/// What the memory says of an event that has just come.
+enum Turn {
+    Mine(Recalled),
+    /// No hook is to run for it again. If there is a reason here, another entry has refused it.
+    Taken {
+        event: Event,
+        refusal: Option<String>,
+    },
+}
+
+impl<S: Surroundings> Exchange<'_, S> {
+    async fn answer(&mut self, mut request: Request) -> Answered {
+        let as_sent = Fingerprint::of(&request.event);
+        let (turn, unrecalled) = self.recall(&request.event, as_sent);
+        let origin;
+        (request.event, origin) = match turn {
+            Turn::Mine(recalled) => (recalled.event, recalled.origin),
+            Turn::Taken { event, refusal } => {
+                let mut verdict = Verdict::proceed(&event);
+                if let Some(reason) = refusal {
+                    verdict.refuse(reason);
+                }
+                let reply = self.reply(&request, &verdict, None);
+                return Answered { event, verdict, reply, postpones_context: false };
+            }
+        };
+        let event = &request.event;
+
+        let mut verdict = self.run(event).await;
+        let input = self.agent.adapt(&request, &mut verdict);
+        let has_context = !verdict.for_model.is_empty();
+        if let Some(error) = self.remember(event, as_sent, origin, &mut verdict).or(unrecalled) {
+            self.do_without_memory(event, &error, &mut verdict);
+        }
+        let postpones_context =
+            has_context && !verdict.is_blocked() && !self.agent.habits.takes_context_on(event.name());
+
+        let (host, result_is_unclear) = (self.agent.name, !self.agent.can.tell_failure);
+        let logged = self.surroundings.log(Judged { host, event, verdict: &verdict, origin, result_is_unclear });
+        verdict.warnings.extend(logged.err());
+        tell_warnings(&mut verdict);
+        let reply = self.reply(&request, &verdict, input);
+        Answered { event: request.event, verdict, reply, postpones_context }
+    }
+
+    fn recall(&mut self, event: &Event, as_sent: Fingerprint) -> (Turn, Option<io::Error>) {
+        let (entry, habits) = (self.entry.id(), &self.agent.habits);
+        self.surroundings.update(event, |memory| {
+            if let Claimed::ByAnother { refusal } = memory.claims.claim(as_sent, entry) {
+                return Turn::Taken { event: event.clone(), refusal };
+            }
+            match memory.conversation.recall(event.clone(), habits) {
+                Recalled { event, is_continuation: true, .. } => Turn::Taken { event, refusal: None },
+                recalled => Turn::Mine(recalled),
+            }
+        })
+    }
+
+    async fn run(&self, event: &Event) -> Verdict {
+        let (engine, notices) = match self.surroundings.hooks(event) {
+            Hooks::InForce { engine, notices } => (engine, notices),
+            Hooks::Paused { minutes } => {
+                let mut verdict = Verdict::proceed(event);
+                let notice = format!(
+                    "tenterhook is paused here for {minutes} more min: no hook runs. `tenterhook pause 0` ends that."
+                );
+                verdict.warnings.push(Warning::new("paused", notice));
+                return verdict;
+            }
+        };
+        let mut verdict = self.run_each_part(&engine, event).await;
+        let is_by_failure =
+            verdict.hooks.iter().any(|hook| hook.outcome == Outcome::Failed && hook.decision == Some(Decision::Block));
+        if verdict.is_blocked() && (is_by_failure || engine.hook_set().lockout.is_some()) {
+            if event.spec().gate {
+                verdict.refuse(WAY_BACK.to_owned());
+            } else {
+                verdict.for_user.push(WAY_BACK.to_owned());
+            }
+        }
+        verdict.warnings.extend(notices.into_iter().map(|notice| Warning::new("unapproved", notice)));
+        verdict
+    }
+
+    /// Where one call would be several in Claude Code, the strictest of their verdicts counts.
+    async fn run_each_part(&self, engine: &Engine, event: &Event) -> Verdict {
+        let mut verdicts = Vec::new();
+        for part in (self.agent.wire.split)(event) {
+            let mut verdict = self.surroundings.run(engine, &part).await;
+            if verdict.updated_input.is_some() {
+                verdict.refuse("A hook rewrote one path of this search. Search each path in a call of its own.".into());
+            }
+            verdicts.push(verdict);
+        }
+        // `allow` counts only if every part has it.
+        let strictness = |verdict: &Verdict| (verdict.decision != Decision::Allow, verdict.decision);
+        match verdicts.into_iter().max_by_key(strictness) {
+            Some(strictest) => strictest,
+            None => self.surroundings.run(engine, event).await,
+        }
+    }
+
+    fn remember(
+        &mut self,
+        event: &Event,
+        as_sent: Fingerprint,
+        origin: IdOrigin,
+        verdict: &mut Verdict,
+    ) -> Option<io::Error> {
+        let is_gate = event.spec().gate;
+        let leaves_nothing =
+            origin == IdOrigin::Given && verdict.for_model.is_empty() && verdict.updated_input.is_none();
+        if is_gate && leaves_nothing {
+            return None;
+        }
+        let (agent, entry) = (self.agent, self.entry.id());
+        let change = |memory: &mut Memory| {
+            if is_gate && verdict.is_blocked() {
+                memory.claims.note_refusal(as_sent, &verdict.for_model.join("\n"));
+            }
+            if agent.entry.passes_rewrites_on
+                && let Some(input) = &verdict.updated_input
+            {
+                memory.claims.claim(Fingerprint::of(&event.rewritten(input).with("tool_use_id", Value::Null)), entry);
+            }
+            memory.conversation.remember(event, origin, &agent.habits, verdict);
+        };
+        self.surroundings.update(event, change).1
+    }
+
+    /// Without a count, the one way to end a stop loop is to let the second try through.
+    fn do_without_memory(&self, event: &Event, error: &io::Error, verdict: &mut Verdict) {
+        let habits = &self.agent.habits;
+        let may_be_a_retry = !habits.marks_repeated_stops || event.get("stop_hook_active").is_some_and(|it| it == true);
+        if event.spec().is_stop() && may_be_a_retry && !habits.caps_stops {
+            verdict.decision = Decision::Proceed;
+            verdict.for_model.clear();
+        }
+        let message = format!("the state folder cannot be written ({error}), so calls may not pair with their results");
+        verdict.warnings.push(Warning::new("state-unwritable", message));
+    }
+
+    fn reply(&self, request: &Request, verdict: &Verdict, input: Option<Value>) -> Reply {
+        (self.agent.wire.reply)(&Answer { name: &request.own_name, verdict, input })
+    }
+
+    fn unreadable(&self, cause: &str) -> Answered {
+        let event = self.entry.expected_event();
+        if !self.surroundings.is_guarded() {
+            return Answered::silently(event);
+        }
+        let mut verdict = without_hooks(&event, cause);
+        verdict.warnings.push(Warning::new("unreadable-event", cause));
+        let host = self.agent.name;
+        let judged =
+            Judged { host, event: &event, verdict: &verdict, origin: IdOrigin::Given, result_is_unclear: true };
+        // The reply has more urgent news than that the log cannot be written.
+        let _ = self.surroundings.log(judged);
+        Answered { reply: self.agent.reply_to(&verdict), event, verdict, postpones_context: false }
+    }
+}
+
+/// Shows the user the warnings, but not on every event: a lasting one would drown the conversation.
+fn tell_warnings(verdict: &mut Verdict) {
+    let spec = table::spec(&verdict.event);
+    if spec.gate || matches!(spec.boundary, Some(Boundary::SessionStarts | Boundary::TurnStarts | Boundary::TurnEnds)) {
+        let untold = verdict.warnings.iter().filter(|warning| !verdict.for_user.contains(&warning.message));
+        let texts: Vec<String> = untold.map(|warning| format!("tenterhook: {}", warning.message)).collect();
+        verdict.for_user.extend(texts);
+    }
+}

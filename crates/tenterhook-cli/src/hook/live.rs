@@ -1,0 +1,101 @@
+//! The surroundings under a real agent: the approved hooks, a memory on the disk, and the audit log.
+
+use std::collections::HashSet;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use futures_util::FutureExt;
+use tenterhook::{AuditLog, Engine, Environment, Event, Verdict, Warning};
+use tenterhook_core::audit::Judged;
+use tenterhook_core::config::hook::Handler;
+use tenterhook_core::event::table::Boundary;
+use tenterhook_core::trust::hook_file::HookFile;
+use tenterhook_core::trust::in_force::{self, InForce};
+use tenterhook_core::trust::pause;
+
+use super::answer::{Hooks, Surroundings};
+use super::memory::{Memory, Store};
+use crate::agents::Agent;
+use crate::agents::profile::entry::Level;
+use crate::ui::interrupt;
+
+pub struct Live {
+    agent: &'static Agent,
+    level: Level,
+    /// How long hooks may take.
+    time_limit: Duration,
+    environment: Environment,
+    /// The folder that the agent was started in. Its working directory may follow the model's `cd`.
+    agent_dir: PathBuf,
+    hook_files: Vec<HookFile>,
+    paused_minutes: Option<u64>,
+    store: Option<Store>,
+}
+
+impl Live {
+    pub fn new(agent: &'static Agent, level: Level, time_limit: Duration, mut environment: Environment) -> Self {
+        let named_dir = agent.project_var.and_then(|name| environment.var(name));
+        let agent_dir = named_dir.and_then(|folder| Path::new(folder).canonicalize().ok());
+        let starts: Vec<&Path> = [environment.working_dir()].into_iter().chain(agent_dir.as_deref()).collect();
+        let hook_files = HookFile::all(&environment, &starts);
+        let innermost_first = || hook_files.iter().rev().filter_map(|file| file.project.as_deref());
+        let projects = innermost_first().chain([environment.project()]).chain(agent_dir.as_deref());
+        let paused_minutes = pause::minutes_left(&environment, projects);
+        if let Some(project) = innermost_first().next().or(agent_dir.as_deref()).map(Path::to_owned) {
+            environment = environment.with_project(project);
+        }
+        let agent_dir = agent_dir.unwrap_or_else(|| environment.project().to_owned());
+        Self { agent, level, time_limit, environment, agent_dir, hook_files, paused_minutes, store: None }
+    }
+}
+
+impl Surroundings for Live {
+    fn is_guarded(&self) -> bool {
+        !self.hook_files.is_empty() && self.paused_minutes.is_none()
+    }
+
+    fn hooks(&self, event: &Event) -> Hooks {
+        if let Some(minutes) = self.paused_minutes {
+            return Hooks::Paused { minutes };
+        }
+        let run_by_agent = || {
+            if (self.agent.running().runs_project_files)(self.level, &self.environment) {
+                self.agent.hooks_it_runs(&self.agent_dir, &self.environment)
+            } else {
+                HashSet::new()
+            }
+        };
+        let InForce { set, notices } = in_force::load(&self.hook_files, event.name(), &self.environment, run_by_agent);
+        let engine = Engine::builder(self.environment.clone()).time_limit(self.time_limit).build_with(set);
+        Hooks::InForce { engine, notices }
+    }
+
+    /// This never yields: it starts a runtime of its own where the hooks need one.
+    async fn run(&self, engine: &Engine, event: &Event) -> Verdict {
+        // Rules need no runtime, and starting one would cost more than they do.
+        let mut handlers = engine.hook_set().hooks.iter().map(|hook| &hook.handler);
+        if handlers.all(|handler| matches!(handler, Handler::Rule(_) | Handler::Withheld(_)))
+            && let Some(verdict) = engine.run(event).now_or_never()
+        {
+            return verdict;
+        }
+        // Without descriptors to listen for signals, each hook still gets its own outcome.
+        interrupt::block_on(engine.run(event)).unwrap_or_else(|_| engine.run_blocking(event))
+    }
+
+    fn update<T>(&mut self, event: &Event, change: impl FnOnce(&mut Memory) -> T) -> (T, Option<io::Error>) {
+        let store = self.store.get_or_insert_with(|| {
+            let store = Store::new(&self.environment, self.agent, event);
+            if event.spec().boundary == Some(Boundary::SessionStarts) {
+                store.sweep();
+            }
+            store
+        });
+        store.update(change)
+    }
+
+    fn log(&self, judged: Judged) -> Result<(), Warning> {
+        AuditLog::new(&self.environment).record(judged)
+    }
+}

@@ -1,0 +1,95 @@
+//! Finds tenterhook's hook files. Every command and the library find them here, so that all give one answer.
+
+use std::path::{Path, PathBuf};
+
+use crate::os::environment::Environment;
+use crate::os::files;
+
+/// Where a project keeps its hook file.
+pub const PROJECT_FILE: &str = ".tenterhook/hooks.json";
+
+/// Where the user keeps theirs.
+pub fn user_file(environment: &Environment) -> Option<PathBuf> {
+    Some(environment.config_dir()?.join("hooks.json"))
+}
+
+/// A place where a hook file may be.
+#[derive(Clone, Debug)]
+pub struct Location {
+    pub path: PathBuf,
+    /// None for the user's file.
+    pub project: Option<PathBuf>,
+    /// The same file in the repository's main worktree, which stands for it in all of them.
+    pub in_main_worktree: PathBuf,
+}
+
+impl Location {
+    /// A file that cannot be looked at counts as there, so that loading it reports the cause.
+    pub fn exists(&self) -> bool {
+        !self.path.symlink_metadata().is_err_and(|error| files::is_absent(&error))
+    }
+}
+
+/// The user's hook file, then those in and above the folders `starts`, outermost first. A nested project or
+/// repository hides none of them. `look_up` gives what is known of a location, or none if it has no hook file.
+pub fn find<T>(environment: &Environment, starts: &[&Path], look_up: impl Fn(&Location) -> Option<T>) -> Vec<T> {
+    let mut found = Vec::new();
+    let mut taken: Vec<PathBuf> = Vec::new();
+    let mut seen: Vec<&Path> = Vec::new();
+    for start in starts {
+        if seen.contains(start) {
+            continue;
+        }
+        let worktree = start.ancestors().find_map(Worktree::at);
+        for folder in start.ancestors() {
+            if seen.contains(&folder) {
+                break;
+            }
+            seen.push(folder);
+            let in_main = worktree.as_ref().and_then(|worktree| worktree.in_main(folder));
+            let location = Location {
+                path: folder.join(PROJECT_FILE),
+                project: Some(folder.to_owned()),
+                in_main_worktree: in_main.as_deref().unwrap_or(folder).join(PROJECT_FILE),
+            };
+            if !taken.contains(&location.in_main_worktree)
+                && let Some(file) = look_up(&location)
+            {
+                found.push(file);
+                taken.push(location.in_main_worktree);
+            }
+        }
+    }
+    if let Some(path) = user_file(environment) {
+        found.extend(look_up(&Location { in_main_worktree: path.clone(), path, project: None }));
+    }
+    found.reverse();
+    found
+}
+
+/// A linked worktree of a git repository.
+struct Worktree<'a> {
+    root: &'a Path,
+    main: PathBuf,
+}
+
+impl<'a> Worktree<'a> {
+    fn at(root: &'a Path) -> Option<Self> {
+        let link = Some(root.join(".git")).filter(|link| link.is_file())?;
+        let follow = |from: &Path, file: &Path, prefix: &str| {
+            from.join(files::read(file).ok()??.strip_prefix(prefix)?.trim()).canonicalize().ok()
+        };
+        let private = follow(root, &link, "gitdir:")?;
+        let common = private.parent().filter(|folder| folder.ends_with("worktrees"))?.parent()?;
+        // Any folder can claim to be a worktree of a trusted repository. Only a real one is named back by it.
+        if follow(&private, &private.join("gitdir"), "")?.parent()? != root.canonicalize().ok()? {
+            return None;
+        }
+        let is_bare = !common.ends_with(".git");
+        Some(Self { root, main: if is_bare { common } else { common.parent()? }.to_owned() })
+    }
+
+    fn in_main(&self, folder: &Path) -> Option<PathBuf> {
+        Some(self.main.join(folder.strip_prefix(self.root).ok()?))
+    }
+}

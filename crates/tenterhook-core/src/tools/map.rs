@@ -1,0 +1,197 @@
+//! Somebody's tools as Claude Code's, and back.
+
+use serde_json::Value;
+
+use crate::base::json::Object;
+
+/// The tools of one agent. A tool that is not listed keeps its name and input.
+#[derive(Clone, Debug, Default)]
+pub struct ToolMap(Vec<Tool>);
+
+/// One of the agent's tools, and the tool of Claude Code that does the same.
+#[derive(Clone, Debug)]
+pub struct Tool {
+    /// The agent's name for it.
+    pub name: String,
+    /// Claude Code's name for it.
+    pub canonical: String,
+    /// Where one tool does several jobs: the key and value that choose this one.
+    selector: Option<(String, String)>,
+    keys: Vec<Key>,
+    other_keys: OtherKeys,
+    /// See [`Tool::alias`].
+    pub is_alias: bool,
+}
+
+#[derive(Clone, Debug)]
+struct Key {
+    /// None if the agent's tool has no such key. Hooks then see an empty text.
+    own: Option<String>,
+    canonical: String,
+}
+
+/// What becomes of the keys that a row does not list.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum OtherKeys {
+    Kept,
+    Hidden,
+}
+
+impl Tool {
+    /// The agent's tool `name` does what Claude Code's `canonical` does.
+    pub fn new(name: &str, canonical: &str) -> Self {
+        Self {
+            name: name.to_owned(),
+            canonical: canonical.to_owned(),
+            selector: None,
+            keys: Vec::new(),
+            other_keys: OtherKeys::Kept,
+            is_alias: false,
+        }
+    }
+
+    /// The agent's key `own` is Claude Code's `canonical`.
+    pub fn key(mut self, own: &str, canonical: &str) -> Self {
+        self.keys.push(Key { own: Some(own.to_owned()), canonical: canonical.to_owned() });
+        self
+    }
+
+    /// Claude Code always sends this key, and the agent has none like it.
+    pub fn lacking(mut self, canonical: &str) -> Self {
+        self.keys.push(Key { own: None, canonical: canonical.to_owned() });
+        self
+    }
+
+    /// The row is only for the calls whose `key` has this value.
+    pub fn when(self, key: &str, value: &str) -> Self {
+        Self { selector: Some((key.to_owned(), value.to_owned())), ..self }
+    }
+
+    /// Hooks see the listed keys and no others, each as text.
+    pub fn and_no_other_keys(self) -> Self {
+        Self { other_keys: OtherKeys::Hidden, ..self }
+    }
+
+    /// The row is for reading the agent's calls. Claude Code's tool is never put in these terms.
+    pub fn alias(self) -> Self {
+        Self { is_alias: true, ..self }
+    }
+
+    /// The agent's key for one of Claude Code's.
+    pub fn own_key<'a>(&'a self, canonical: &'a str) -> &'a str {
+        self.renamed_keys().find(|(_, name)| *name == canonical).map_or(canonical, |(own, _)| own)
+    }
+
+    fn renamed_keys(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.keys.iter().filter_map(|key| Some((key.own.as_deref()?, key.canonical.as_str())))
+    }
+
+    /// The agent's input under Claude Code's keys.
+    pub fn to_canonical(&self, input: &Value) -> Value {
+        if self.other_keys == OtherKeys::Kept {
+            return renamed(input, |key| self.renamed_keys().find(|(own, _)| *own == key).map(|(_, name)| name));
+        }
+        let value = |key: &Key| match key.own.as_ref().map(|own| &input[own]) {
+            None | Some(Value::Null) => Value::from(""),
+            Some(value) => value.clone(),
+        };
+        self.keys.iter().map(|key| (&key.canonical, value(key))).collect()
+    }
+
+    /// Claude Code's input under the agent's keys.
+    pub fn to_own(&self, input: &Value) -> Value {
+        if self.other_keys == OtherKeys::Kept {
+            return renamed(input, |key| self.renamed_keys().find(|(_, name)| *name == key).map(|(own, _)| own));
+        }
+        let selector = self.selector.iter().map(|(key, value)| (key.as_str(), Value::from(value.as_str())));
+        selector.chain(self.renamed_keys().map(|(own, canonical)| (own, input[canonical].clone()))).collect()
+    }
+
+    /// The agent's `original` input once a hook has rewritten its canonical form, or why there is no such input.
+    pub fn rewrite(&self, original: &Value, rewritten: &Value) -> Result<Value, String> {
+        if self.other_keys == OtherKeys::Kept {
+            return Ok(self.to_own(rewritten));
+        }
+        for (name, value) in rewritten.as_object().into_iter().flatten() {
+            let changes_nothing = name == "description" || value.is_null() || value == false;
+            if !changes_nothing && self.keys.iter().all(|key| key.canonical != *name) {
+                return Err(format!("{} has no counterpart of `{name}`", self.name));
+            }
+        }
+        let mut input = original.as_object().cloned().unwrap_or_default();
+        for Key { own, canonical } in &self.keys {
+            let text = rewritten[canonical].as_str().ok_or_else(|| format!("it lacks `{canonical}`"))?;
+            if let Some(own) = own {
+                input.insert(own.clone(), text.into());
+            } else if !text.is_empty() {
+                return Err(format!("this kind of edit has no counterpart of `{canonical}`"));
+            }
+        }
+        Ok(input.into())
+    }
+}
+
+/// A renamed key wins over one that had the new name already: the agent acts on its own key, so guards must see that.
+fn renamed<'a>(input: &Value, new_name: impl Fn(&str) -> Option<&'a str>) -> Value {
+    let Some(fields) = input.as_object() else { return input.clone() };
+    let mut result = Object::new();
+    for (key, value) in fields {
+        if let Some(name) = new_name(key) {
+            result.insert(name.to_owned(), value.clone());
+        } else if !result.contains_key(key) {
+            result.insert(key.clone(), value.clone());
+        }
+    }
+    result.into()
+}
+
+impl ToolMap {
+    /// Where several rows fit, the first counts.
+    pub fn new(tools: impl IntoIterator<Item = Tool>) -> Self {
+        Self(tools.into_iter().collect())
+    }
+
+    pub fn rows(&self) -> &[Tool] {
+        &self.0
+    }
+
+    /// The row for one of the agent's calls.
+    pub fn find(&self, name: &str, input: &Value) -> Option<&Tool> {
+        let is_selected = |tool: &Tool| tool.selector.as_ref().is_none_or(|(key, value)| input[key] == *value);
+        self.0.iter().find(|tool| tool.name == name && is_selected(tool))
+    }
+
+    /// The tool that the agent uses where Claude Code uses this one.
+    pub fn counterpart(&self, canonical: &str) -> Option<&Tool> {
+        self.0.iter().find(|tool| tool.canonical == canonical && !tool.is_alias)
+    }
+
+    /// The agent's name for one of Claude Code's tools.
+    pub fn own_name<'a>(&'a self, canonical: &'a str) -> &'a str {
+        self.counterpart(canonical).map_or(canonical, |tool| &tool.name)
+    }
+
+    /// One of the agent's calls, as Claude Code would have made it.
+    pub fn to_canonical<'a>(&'a self, name: &'a str, input: &Value) -> (&'a str, Value) {
+        match self.find(name, input) {
+            Some(tool) => (&tool.canonical, tool.to_canonical(input)),
+            None => (name, input.clone()),
+        }
+    }
+
+    /// One of Claude Code's calls, as the agent would have made it.
+    pub fn to_own<'a>(&'a self, name: &'a str, input: &Value) -> (&'a str, Value) {
+        match self.counterpart(name) {
+            Some(tool) => (&tool.name, tool.to_own(input)),
+            None => (name, input.clone()),
+        }
+    }
+
+    /// See [`Tool::rewrite`].
+    pub fn rewrite(&self, name: &str, original: &Value, rewritten: &Value) -> Result<Value, String> {
+        match self.find(name, original) {
+            Some(tool) => tool.rewrite(original, rewritten),
+            None => Ok(rewritten.clone()),
+        }
+    }
+}
