@@ -2,11 +2,13 @@
 
 #![cfg(unix)]
 
+mod agreement;
 mod cases;
 mod check;
 mod conformance;
 mod exhaustion;
 mod hook;
+mod house;
 mod install;
 mod log;
 mod mcp;

@@ -8,11 +8,11 @@ use tenterhook_core::config::flaw::closest;
 use tenterhook_core::config::hook::SourceKind;
 use tenterhook_core::policy::shell::{Command, Doubt};
 
+use crate::agents::profile::settings::children;
 use crate::check::codes::{self, Severity};
 use crate::check::finding::{Finding, Place};
 use crate::check::launch::{Launch, shebang};
 use crate::check::script::{Language, Script};
-use crate::agents::profile::settings::children;
 use crate::check::target::{LARGEST_SCRIPT, Target};
 
 const BUILT_INS: &str = ". : [ alias break builtin cd command continue declare echo eval exec exit export false \

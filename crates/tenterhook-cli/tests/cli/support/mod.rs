@@ -114,3 +114,9 @@ pub fn feed(command: &mut Command, input: impl AsRef<[u8]>) -> Done {
 pub fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap()
 }
+
+/// The files in and below a folder.
+pub fn files_in(folder: &Path) -> Vec<PathBuf> {
+    let paths = folder.read_dir().into_iter().flatten().map(|entry| entry.unwrap().path());
+    paths.flat_map(|path| if path.is_dir() { files_in(&path) } else { vec![path] }).collect()
+}
