@@ -4,10 +4,11 @@ use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use serde_json::json;
-use tenterhook_core::config::HookSet;
-use tenterhook_core::os::files::Files;
-use tenterhook_core::config::loader::Loader;
 use tenterhook::{Engine, Environment};
+use tenterhook_core::config::HookSet;
+use tenterhook_core::config::loader::Loader;
+use tenterhook_core::config::mode::Mode;
+use tenterhook_core::os::files::Files;
 
 pub static ENVIRONMENT: LazyLock<Environment> =
     LazyLock::new(|| Environment::new("/nowhere/project").with_home("/nowhere"));
@@ -32,6 +33,6 @@ pub fn load(files: &[(&str, &str)]) -> HookSet {
     let path = |name: &str| -> PathBuf { ENVIRONMENT.project().join(name) };
     let mut loader = Loader::new(&ENVIRONMENT);
     loader.files = Files::Copies(files.iter().map(|(name, text)| (path(name), (*text).to_owned())).collect());
-    loader.named(&path(files[0].0), false);
-    loader.finish(false)
+    loader.named(&path(files[0].0), Mode::Faithful);
+    loader.finish(Mode::Faithful)
 }

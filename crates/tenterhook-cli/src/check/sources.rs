@@ -8,6 +8,7 @@ use tenterhook::Environment;
 use tenterhook_core::config::flaw::{Cost, Flaw};
 use tenterhook_core::config::hook::{Hook, SourceKind};
 use tenterhook_core::config::loader::Loader;
+use tenterhook_core::config::mode::Mode;
 use tenterhook_core::config::starts_tenterhook;
 use tenterhook_core::os::files;
 
@@ -49,7 +50,7 @@ pub fn load(environment: &Environment, sources: &Sources) -> anyhow::Result<Load
         sources.plugin.iter().chain(&config).map(absolute).filter(|it| it.is_dir()).collect();
     let mut loader = if config.is_empty() && !foreign_files.is_empty() {
         let mut loader = Loader::new(environment);
-        plugins.iter().for_each(|folder| loader.plugin(folder, false));
+        plugins.iter().for_each(|folder| loader.plugin(folder, Mode::Faithful));
         loader
     } else {
         Sources { config, ..sources.clone() }.load(environment)?
@@ -57,7 +58,7 @@ pub fn load(environment: &Environment, sources: &Sources) -> anyhow::Result<Load
     if sources.config.is_empty() {
         let project = environment.project();
         if crate::project::is_a_plugin(environment) {
-            loader.plugin(project, false);
+            loader.plugin(project, Mode::Faithful);
             plugins.push(project.to_owned());
         }
         plugins.extend([project.join(".claude")].into_iter().chain(environment.claude_dir()));
@@ -67,7 +68,7 @@ pub fn load(environment: &Environment, sources: &Sources) -> anyhow::Result<Load
 
     let mut own = Loader::new(environment);
     own.hook_files();
-    let set = loader.finish(sources.strict);
+    let set = loader.finish(Mode::strict_if(sources.strict));
     let written = |hook: Arc<Hook>| {
         let agent = agents::of_dialect(hook.dialect());
         Written { hook, agent, command_key: "command", is_camel_case: false }
@@ -100,7 +101,7 @@ fn frontmatter(loader: &mut Loader, folder: &Path) {
         // Frontmatter is often loose YAML, which is no fault of hooks where there are none.
         let text = files::read(&file).ok().flatten().unwrap_or_default();
         if text.lines().skip(1).take_while(|line| line.trim_end() != "---").any(|line| line.starts_with("hooks:")) {
-            loader.frontmatter(&file, kind, false);
+            loader.frontmatter(&file, kind, Mode::Faithful);
         }
     }
 }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::Context;
 use tenterhook::Environment;
 use tenterhook_core::config::loader::Loader;
+use tenterhook_core::config::mode::Mode;
 
 #[derive(clap::Args, Clone, Debug, Default)]
 #[command(next_help_heading = "The hooks (without --config, all that apply in this project)")]
@@ -29,8 +30,8 @@ impl Sources {
         if self.config.is_empty() {
             loader.discover();
         }
-        self.config.iter().for_each(|file| loader.named(file, false));
-        self.plugin.iter().for_each(|folder| loader.plugin(&environment.working_dir().join(folder), false));
+        self.config.iter().for_each(|file| loader.named(file, Mode::Faithful));
+        self.plugin.iter().for_each(|folder| loader.plugin(&environment.working_dir().join(folder), Mode::Faithful));
         Ok(loader)
     }
 }

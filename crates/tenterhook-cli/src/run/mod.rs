@@ -8,6 +8,7 @@ use std::process::ExitCode;
 use anyhow::Context;
 use tenterhook::{Engine, Event, Warning};
 use tenterhook_core::config::flaw::closest;
+use tenterhook_core::config::mode::Mode;
 use tenterhook_core::event::table;
 
 use crate::agents::{self, Agent};
@@ -43,7 +44,7 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let environment = project::environment()?;
     let given = args.shorthand.event(&environment)?;
-    let set = args.sources.load(&environment)?.finish(args.sources.strict);
+    let set = args.sources.load(&environment)?.finish(Mode::strict_if(args.sources.strict));
     let engine = Engine::builder(environment).build_with(set);
     let (event, mut verdict) = if let Some(agent) = args.host {
         let answered = interrupt::block_on(dry_run::answer(agent, from_stdin()?, &engine, &mut Memory::default()))?;

@@ -7,6 +7,7 @@ use tenterhook::Environment;
 use tenterhook_core::config::HookSet;
 use tenterhook_core::config::hook::Hook;
 use tenterhook_core::config::loader::Loader;
+use tenterhook_core::config::mode::Mode;
 use tenterhook_core::trust::in_force::is_left_to_the_agent;
 
 use super::sabotage::Sabotage;
@@ -39,7 +40,7 @@ impl Hooks {
         (running.load)(&mut by_agent, project);
         if running.takes_plugins {
             for folder in plugins {
-                by_agent.plugin(&project.join(folder).components().collect::<PathBuf>(), false);
+                by_agent.plugin(&project.join(folder).components().collect::<PathBuf>(), Mode::Faithful);
             }
         }
         let mut by_entry = Loader::new(environment);
@@ -50,9 +51,9 @@ impl Hooks {
             sabotage.apply(&mut by_agent.hooks);
             sabotage.apply(&mut by_entry.hooks);
         }
-        let mut by_agent = by_agent.finish(false);
+        let mut by_agent = by_agent.finish(Mode::Faithful);
         (running.imitate)(&mut by_agent, tool_name, environment);
-        Self { by_agent, by_entry: by_entry.finish(false) }
+        Self { by_agent, by_entry: by_entry.finish(Mode::Faithful) }
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Hook> {

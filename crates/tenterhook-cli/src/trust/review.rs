@@ -6,6 +6,7 @@ use similar::{ChangeTag, TextDiff};
 use tenterhook::Environment;
 use tenterhook_core::config::HookSet;
 use tenterhook_core::config::hook::Handler;
+use tenterhook_core::config::mode::Mode;
 use tenterhook_core::os::files::Copies;
 
 use crate::ui::terminal::{BAD, FAINT, GOOD, STRONG, visible};
@@ -24,7 +25,7 @@ pub struct Review<'a> {
 
 impl<'a> Review<'a> {
     pub fn new(file: &'a HookFile, environment: &Environment) -> anyhow::Result<Self> {
-        let set = in_force::present(file, environment).finish(false);
+        let set = in_force::present(file, environment).finish(Mode::Faithful);
         if let Some(flaw) = set.flaws.iter().find(|flaw| flaw.closes_gates()) {
             anyhow::bail!("nothing was approved, because this would block every tool call: {}", flaw.warning().message);
         }

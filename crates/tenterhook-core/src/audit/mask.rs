@@ -41,7 +41,10 @@ impl Secrets {
     pub fn of(environment: &Environment) -> Self {
         let values =
             environment.vars().filter(|(_, value)| value.len() >= SHORTEST_VALUE).filter_map(|(name, value)| {
-                let value = value.to_str().filter(|_| name.to_str().is_some_and(is_secret_name))?.trim();
+                if !name.to_str().is_some_and(is_secret_name) {
+                    return None;
+                }
+                let value = value.to_str()?.trim();
                 // Such as `GOOGLE_APPLICATION_CREDENTIALS`, which only says where the secret is.
                 let is_a_file = || Path::new(value).is_absolute() && Path::new(value).exists();
                 (value.len() >= SHORTEST_VALUE && !is_a_file()).then(|| value.to_owned())
@@ -72,7 +75,9 @@ pub fn is_secret_name(name: &str) -> bool {
     // Every key and every variable comes here, so nothing is allocated.
     let mut tail = [0; 16];
     let backwards = name.bytes().rev().filter(|byte| !matches!(byte, b'_' | b'-' | b'.'));
-    tail.iter_mut().rev().zip(backwards).for_each(|(place, byte)| *place = byte.to_ascii_lowercase());
+    for (place, byte) in tail.iter_mut().rev().zip(backwards) {
+        *place = byte.to_ascii_lowercase();
+    }
     NAMES.iter().any(|end| tail.ends_with(end.as_bytes()))
         || VARIABLES.iter().any(|end| name.ends_with(end))
         || has_a_suffix(name)
@@ -80,8 +85,10 @@ pub fn is_secret_name(name: &str) -> bool {
 
 /// A variable such as `DB_PASSWORD_PROD`, but not one such as `TOKEN_URL`, which is only about a secret.
 fn has_a_suffix(name: &str) -> bool {
-    let Some((start, last)) = name.rsplit_once('_').filter(|_| name.starts_with(|it: char| it.is_ascii_uppercase()))
-    else {
+    if !name.starts_with(|it: char| it.is_ascii_uppercase()) {
+        return false;
+    }
+    let Some((start, last)) = name.rsplit_once('_') else {
         return false;
     };
     (start.split('_').any(|word| matches!(word, "SECRET" | "TOKEN" | "PASSWORD")) || start.ends_with("API_KEY"))
@@ -203,7 +210,7 @@ fn named(name: &str, rest: &str) -> Option<Range<usize>> {
         [next, ..] if next != b'-' && rest.starts_with(' ') && is_secret_flag(name) => sign,
         _ => return None,
     };
-    let start = after_a_type(rest, start).filter(|_| rest[sign..].starts_with(':')).unwrap_or(start);
+    let start = if rest[sign..].starts_with(':') { after_a_type(rest, start).unwrap_or(start) } else { start };
     let opening = run(rest, start, |byte| byte == b'\\');
     let value = match rest.as_bytes().get(opening) {
         Some(quote @ (b'"' | b'\'')) => quoted_value(rest, opening + 1, *quote, opening > start),

@@ -1,4 +1,4 @@
-//! `log.json` in the user's config folder. A project has no say in it.
+//! `log.json` in the user's config directory. A project has no say in it.
 
 use std::path::Path;
 

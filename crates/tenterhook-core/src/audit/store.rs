@@ -64,19 +64,22 @@ pub(super) fn append(folder: &Path, now: Timestamp, line: &[u8], retention_days:
         }
         file_size::check(size as usize + 1 + line.len())?;
         // Whoever was killed in the middle of a line must not take the next one along.
-        match is_alone && (size == 0 || ends_a_line(&mut file)?) {
-            true => file.write_all(line)?,
-            false => file.write_all(&[b"\n", line].concat())?,
+        if is_alone && (size == 0 || ends_a_line(&mut file)?) {
+            file.write_all(line)?;
+        } else {
+            file.write_all(&[b"\n", line].concat())?;
         }
         drop(file);
-        if let Some(days) = retention_days.filter(|_| size == 0) {
+        if size == 0
+            && let Some(days) = retention_days
+        {
             delete_old(folder, segment.day, days);
         }
         return Ok(());
     }
 }
 
-/// Opens a file in the log's folder for appending. Both are made for their owner alone.
+/// Opens a file in the log's directory for appending. Both are made for their owner alone.
 pub fn open(folder: &Path, name: &str) -> io::Result<File> {
     let (mut options, mut folders) = (File::options(), DirBuilder::new());
     #[cfg(unix)]

@@ -1,4 +1,4 @@
-//! Reads hooks in Claude Code's grammar, which tenterhook's own file shares.
+//! Reads hooks in Claude Code's grammar, which tenterhook's hook file shares.
 
 use std::sync::Arc;
 
@@ -26,7 +26,7 @@ pub fn wrapped(reader: &mut Reader, root: &Value, pointer: &str) {
     let keys = || root.as_object().into_iter().flat_map(|fields| fields.keys());
     let help = |event: &str| Some(format!(r#"write {{"hooks": {{"{event}": [...]}}}}"#));
     // Claude Code would rather load nothing than run beside a guard that is off.
-    if let Some((event, pointer)) = stray_gate(root, pointer, &child(pointer, "hooks")) {
+    if let Some(StrayGate { event, pointer }) = stray_gate(root, pointer, &child(pointer, "hooks")) {
         let entry = Malformed::new(pointer, format!("`{event}` is not directly inside `hooks`"));
         reader.malformed(event, Malformed { help: help(event), ..entry });
     } else if let Some(event) = keys().find(|key| table::find(key).is_some() && root[key].get(0).is_some()) {
@@ -43,8 +43,13 @@ pub fn wrapped(reader: &mut Reader, root: &Value, pointer: &str) {
     }
 }
 
-/// A gate with hooks that stands anywhere but in the object at `proper`, and its pointer.
-fn stray_gate<'a>(value: &'a Value, pointer: &str, proper: &str) -> Option<(&'a str, String)> {
+struct StrayGate<'a> {
+    event: &'a str,
+    pointer: String,
+}
+
+/// A gate with hooks that stands anywhere but in the object at `proper`.
+fn stray_gate<'a>(value: &'a Value, pointer: &str, proper: &str) -> Option<StrayGate<'a>> {
     let inner = |key: &str, value: &'a Value| stray_gate(value, &child(pointer, key), proper);
     match value {
         Value::Array(items) => items
@@ -56,7 +61,9 @@ fn stray_gate<'a>(value: &'a Value, pointer: &str, proper: &str) -> Option<(&'a 
             fields.iter().filter(|(_, value)| value.is_object() || value.is_array()).find_map(|(key, value)| {
                 match (table::spec(key).gate, pointer == proper) {
                     (true, true) => None,
-                    (true, false) if value.get(0).is_some() => Some((key.as_str(), child(pointer, key))),
+                    (true, false) if value.get(0).is_some() => {
+                        Some(StrayGate { event: key, pointer: child(pointer, key) })
+                    }
                     _ => inner(key, value),
                 }
             })

@@ -22,7 +22,7 @@ pub enum Syntax {
     Frontmatter,
 }
 
-/// What tenterhook's own file may hold beyond JSON. The parser's defaults accept far more.
+/// What a hook file may hold beyond JSON. The parser's defaults accept far more.
 pub const JSONC: ParseOptions = ParseOptions {
     allow_comments: true,
     allow_trailing_commas: true,

@@ -73,7 +73,8 @@ pub struct CommandFields {
 impl CommandFields {
     /// The command with its arguments, for people to read.
     pub fn line(&self) -> String {
-        let words: Vec<&str> = [&self.command].into_iter().chain(self.args.iter().flatten()).map(|it| &**it).collect();
+        let mut words = vec![self.command.as_str()];
+        words.extend(self.args.iter().flatten().map(String::as_str));
         words.join(" ")
     }
 }

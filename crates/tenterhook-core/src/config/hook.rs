@@ -71,7 +71,7 @@ impl Hook {
         self.source.kind.dialect()
     }
 
-    /// The folder that the hook knows as its project.
+    /// The directory that the hook knows as its project.
     pub fn project<'a>(&'a self, environment: &'a Environment) -> &'a Path {
         self.project.as_deref().unwrap_or(environment.project())
     }
@@ -212,7 +212,7 @@ impl SourceKind {
 pub struct Plugin {
     pub name: String,
     pub root: PathBuf,
-    /// A folder of its own that outlives its updates.
+    /// A directory of its own that outlives its updates.
     pub data: PathBuf,
     /// The values for `${user_config.*}`.
     pub options: BTreeMap<String, String>,

@@ -12,6 +12,7 @@ use super::flaw::{Cost, Flaw, closest, did_you_mean};
 use super::grammar::Include;
 use super::hook::{Hook, SourceKind};
 use super::loader::Loader;
+use super::mode::Mode;
 use super::reader::Reader;
 use super::search::{self, Location};
 use crate::base::limits;
@@ -30,7 +31,7 @@ impl Loader<'_> {
         for Location { path, project: folder, .. } in &found {
             match folder {
                 None => self.hook_file(path, innermost),
-                // Anyone can leave a file in a shared folder such as /tmp.
+                // Anyone can leave a file in a shared directory such as /tmp.
                 Some(folder) if !folder.starts_with(repository) && !files::have_one_owner(path, project) => {
                     self.strangers_file(path, folder);
                 }
@@ -56,16 +57,18 @@ impl Loader<'_> {
     /// Loads one hook file, whose hooks know `project` as theirs.
     pub fn hook_file(&mut self, file: &Path, project: Option<&Path>) {
         let before = self.hooks.len();
-        self.file(file, SourceKind::HookFile, true);
+        self.file(file, SourceKind::HookFile, Mode::Strict);
         let project = project.filter(|project| *project != self.environment.project());
-        self.hooks[before..].iter_mut().for_each(|hook| hook.project = project.map(Path::to_owned));
+        for hook in &mut self.hooks[before..] {
+            hook.project = project.map(Path::to_owned);
+        }
     }
 
     pub(super) fn read_hook_file(&mut self, mut reader: Reader, root: &Value) {
         let Some(keys) = root.as_object() else {
             let help = r#"a file without hooks holds {"hooks": {}}"#.to_owned();
             reader.flaw("invalid-syntax", Cost::Hooks, "", "the file is empty".to_owned(), Some(help));
-            return self.keep(reader, true);
+            return self.keep(reader, Mode::Strict);
         };
         // Whatever a misspelt key holds would be off in silence.
         for key in keys.keys().filter(|key| !KEYS.contains(&key.as_str()) && !key.starts_with('_')) {
@@ -90,7 +93,7 @@ impl Loader<'_> {
             None => {}
         }
         claude_code::wrapped(&mut reader, root, "");
-        self.keep(reader, strict);
+        self.keep(reader, Mode::strict_if(strict));
     }
 
     fn include(&mut self, from: &Path, include: &Value) -> Result<(), String> {
@@ -99,7 +102,7 @@ impl Loader<'_> {
             Include::Detailed { path, strict } => (path, strict),
         };
         let folder = from.parent().unwrap_or(from);
-        let base = folder.parent().filter(|_| folder.ends_with(".tenterhook")).unwrap_or(folder);
+        let base = if folder.ends_with(".tenterhook") { folder.parent().unwrap_or(folder) } else { folder };
         let path: PathBuf = match (written.strip_prefix("~/"), self.environment.home()) {
             (Some(in_home), Some(home)) => home.join(in_home),
             _ => base.join(&written).components().collect(),
@@ -111,7 +114,7 @@ impl Loader<'_> {
             return Err(format!("there is no file or plugin `{written}` to include"));
         }
         self.depth += 1;
-        self.named(&path, strict);
+        self.named(&path, Mode::strict_if(strict));
         self.depth -= 1;
         Ok(())
     }

@@ -6,10 +6,12 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::document::{Document, Syntax};
+use super::file_kind::kind_of;
 use super::flaw::{Cost, Flaw};
 use super::hook::{Handler, Hook, Source, SourceKind};
+use super::mode::Mode;
 use super::reader::Reader;
-use super::settings::{self, Settings};
+use super::settings::{self, Author, Settings, Switch};
 use super::{HookSet, claude_code, openhands};
 use crate::dialect::Dialect;
 use crate::dialect::matcher::Matcher;
@@ -54,16 +56,20 @@ impl<'a> Loader<'a> {
     pub fn claude_code_files(&mut self) {
         let project = self.environment.project().join(".claude");
         let user = self.environment.claude_dir().map(|folder| folder.join("settings.json"));
-        for file in user.into_iter().chain([project.join("settings.json"), project.join("settings.local.json")]) {
-            self.file(&file, SourceKind::Settings, false);
+        if let Some(file) = user {
+            self.file(&file, SourceKind::Settings, Mode::Faithful);
+        }
+        for name in ["settings.json", "settings.local.json"] {
+            self.file(&project.join(name), SourceKind::Settings, Mode::Faithful);
         }
         if let Some(folder) = &self.environment.managed_dir {
             let parts = folder.join("managed-settings.d").read_dir().into_iter().flatten().flatten();
             let mut parts: Vec<PathBuf> = parts.map(|entry| entry.path()).collect();
             parts.retain(|part| part.extension().is_some_and(|ending| ending == "json"));
             parts.sort();
-            for file in [folder.join("managed-settings.json")].into_iter().chain(parts) {
-                self.file(&file, SourceKind::Managed, false);
+            self.file(&folder.join("managed-settings.json"), SourceKind::Managed, Mode::Faithful);
+            for file in parts {
+                self.file(&file, SourceKind::Managed, Mode::Faithful);
             }
         }
         self.enabled_plugins();
@@ -72,42 +78,47 @@ impl<'a> Loader<'a> {
     /// Loads what OpenHands itself would.
     pub fn openhands_file(&mut self) {
         if let Some(file) = self.openhands_path() {
-            self.file(&file, SourceKind::OpenHands, false);
+            self.file(&file, SourceKind::OpenHands, Mode::Faithful);
         }
     }
 
     /// OpenHands' file: the project's, or else the user's.
     pub fn openhands_path(&self) -> Option<PathBuf> {
-        let user = self.environment.user_dir("OH_PERSISTENCE_DIR", ".openhands");
-        let folders = [self.environment.project().join(".openhands")].into_iter().chain(user);
-        folders.map(|folder| folder.join("hooks.json")).find(|file| file.exists())
+        let in_project = self.environment.project().join(".openhands").join("hooks.json");
+        if in_project.exists() {
+            return Some(in_project);
+        }
+        let users = self.environment.user_dir("OH_PERSISTENCE_DIR", ".openhands")?.join("hooks.json");
+        users.exists().then_some(users)
     }
 
     /// Loads a file or a plugin that somebody named. Its path, or else its keys, tell what it is.
-    pub fn named(&mut self, path: &Path, strict: bool) {
+    pub fn named(&mut self, path: &Path, mode: Mode) {
         let path: PathBuf = self.environment.working_dir().join(path).components().collect();
         let plugin_root = path.ancestors().nth(2).filter(|root| {
             path.ends_with(super::plugin::MANIFEST)
                 || path.ends_with("hooks/hooks.json") && self.files.is_dir(&root.join(".claude-plugin"))
         });
         if let Some(root) = plugin_root.or(self.files.is_dir(&path).then_some(&path)) {
-            return if self.is_plugin(root) { self.plugin(root, strict) } else { self.no_plugin(root, strict) };
+            return if self.is_plugin(root) { self.plugin(root, mode) } else { self.no_plugin(root, mode) };
         }
         let text = match self.files.read(&path) {
-            Ok(None) => return self.missing(&path, "there is no such file", strict),
+            Ok(None) => return self.missing(&path, "there is no such file", mode),
             found => found.ok().flatten().unwrap_or_default(),
         };
         match kind_of(&path, &text) {
-            kind @ (SourceKind::Skill | SourceKind::Subagent) => self.frontmatter(&path, kind, strict),
-            kind => self.file(&path, kind, strict),
+            kind @ (SourceKind::Skill | SourceKind::Subagent) => self.frontmatter(&path, kind, mode),
+            kind => self.file(&path, kind, mode),
         }
     }
 
     /// Loads one JSON file, if it exists.
-    pub fn file(&mut self, path: &Path, kind: SourceKind, strict: bool) {
+    pub fn file(&mut self, path: &Path, kind: SourceKind, mode: Mode) {
         let syntax = if kind == SourceKind::HookFile { Syntax::Jsonc } else { Syntax::Json };
-        if let Some((document, root)) = self.open(path, syntax, strict || kind == SourceKind::HookFile) {
-            self.read(Source { kind, document, plugin: None }, &root, strict);
+        // A hook file that cannot be parsed cannot say that it is not strict.
+        let mode_if_broken = if kind == SourceKind::HookFile { Mode::Strict } else { mode };
+        if let Some((document, root)) = self.open(path, syntax, mode_if_broken) {
+            self.read(Source { kind, document, plugin: None }, &root, mode);
         }
     }
 
@@ -115,7 +126,7 @@ impl<'a> Loader<'a> {
     pub fn value(&mut self, label: &str, kind: SourceKind, root: &Value) {
         let path = self.environment.project().join(label);
         let document = Arc::new(Document::new(path, label.to_owned(), format!("{root:#}"), Syntax::Json));
-        self.read(Source { kind, document, plugin: None }, root, false);
+        self.read(Source { kind, document, plugin: None }, root, Mode::Faithful);
     }
 
     /// Adds functions of the embedding program.
@@ -131,10 +142,10 @@ impl<'a> Loader<'a> {
             let hook = Hook::new(&event, Arc::clone(&matcher), Handler::Callback(function), &reader.source);
             reader.hooks.push(Hook { name, timeout, on_failure, ..hook });
         }
-        self.keep(reader, false);
+        self.keep(reader, Mode::Faithful);
     }
 
-    pub(super) fn read(&mut self, source: Source, root: &Value, strict: bool) {
+    pub(super) fn read(&mut self, source: Source, root: &Value, mode: Mode) {
         let mut reader = Reader::new(source);
         match reader.source.kind {
             SourceKind::HookFile => return self.read_hook_file(reader, root),
@@ -147,23 +158,29 @@ impl<'a> Loader<'a> {
                 let folder = self.environment.project().join(".claude");
                 let is_shared = reader.source.document.path == folder.join("settings.json")
                     && self.environment.claude_dir() != Some(folder);
-                self.settings.merge(root, &reader.source, is_shared);
+                let author = if is_shared { Author::Repository } else { Author::UserOrAdministrator };
+                self.settings.merge(root, &reader.source, author);
             }
         }
-        self.keep(reader, strict);
+        self.keep(reader, mode);
     }
 
     /// Opens and parses a file that exists and has not been opened before. Its value is an object, or null.
-    pub(super) fn open(&mut self, path: &Path, syntax: Syntax, strict: bool) -> Option<(Arc<Document>, Value)> {
+    pub(super) fn open(&mut self, path: &Path, syntax: Syntax, mode: Mode) -> Option<(Arc<Document>, Value)> {
         let text = self.files.read(path).transpose()?;
         if let Some(earlier) = self.documents.iter().find(|earlier| self.files.same(&earlier.path, path)) {
             // A file named twice loads once, and is strict if either mention is.
-            let from_it = |document: &Arc<Document>| strict && Arc::ptr_eq(document, earlier);
-            self.hooks.iter_mut().for_each(|hook| hook.strict |= from_it(&hook.source.document));
-            self.flaws.iter_mut().for_each(|flaw| flaw.strict |= from_it(&flaw.document));
+            if mode.is_strict() {
+                for hook in &mut self.hooks {
+                    hook.strict |= Arc::ptr_eq(&hook.source.document, earlier);
+                }
+                for flaw in &mut self.flaws {
+                    flaw.strict |= Arc::ptr_eq(&flaw.document, earlier);
+                }
+            }
             return None;
         }
-        let text = text.map_err(|error| self.missing(path, &format!("cannot read it: {error}"), strict)).ok()?;
+        let text = text.map_err(|error| self.missing(path, &format!("cannot read it: {error}"), mode)).ok()?;
         let document = Arc::new(Document::new(path.to_owned(), self.environment.label(path), text, syntax));
         self.documents.push(Arc::clone(&document));
         let (cause, offset) = match document.parse() {
@@ -172,22 +189,27 @@ impl<'a> Loader<'a> {
             Err(error) => (error.cause, error.offset),
         };
         let message = format!("{cause}, so no hook of this file is loaded");
-        self.flaws
-            .push(Flaw { strict, ..Flaw::new("invalid-syntax", Cost::Hooks, &document, offset..offset, message) });
+        self.flaws.push(Flaw {
+            strict: mode.is_strict(),
+            ..Flaw::new("invalid-syntax", Cost::Hooks, &document, offset..offset, message)
+        });
         None
     }
 
-    pub(super) fn missing(&mut self, path: &Path, cause: &str, strict: bool) {
+    pub(super) fn missing(&mut self, path: &Path, cause: &str, mode: Mode) {
         let label = self.environment.label(path);
         let document = Arc::new(Document::new(path.to_owned(), label, String::new(), Syntax::Json));
         let message = format!("{cause}, so its hooks are not loaded");
-        self.flaws.push(Flaw { strict, ..Flaw::new("unreadable-config", Cost::Hooks, &document, 0..0, message) });
+        self.flaws.push(Flaw {
+            strict: mode.is_strict(),
+            ..Flaw::new("unreadable-config", Cost::Hooks, &document, 0..0, message)
+        });
     }
 
-    pub(super) fn keep(&mut self, reader: Reader, strict: bool) {
-        self.flaws.extend(reader.flaws.into_iter().map(|flaw| Flaw { strict, ..flaw }));
+    pub(super) fn keep(&mut self, reader: Reader, mode: Mode) {
+        self.flaws.extend(reader.flaws.into_iter().map(|flaw| Flaw { strict: mode.is_strict(), ..flaw }));
         if !reader.lost {
-            self.hooks.extend(reader.hooks.into_iter().map(|hook| Hook { strict, ..hook }));
+            self.hooks.extend(reader.hooks.into_iter().map(|hook| Hook { strict: mode.is_strict(), ..hook }));
         }
     }
 
@@ -197,51 +219,23 @@ impl<'a> Loader<'a> {
         self
     }
 
-    /// The hooks that are in force. With `strict`, all of them are strict.
-    pub fn finish(mut self, strict: bool) -> HookSet {
+    /// The hooks that are in force. With [`Mode::Strict`], all of them are strict.
+    pub fn finish(mut self, mode: Mode) -> HookSet {
         let mut switch = None;
         self.hooks.retain_mut(|hook| {
-            hook.strict |= strict;
+            hook.strict |= mode.is_strict();
             let off = self.settings.switches_off(hook.source.kind);
             switch = switch.or(off);
             off.is_none() && !super::starts_tenterhook(hook, self.environment)
         });
-        if let Some((document, key)) = switch {
+        if let Some(Switch { document, key }) = switch {
             let (span, message) = (document.span(&format!("/{key}")), format!("`{key}` switches hooks off"));
             self.flaws.push(Flaw::new("hooks-disabled", Cost::Meaning, document, span, message));
         }
         self.find_mcp_servers();
-        self.flaws.iter_mut().for_each(|flaw| flaw.strict |= strict);
+        for flaw in &mut self.flaws {
+            flaw.strict |= mode.is_strict();
+        }
         HookSet { documents: self.documents, ..HookSet::new(self.hooks, self.flaws, self.settings) }
-    }
-}
-
-/// What a named file is. Its place says so; for a file in no known place, the keys that only one grammar has do.
-fn kind_of(path: &Path, text: &str) -> SourceKind {
-    let in_folder = |name: &str| path.parent().is_some_and(|folder| folder.ends_with(name));
-    if path.extension().is_some_and(|ending| ending == "md") {
-        let is_subagent = !path.ends_with("SKILL.md") && path.ancestors().any(|folder| folder.ends_with("agents"));
-        return if is_subagent { SourceKind::Subagent } else { SourceKind::Skill };
-    }
-    if in_folder(".openhands") {
-        return SourceKind::OpenHands;
-    }
-    if in_folder(".tenterhook") || in_folder("tenterhook") && path.ends_with("hooks.json") {
-        return SourceKind::HookFile;
-    }
-    if in_folder(".claude") {
-        return SourceKind::Settings;
-    }
-    let root = Document::new(PathBuf::new(), String::new(), text.to_owned(), Syntax::Jsonc).parse().unwrap_or_default();
-    let events = || root.get("hooks").unwrap_or(&root).as_object().into_iter().flatten();
-    let groups = events().filter_map(|(_, groups)| groups.as_array()).flatten();
-    let mut handlers = groups.filter_map(|group| group["hooks"].as_array()).flatten();
-    let only_openhands = |key: &str| openhands::event_name(key).is_some_and(|name| name != key || root[key].is_array());
-    if root.get("include").is_some() || root["strict"].is_boolean() || handlers.any(|it| it["type"] == "rule") {
-        SourceKind::HookFile
-    } else if events().any(|(key, _)| only_openhands(key)) {
-        SourceKind::OpenHands
-    } else {
-        SourceKind::Settings
     }
 }

@@ -54,7 +54,7 @@ impl Loader<'_> {
         {
             return read(entry, Some(Arc::clone(plugin)));
         }
-        // The user's own hooks hold in every project, so their servers lie beside them.
+        // The user's hooks hold in every project, so their servers lie beside them.
         if source.kind == SourceKind::HookFile
             && let Some(entry) = self.entry(name, &source.document.path.with_file_name(FILE))?
         {

@@ -3,6 +3,7 @@
 mod claude_code;
 pub mod document;
 mod fields;
+mod file_kind;
 pub mod flaw;
 pub mod grammar;
 pub mod hook;
@@ -10,6 +11,7 @@ pub mod hook_file;
 pub mod identity;
 pub mod loader;
 pub mod mcp;
+pub mod mode;
 pub(crate) mod openhands;
 mod plugin;
 mod reader;

@@ -24,10 +24,12 @@ const AGENT_TURNS: f64 = 3.0;
 pub fn events(reader: &mut Reader, root: &Value) {
     let (events, pointer) = root.get("hooks").map_or((root, ""), |events| (events, "/hooks"));
     reader.repeated_keys();
-    let keys = root.as_object().into_iter().flat_map(|fields| fields.keys()).filter(|_| !pointer.is_empty());
-    for key in keys.filter(|key| event_name(key).is_some() && root[key].get(0).is_some()) {
-        let message = format!("`{key}` is outside `hooks`, so its hooks are not loaded");
-        reader.flaw("missing-wrapper", Cost::Hooks, &child("", key), message, Some("move it inside".to_owned()));
+    if !pointer.is_empty() {
+        let keys = root.as_object().into_iter().flat_map(|fields| fields.keys());
+        for key in keys.filter(|key| event_name(key).is_some() && root[key].get(0).is_some()) {
+            let message = format!("`{key}` is outside `hooks`, so its hooks are not loaded");
+            reader.flaw("missing-wrapper", Cost::Hooks, &child("", key), message, Some("move it inside".to_owned()));
+        }
     }
     let Some(events) = events.as_object() else {
         return reader.malformed("", Malformed::new(pointer, "expected an object with a list for each event"));

@@ -11,6 +11,7 @@ use super::fields::Malformed;
 use super::flaw::Cost;
 use super::hook::{Plugin, Source, SourceKind};
 use super::loader::Loader;
+use super::mode::Mode;
 use super::reader::Reader;
 use super::settings::as_variable;
 use crate::base::json;
@@ -20,31 +21,35 @@ pub const MANIFEST: &str = ".claude-plugin/plugin.json";
 const HOOKS: &str = "hooks/hooks.json";
 
 impl Loader<'_> {
-    /// Loads the plugin in the folder `root`.
-    pub fn plugin(&mut self, root: &Path, strict: bool) {
+    /// Loads the plugin in the directory `root`.
+    pub fn plugin(&mut self, root: &Path, mode: Mode) {
         let has_parts = || ["skills", "agents", "commands", ".mcp.json"].iter().any(|part| root.join(part).exists());
-        match self.files.is_dir(root) && !self.is_plugin(root) && !has_parts() {
-            true => self.no_plugin(root, strict),
-            false => self.plugin_as(None, root, strict),
+        if self.files.is_dir(root) && !self.is_plugin(root) && !has_parts() {
+            self.no_plugin(root, mode);
+        } else {
+            self.plugin_as(None, root, mode);
         }
     }
 
-    /// Whether the folder has a manifest or hooks.
+    /// Whether the directory has a manifest or hooks.
     pub fn is_plugin(&self, root: &Path) -> bool {
         [MANIFEST, HOOKS].iter().any(|file| !matches!(self.files.read(&root.join(file)), Ok(None)))
     }
 
-    pub(super) fn no_plugin(&mut self, folder: &Path, strict: bool) {
-        self.missing(folder, &format!("this folder is no plugin: it has neither {MANIFEST} nor {HOOKS}"), strict);
+    pub(super) fn no_plugin(&mut self, folder: &Path, mode: Mode) {
+        self.missing(folder, &format!("this folder is no plugin: it has neither {MANIFEST} nor {HOOKS}"), mode);
     }
 
     /// Loads the installed plugins that the settings enable.
     pub(super) fn enabled_plugins(&mut self) {
         let enabled: Vec<String> =
             self.settings.enabled_plugins.iter().filter(|it| *it.1).map(|it| it.0.clone()).collect();
-        let Some(folder) = self.environment.claude_dir().filter(|_| !enabled.is_empty()) else { return };
+        if enabled.is_empty() {
+            return;
+        }
+        let Some(folder) = self.environment.claude_dir() else { return };
         let mut index =
-            |path: PathBuf| self.open(&path, Syntax::Json, false).map(|(_, value)| value).unwrap_or_default();
+            |path: PathBuf| self.open(&path, Syntax::Json, Mode::Faithful).map(|(_, value)| value).unwrap_or_default();
         let installed = index(folder.join("plugins/installed_plugins.json"));
         let marketplaces = index(folder.join("plugins/known_marketplaces.json"));
         for id in &enabled {
@@ -57,16 +62,17 @@ impl Loader<'_> {
             let copy = copies.iter().find(for_project).or(copies.iter().find(|copy| copy.get("projectPath").is_none()));
             let cached = copy.and_then(|copy| copy["installPath"].as_str()).map(PathBuf::from);
             if let Some(root) = self.in_local_marketplace(marketplace, name).or(cached) {
-                self.plugin_as(Some(id), &root, false);
+                self.plugin_as(Some(id), &root, Mode::Faithful);
             }
         }
     }
 
-    /// A marketplace that is a folder runs its plugins where they lie, not from the cache.
+    /// A marketplace that is a directory runs its plugins where they lie, not from the cache.
     fn in_local_marketplace(&self, marketplace: &Value, name: &str) -> Option<PathBuf> {
-        let root = Path::new(
-            marketplace["installLocation"].as_str().filter(|_| marketplace["source"]["source"] == "directory")?,
-        );
+        if marketplace["source"]["source"] != "directory" {
+            return None;
+        }
+        let root = Path::new(marketplace["installLocation"].as_str()?);
         let catalog = json::parse(&self.files.read(&root.join(".claude-plugin/marketplace.json")).ok()??).ok()?;
         Some(
             root.join(catalog["plugins"].as_array()?.iter().find(|plugin| plugin["name"] == name)?["source"].as_str()?),
@@ -74,7 +80,7 @@ impl Loader<'_> {
     }
 
     /// Loads a skill or subagent. One that a plugin brings gets that plugin's variables.
-    pub fn frontmatter(&mut self, path: &Path, kind: SourceKind, strict: bool) {
+    pub fn frontmatter(&mut self, path: &Path, kind: SourceKind, mode: Mode) {
         // The manifest gives only a name here, so it need not be an approved copy.
         let manifest = |root: &Path| files::read(&root.join(MANIFEST)).ok()?.and_then(|text| json::parse(&text).ok());
         let plugin = path
@@ -82,20 +88,20 @@ impl Loader<'_> {
             .skip(2)
             .take(2)
             .find_map(|root| Some(Arc::new(self.describe(None, root, &manifest(root)?))));
-        match self.open(path, Syntax::Frontmatter, strict) {
-            Some((document, root)) => self.read(Source { kind, document, plugin }, &root, strict),
-            None if matches!(self.files.read(path), Ok(None)) => self.missing(path, "there is no such file", strict),
+        match self.open(path, Syntax::Frontmatter, mode) {
+            Some((document, root)) => self.read(Source { kind, document, plugin }, &root, mode),
+            None if matches!(self.files.read(path), Ok(None)) => self.missing(path, "there is no such file", mode),
             None => {}
         }
     }
 
-    fn plugin_as(&mut self, id: Option<&str>, root: &Path, strict: bool) {
+    fn plugin_as(&mut self, id: Option<&str>, root: &Path, mode: Mode) {
         let root: PathBuf = root.components().collect();
         if !self.files.is_dir(&root) {
-            return self.missing(&root, "there is no such plugin folder", strict);
+            return self.missing(&root, "there is no such plugin folder", mode);
         }
         let flaws_before = self.flaws.len();
-        let manifest = self.open(&root.join(MANIFEST), Syntax::Json, strict);
+        let manifest = self.open(&root.join(MANIFEST), Syntax::Json, mode);
         if self.flaws.len() > flaws_before {
             return;
         }
@@ -108,7 +114,7 @@ impl Loader<'_> {
         files.extend(inline.iter_mut().flat_map(|inline| self.manifest(inline, fields, &root)));
         let mut readers = Vec::new();
         for file in files {
-            if let Some((document, fields)) = self.open(&file, Syntax::Json, strict) {
+            if let Some((document, fields)) = self.open(&file, Syntax::Json, mode) {
                 let mut reader = reader(document);
                 claude_code::wrapped(&mut reader, &fields, "");
                 readers.push(reader);
@@ -117,7 +123,9 @@ impl Loader<'_> {
         readers.extend(inline);
         // What would cost a settings file costs a plugin all of its files.
         let lost = readers.iter().any(|reader| reader.lost);
-        readers.into_iter().for_each(|reader| self.keep(Reader { lost, ..reader }, strict));
+        for reader in readers {
+            self.keep(Reader { lost, ..reader }, mode);
+        }
     }
 
     /// Reads the manifest's inline hooks, and gives the files that it names.

@@ -57,13 +57,13 @@ impl Reader {
 
     /// Notes the keys that come twice where hooks are, as after pasting a second snippet. Only the last one counts.
     pub fn repeated_keys(&mut self) {
-        let (document, is_own) = (&self.source.document, self.source.kind == SourceKind::HookFile);
+        let (document, is_hook_file) = (&self.source.document, self.source.kind == SourceKind::HookFile);
         let is_note = |key: &str| !key.starts_with(char::is_alphabetic) || matches!(key, "comment" | "description");
-        let is_about_hooks = |top: &str| is_own || top == "hooks" || openhands::event_name(top).is_some();
+        let is_about_hooks = |top: &str| is_hook_file || top == "hooks" || openhands::event_name(top).is_some();
         for lost in
             document.shadowed().iter().filter(|it| is_about_hooks(&it.top) && !is_note(&it.key)).take(MOST_FLAWS)
         {
-            let cost = if lost.holds_more || is_own { Cost::Hooks } else { Cost::Meaning };
+            let cost = if lost.holds_more || is_hook_file { Cost::Hooks } else { Cost::Meaning };
             let message = format!("`{}` comes again further down, so what it holds here is ignored", lost.key);
             let flaw = Flaw::new("repeated-key", cost, document, lost.span.clone(), message);
             self.flaws.push(flaw.help("join the two into one".to_owned()));
@@ -131,7 +131,9 @@ impl Reader {
             };
             match read {
                 Ok(hook) => {
-                    fields.unknown().for_each(|key| self.unknown_key(&pointer, key, &fields.known, Cost::Meaning));
+                    for key in fields.unknown() {
+                        self.unknown_key(&pointer, key, &fields.known, Cost::Meaning);
+                    }
                     self.hooks.push(Hook { pointer, ..hook });
                 }
                 Err(mut entry) => {

@@ -1,4 +1,4 @@
-//! The JSON Schema of tenterhook's own file.
+//! The JSON Schema of tenterhook's hook file.
 
 #![expect(dead_code, reason = "these types exist to be described, and are never built")]
 
@@ -12,7 +12,7 @@ use super::grammar::{
 use crate::base::json::Object;
 use crate::event::table::EVENTS;
 
-/// tenterhook's own file: Claude Code's hook grammar, with `name`, `include` and the `rule` handler.
+/// tenterhook's hook file: Claude Code's hook grammar, with `name`, `include` and the `rule` handler.
 #[derive(JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[schemars(extend("allowTrailingCommas" = true, "allowComments" = true, "patternProperties" = {"^_": {}}))]

@@ -30,7 +30,7 @@ impl Location {
     }
 }
 
-/// The user's hook file, then those in and above the folders `starts`, outermost first. A nested project or
+/// The user's hook file, then those in and above the directories `starts`, outermost first. A nested project or
 /// repository hides none of them. `look_up` gives what is known of a location, or none if it has no hook file.
 pub fn find<T>(environment: &Environment, starts: &[&Path], look_up: impl Fn(&Location) -> Option<T>) -> Vec<T> {
     let mut found = Vec::new();
@@ -81,7 +81,7 @@ impl<'a> Worktree<'a> {
         };
         let private = follow(root, &link, "gitdir:")?;
         let common = private.parent().filter(|folder| folder.ends_with("worktrees"))?.parent()?;
-        // Any folder can claim to be a worktree of a trusted repository. Only a real one is named back by it.
+        // Any directory can claim to be a worktree of a trusted repository. Only a real one is named back by it.
         if follow(&private, &private.join("gitdir"), "")?.parent()? != root.canonicalize().ok()? {
             return None;
         }

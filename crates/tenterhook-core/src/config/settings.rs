@@ -42,8 +42,17 @@ pub(super) fn check(reader: &mut Reader, root: &Value) {
     }
 }
 
+/// Who controls a settings file.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Author {
+    /// Whoever can commit to the project's shared `.claude/settings.json`.
+    Repository,
+    UserOrAdministrator,
+}
+
 impl Settings {
-    pub(super) fn merge(&mut self, root: &Value, source: &Arc<Source>, is_shared: bool) {
+    pub(super) fn merge(&mut self, root: &Value, source: &Arc<Source>, author: Author) {
+        let is_shared = author == Author::Repository;
         for (key, list) in
             [("allowedHttpHookUrls", &mut self.allowed_urls), ("httpHookAllowedEnvVars", &mut self.allowed_header_vars)]
         {
@@ -69,7 +78,7 @@ impl Settings {
     }
 
     /// The file and key that switch off the hooks of this kind of source, if any does.
-    pub(super) fn switches_off(&self, kind: SourceKind) -> Option<(&Arc<Document>, &'static str)> {
+    pub(super) fn switches_off(&self, kind: SourceKind) -> Option<Switch<'_>> {
         let disabled = self.disabled_by.as_ref().map(|by| (by, "disableAllHooks"));
         let by = match kind {
             // Claude Code's settings have no say over what is not Claude Code's.
@@ -77,7 +86,7 @@ impl Settings {
             SourceKind::Managed => disabled.filter(|(by, _)| by.kind == SourceKind::Managed),
             _ => disabled.or(self.managed_only_by.as_ref().map(|by| (by, "allowManagedHooksOnly"))),
         };
-        by.map(|(source, key)| (&source.document, key))
+        by.map(|(source, key)| Switch { document: &source.document, key })
     }
 }
 
@@ -88,4 +97,11 @@ pub fn as_variable(value: &Value) -> String {
         Value::Array(items) => items.iter().map(as_variable).collect::<Vec<_>>().join(","),
         other => other.to_string(),
     }
+}
+
+/// A key in a settings file that switches hooks off.
+#[derive(Clone, Copy)]
+pub(super) struct Switch<'a> {
+    pub document: &'a Arc<Document>,
+    pub key: &'static str,
 }

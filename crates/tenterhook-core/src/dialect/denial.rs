@@ -34,7 +34,9 @@ pub fn find(text: &str) -> Option<Denial> {
                     scan.path.push(if mark == b'{' { Level::Key("") } else { Level::List });
                 }
             }
-            b'}' | b']' => drop(scan.path.pop()),
+            b'}' | b']' => {
+                scan.path.pop();
+            }
             b'"' => {
                 let (string, after) = split_string(rest);
                 scan.string(string);

@@ -111,8 +111,11 @@ fn claude_code(text: &str, spec: &Spec) -> Kind {
 
 /// The letters that a pattern without alternatives begins with, less the last, which may be optional.
 fn plain_start(pattern: &str) -> String {
+    if pattern.contains('|') {
+        return String::new();
+    }
     let letters = pattern.chars().take_while(|letter| letter.is_ascii_alphanumeric() || *letter == '_');
-    let mut start: String = letters.filter(|_| !pattern.contains('|')).collect();
+    let mut start: String = letters.collect();
     start.pop();
     start
 }

@@ -28,8 +28,8 @@ pub fn definitions() -> Object {
         "PermissionUpdate": permission_update(),
     }));
     for spec in &EVENTS {
-        let own = object([json!({"hook_event_name": words(&[spec.name])}), input(spec.name).unwrap_or_default()]);
-        all.insert(format!("{}HookInput", spec.name), json!({"allOf": [named("BaseHookInput"), own]}));
+        let specific = object([json!({"hook_event_name": words(&[spec.name])}), input(spec.name).unwrap_or_default()]);
+        all.insert(format!("{}HookInput", spec.name), json!({"allOf": [named("BaseHookInput"), specific]}));
         all.insert(format!("{}HookSpecificOutput", spec.name), output(spec));
     }
     all

@@ -11,6 +11,7 @@ use super::{Engine, Inner, Options};
 use crate::config::HookSet;
 use crate::config::hook::SourceKind;
 use crate::config::loader::Loader;
+use crate::config::mode::Mode;
 use crate::handler::Services;
 use crate::os::environment::Environment;
 use crate::supplied::callback::Callbacks;
@@ -39,7 +40,7 @@ impl Builder {
     }
 
     /// Adds every source that applies in the project: Claude Code's settings of all levels with their enabled
-    /// plugins, OpenHands' `hooks.json`, and tenterhook's own files.
+    /// plugins, OpenHands' `hooks.json`, and tenterhook's hook files.
     pub fn discover(self) -> Self {
         self.source(|loader| loader.discover())
     }
@@ -47,13 +48,13 @@ impl Builder {
     /// Adds one file: Claude Code's settings, OpenHands' or tenterhook's `hooks.json`, a skill or a subagent.
     pub fn config(self, file: impl Into<PathBuf>) -> Self {
         let file = file.into();
-        self.source(move |loader| loader.named(&file, false))
+        self.source(move |loader| loader.named(&file, Mode::Faithful))
     }
 
-    /// Adds the Claude Code plugin in this folder.
+    /// Adds the Claude Code plugin in this directory.
     pub fn plugin(self, folder: impl Into<PathBuf>) -> Self {
         let folder = self.environment.working_dir().join(folder.into());
-        self.source(move |loader| loader.plugin(&folder, false))
+        self.source(move |loader| loader.plugin(&folder, Mode::Faithful))
     }
 
     /// Adds hooks in the form of Claude Code's settings: `{"hooks": {...}}`.
@@ -84,7 +85,7 @@ impl Builder {
     }
 
     /// Holds every hook to strict mode, in which a guard never fails open: a failure, a denial that the agent would
-    /// lose, and a flawed config all block a tool call. Otherwise only tenterhook's own files are strict.
+    /// lose, and a flawed config all block a tool call. Otherwise only tenterhook's hook files are strict.
     pub fn strict(mut self, strict: bool) -> Self {
         self.options.strict = strict;
         self
@@ -112,8 +113,10 @@ impl Builder {
     /// Reads the sources.
     pub fn build(mut self) -> Engine {
         let mut loader = Loader::new(&self.environment);
-        self.sources.drain(..).for_each(|load| load(&mut loader));
-        let set = loader.finish(self.options.strict);
+        for load in self.sources.drain(..) {
+            load(&mut loader);
+        }
+        let set = loader.finish(Mode::strict_if(self.options.strict));
         self.build_with(set)
     }
 

@@ -38,7 +38,7 @@ pub(crate) struct Options {
 }
 
 impl Engine {
-    /// Loads every source that applies in the project: Claude Code's, OpenHands' and tenterhook's own.
+    /// Loads every source that applies in the project: Claude Code's, OpenHands' and tenterhook's.
     ///
     /// A flawed config is no error: it shows in [`Engine::warnings`] and in every verdict. Hooks are code, so load a
     /// project's only if the user trusts it.

@@ -59,22 +59,26 @@ pub fn results<'a>(reports: &'a [HookReport], set: &'a HookSet) -> Vec<HookResul
 fn result<'a>(report: &'a HookReport, hook: &'a Hook) -> HookResult<'a> {
     let asks_a_model = matches!(hook.handler, Handler::Prompt(_) | Handler::Agent(_));
     let is_native = hook.dialect() == Dialect::OpenHands;
-    let said = match asks_a_model {
-        true => reply::first_object(&report.stdout),
-        false => json::parse(report.stdout.trim()).map(json::object).unwrap_or_default(),
+    let said = if asks_a_model {
+        reply::first_object(&report.stdout)
+    } else {
+        json::parse(report.stdout.trim()).map(json::object).unwrap_or_default()
     };
     let blocked = report.decision == Some(Decision::Block);
     // The SDK takes a command's broken JSON for plain text.
     let is_overlooked = is_native && !asks_a_model && !blocked && report.failure == Some(FailureKind::InvalidOutput);
     let has_failed = report.outcome == Outcome::Failed && !is_overlooked;
-    let error = report.reason.as_deref().filter(|_| has_failed && report.exit_code.is_none());
+    let error = if has_failed && report.exit_code.is_none() { report.reason.as_deref() } else { None };
     let decision = match report.decision {
         _ if is_native && !asks_a_model => reply::decision(&said).filter(|it| matches!(&**it, "allow" | "deny")),
         Some(Decision::Block) => Some("deny".to_owned()),
         other => (asks_a_model || other == Some(Decision::Allow)).then(|| "allow".to_owned()),
     };
     let is_the_engines = !is_native || has_failed && (blocked || asks_a_model);
-    let context = said.get("hookSpecificOutput").and_then(Value::as_object).filter(|_| !is_native).unwrap_or(&said);
+    let context = match said.get("hookSpecificOutput") {
+        Some(Value::Object(inner)) if !is_native => inner,
+        _ => &said,
+    };
     let (stdout, stderr) = if asks_a_model { ("", "") } else { (&*report.stdout, &*report.stderr) };
     HookResult {
         hook_command: match &hook.handler {
@@ -88,7 +92,7 @@ fn result<'a>(report: &'a HookReport, hook: &'a Hook) -> HookResult<'a> {
         stderr,
         decision,
         reason: if is_the_engines { report.reason.clone() } else { reply::text(&said, "reason") },
-        additional_context: reply::text(context, "additionalContext").filter(|_| !asks_a_model),
+        additional_context: if asks_a_model { None } else { reply::text(context, "additionalContext") },
         error,
         async_started: report.outcome == Outcome::Background,
     }

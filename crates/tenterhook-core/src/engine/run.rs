@@ -39,7 +39,7 @@ pub(crate) struct Leftover {
 impl Engine {
     pub(crate) async fn run_in(&self, event: &Event, scope: Scope<'_>) -> Verdict {
         let environment = &self.0.environment;
-        let sets = || [&self.0.set].into_iter().chain(scope.more.iter().map(AsRef::as_ref));
+        let sets = || std::iter::once(&self.0.set).chain(scope.more.iter().map(AsRef::as_ref));
         let hooks = || sets().flat_map(|set| &set.hooks);
         let mut verdict = Verdict::proceed(event);
         verdict.warnings.extend(sets().flat_map(|set| &set.warnings).cloned());
@@ -109,13 +109,14 @@ impl Run<'_> {
             each.push(async move { (place, Box::pin(self.one(job)).await) });
         }
         let side_by_side = futures_util::stream::iter(each).buffer_unordered(limits::SIDE_BY_SIDE).collect::<Vec<_>>();
-        let links: Vec<(usize, Job)> = of(Dialect::OpenHands).collect();
+        let in_order: Vec<(usize, Job)> = of(Dialect::OpenHands).collect();
         let chain = async {
             let (mut judged, mut is_stopped) = (Vec::new(), false);
-            for (place, job) in links {
-                let judgement = match is_stopped {
-                    true => Judgement::unheard(job.hook, Outcome::Skipped, Some("an earlier hook blocked")),
-                    false => self.one(job).await,
+            for (place, job) in in_order {
+                let judgement = if is_stopped {
+                    Judgement::unheard(job.hook, Outcome::Skipped, Some("an earlier hook blocked"))
+                } else {
+                    self.one(job).await
                 };
                 is_stopped |= judgement.blocks() && job.subject.spec.block.decides();
                 judged.push((place, judgement));
@@ -158,8 +159,10 @@ impl Run<'_> {
                     let judgement = async move {
                         let mut notes = Notes::default();
                         let output = running.finish(&mut notes).await;
-                        let judgement = engine.judge(&judged_hook, spec, output, notes, started);
-                        watch.into_iter().for_each(|watch| watch.end(&judgement.report));
+                        let judgement = engine.finish_hook(&judged_hook, spec, output, notes, started);
+                        if let Some(watch) = watch {
+                            watch.end(&judgement.report);
+                        }
                         judgement
                     };
                     adopt(Leftover { hook, judgement: judgement.boxed() });
@@ -168,7 +171,7 @@ impl Run<'_> {
                 (None, _) => {}
             }
         }
-        let mut judgement = self.engine.judge(hook, spec, output, notes, started);
+        let mut judgement = self.engine.finish_hook(hook, spec, output, notes, started);
         if let Err(cause) = self.map_rewrite_back(job, &mut judgement) {
             judgement
                 .block(format!("The hook `{}` rewrote the call in a way that cannot be applied: {cause}.", hook.name));
@@ -177,7 +180,9 @@ impl Run<'_> {
         if let Some(has_succeeded) = &mut has_succeeded {
             **has_succeeded = judgement.report.outcome != Outcome::Failed && !judgement.blocks();
         }
-        watch.into_iter().for_each(|watch| watch.end(&judgement.report));
+        if let Some(watch) = watch {
+            watch.end(&judgement.report);
+        }
         judgement
     }
 
@@ -189,15 +194,20 @@ impl Run<'_> {
             _ if spec.ends_the_session() => 60.0,
             _ => spec.timeout,
         };
-        let own = hook.timeout.unwrap_or(Duration::from_secs_f64(default));
-        let deadline = self.deadline.of(hook.dialect()).filter(|_| !hook.in_background());
-        deadline.map_or(own, |deadline| own.min(deadline.saturating_duration_since(Instant::now())))
+        let timeout = hook.timeout.unwrap_or(Duration::from_secs_f64(default));
+        match self.deadline.of(hook.dialect()) {
+            Some(deadline) if !hook.in_background() => timeout.min(deadline.saturating_duration_since(Instant::now())),
+            _ => timeout,
+        }
     }
 
     /// Puts a rewrite into the shape in which the caller gave the input.
     fn map_rewrite_back(self, job: Job, judgement: &mut Judgement) -> Result<(), String> {
         let is_moot = judgement.blocks();
-        let Some(input) = judgement.reply.updated_input.take().filter(|_| !is_moot) else { return Ok(()) };
+        let Some(input) = judgement.reply.updated_input.take() else { return Ok(()) };
+        if is_moot {
+            return Ok(());
+        }
         judgement.reply.updated_input = match &self.event.openhands {
             _ if job.subject.is_part && input == *job.subject.event.tool_input() => None,
             _ if job.subject.is_part => return Err("one file of a patch cannot be rewritten".to_owned()),
@@ -212,7 +222,8 @@ impl Run<'_> {
 }
 
 impl Engine {
-    fn judge(
+    /// Has a hook's output judged under the engine's options, and adds what its handler noted and the time it took.
+    fn finish_hook(
         &self,
         hook: &Hook,
         spec: &Spec,

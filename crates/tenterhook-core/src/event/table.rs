@@ -146,11 +146,18 @@ pub struct Spec {
     pub precedes_the_model: bool,
     pub missing_script: MissingScript,
     /// No hook can block the event if this field has this value.
-    pub unblockable_with: Option<(&'static str, &'static str)>,
+    pub unblockable_with: Option<FieldValue>,
     /// Merely having a hook on it changes what Claude Code does, or costs a process for each word on the screen.
     pub is_on_demand: bool,
     /// The fields of `hookSpecificOutput`.
     pub returns: &'static [Field],
+}
+
+/// A field of an event with one particular value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct FieldValue {
+    pub field: &'static str,
+    pub value: &'static str,
 }
 
 impl Spec {
@@ -281,7 +288,7 @@ pub static EVENTS: [Spec; 35] = [
     Spec { timeout: 30.0, timeout_blocks: true, ..row("PreModelSwitch", Cancels).on("to_model")
         .returning(&[("permissionDecision", Type::Word(&["allow", "deny", "ask"])), REASON]) },
     Spec { timeout: 30.0, stdout: Stdout::Context, ..row("PostModelSwitch", Notice).on("to_model").returning(&[CONTEXT]) },
-    Spec { unblockable_with: Some(("source", "policy_settings")), ..row("ConfigChange", Cancels).on("source") },
+    Spec { unblockable_with: Some(FieldValue { field: "source", value: "policy_settings" }), ..row("ConfigChange", Cancels).on("source") },
     row("Elicitation", Cancels).on("mcp_server_name").returning(ANSWER),
     row("ElicitationResult", Cancels).on("mcp_server_name").returning(ANSWER),
     Spec { block_by: BlockBy::AnyFailure, stdout: Stdout::Extra("worktreePath"),

@@ -123,7 +123,7 @@ fn prepare(command: &CommandFields, context: Context, notes: &mut Notes) -> Resu
         }
     };
     if let Some(plugin) = &job.hook.source.plugin {
-        // A guard that never uses the folder must not fail for want of it.
+        // A guard that never uses the directory must not fail for want of it.
         let _ = std::fs::create_dir_all(&plugin.data);
     }
     Ok(Launch { dir: directory(context, notes), vars, ..launch })
@@ -146,7 +146,10 @@ pub fn program(named: PathBuf, vars: &[(OsString, OsString)]) -> Option<PathBuf>
 /// What the shell would start, with the one variable that it would set, if it has nothing else to do.
 fn without_shell(command: &CommandFields, launch: &Launch) -> Option<Launch> {
     let is_for_sh = command.args.is_none() && command.shell != Some(Shell::PowerShell);
-    let program = shell::only_starts(&command.command, &ThisMachine { vars: &launch.vars }).filter(|_| is_for_sh)?;
+    if !is_for_sh {
+        return None;
+    }
+    let program = shell::only_starts(&command.command, &ThisMachine { vars: &launch.vars })?;
     let others = launch.vars.iter().filter(|(name, _)| name != "PWD").cloned();
     let vars = others.chain([("PWD".into(), launch.dir.canonicalize().ok()?.into())]).collect();
     Some(Launch { program, dir: launch.dir.clone(), vars, ..Launch::default() })
@@ -206,15 +209,17 @@ fn directory(context: Context, notes: &mut Notes) -> PathBuf {
 
 fn variables(context: Context) -> Vec<(OsString, OsString)> {
     let Context { job, environment, settings, .. } = context;
-    let mut own: Vec<(OsString, OsString)> = Vec::new();
+    let mut added: Vec<(OsString, OsString)> = Vec::new();
     let mut set = |name: &str, value: &dyn AsRef<OsStr>| {
-        own.retain(|(earlier, _)| earlier != name);
-        own.push((name.into(), value.into()));
+        added.retain(|(earlier, _)| earlier != name);
+        added.push((name.into(), value.into()));
     };
     let (event, project) = (job.subject.event, job.hook.project(environment));
     let withholds = match job.hook.dialect() {
         Dialect::ClaudeCode => {
-            settings.env.iter().for_each(|(name, value)| set(name, value));
+            for (name, value) in &settings.env {
+                set(name, value);
+            }
             set("CLAUDE_PROJECT_DIR", &project);
             if let Some(plugin) = &job.hook.source.plugin {
                 set("CLAUDE_PLUGIN_ROOT", &plugin.root);
@@ -237,8 +242,9 @@ fn variables(context: Context) -> Vec<(OsString, OsString)> {
             openhands::withholds
         }
     };
-    let inherited = environment.vars().filter(|(name, _)| *name != DEPTH && own.iter().all(|(own, _)| own != name));
-    let all = inherited.chain(own.iter().map(|(name, value)| (name.as_os_str(), value.as_os_str())));
+    let inherited =
+        environment.vars().filter(|(name, _)| *name != DEPTH && added.iter().all(|(other, _)| other != name));
+    let all = inherited.chain(added.iter().map(|(name, value)| (name.as_os_str(), value.as_os_str())));
     all.filter(|(name, _)| !name.to_str().is_some_and(withholds))
         .map(|(name, value)| (name.into(), value.into()))
         .collect()

@@ -39,7 +39,7 @@ fn headers(http: &HttpFields, context: Context) -> Result<HeaderMap, String> {
         let lists = |names: &Vec<String>| names.iter().any(|listed| listed == name);
         let is_allowed =
             lists(&http.allowed_env_vars) && context.settings.allowed_header_vars.as_ref().is_none_or(lists);
-        context.var(name).filter(|_| is_allowed).unwrap_or_default()
+        if is_allowed { context.var(name).unwrap_or_default() } else { String::new() }
     };
     let mut headers = HeaderMap::from_iter([(CONTENT_TYPE, HeaderValue::from_static("application/json"))]);
     for (name, template) in &http.headers {

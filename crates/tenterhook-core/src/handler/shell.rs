@@ -55,7 +55,10 @@ pub fn launch(command: &str, shell: Option<Shell>, dialect: Dialect, machine: &i
 /// variable. Most hooks are that, and starting them directly saves a process.
 pub fn only_starts(command: &str, machine: &impl Machine) -> Option<PathBuf> {
     let is_plain = |text: &str, others: &str| text.chars().all(|it| it.is_ascii_alphanumeric() || others.contains(it));
-    let (head, path) = command.split_once('/').filter(|_| !machine.is_windows())?;
+    if machine.is_windows() {
+        return None;
+    }
+    let (head, path) = command.split_once('/')?;
     let Some(variable) = head.strip_prefix("\"$") else {
         return is_plain(command, "_-./").then(|| command.into());
     };
@@ -76,7 +79,7 @@ pub fn lacks_bash(machine: &impl Machine) -> bool {
 fn git_bash(machine: &impl Machine) -> Option<PathBuf> {
     let beside_git = machine.find("git").and_then(|git| Some(git.parent()?.parent()?.to_owned()));
     let installed = ["ProgramFiles", "ProgramFiles(x86)"].map(|name| Some(machine.var(name)?.join("Git")));
-    let usual = [beside_git].into_iter().chain(installed).flatten().map(|root| root.join("bin").join("bash.exe"));
+    let usual = std::iter::once(beside_git).chain(installed).flatten().map(|root| root.join("bin").join("bash.exe"));
     machine.var("CLAUDE_CODE_GIT_BASH_PATH").into_iter().chain(usual).find(|bash| machine.is_file(bash))
 }
 

@@ -13,9 +13,20 @@ use rustls_platform_verifier::Verifier;
 use super::Context;
 use crate::supplied::BoxError;
 
-/// A client without root certificates, which take milliseconds to load, and one with them.
+/// The clients, each built when it is first needed.
 #[derive(Default)]
-pub struct Clients([OnceLock<Client>; 2]);
+pub struct Clients {
+    /// It has no root certificates, which take milliseconds to load.
+    plain: OnceLock<Client>,
+    secure: OnceLock<Client>,
+}
+
+/// Whether the server or the proxy is reached over TLS.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Transport {
+    Plain,
+    Secure,
+}
 
 /// Reads an address. The error does not repeat it, since it may hold a secret.
 pub fn address(text: &str) -> Result<Url, String> {
@@ -31,19 +42,21 @@ pub fn client(url: &Url, context: Context) -> Result<Client, String> {
     // A connection that the server closes while it is idle must be noticed before its next use.
     crate::os::runtime::keep_running();
     let is_secure = url.scheme() == "https" || proxy("http", context).is_some_and(|it| it.starts_with("https:"));
-    let kept = &context.services.web.0[usize::from(is_secure)];
+    let clients = &context.services.web;
+    let (transport, kept) =
+        if is_secure { (Transport::Secure, &clients.secure) } else { (Transport::Plain, &clients.plain) };
     if let Some(client) = kept.get() {
         return Ok(client.clone());
     }
-    let client = build(is_secure, context).map_err(|error| cause(&*error))?;
+    let client = build(transport, context).map_err(|error| cause(&*error))?;
     Ok(kept.get_or_init(|| client).clone())
 }
 
-fn build(is_secure: bool, context: Context) -> Result<Client, BoxError> {
+fn build(transport: Transport, context: Context) -> Result<Client, BoxError> {
     let mut builder = Client::builder()
         .user_agent(concat!("tenterhook/", env!("CARGO_PKG_VERSION")))
         .redirect(reqwest::redirect::Policy::none())
-        .tls_backend_preconfigured(tls(is_secure, context)?)
+        .tls_backend_preconfigured(tls(transport, context)?)
         .no_proxy();
     let direct = format!("{},localhost,127.0.0.0/8,::1", either_case("no_proxy", context).unwrap_or_default());
     let proxies = [proxy("http", context).map(Proxy::http), proxy("https", context).map(Proxy::https)];
@@ -55,12 +68,12 @@ fn build(is_secure: bool, context: Context) -> Result<Client, BoxError> {
 }
 
 /// The process-wide provider is the embedding program's to choose, so it is used but never set.
-fn tls(is_secure: bool, context: Context) -> Result<ClientConfig, BoxError> {
+fn tls(transport: Transport, context: Context) -> Result<ClientConfig, BoxError> {
     #[allow(deprecated, reason = "ring has no post-quantum key exchange; a program that wants one installs its own")]
     let provider =
         CryptoProvider::get_default().cloned().unwrap_or_else(|| Arc::new(rustls::crypto::ring::default_provider()));
     let builder = ClientConfig::builder_with_provider(Arc::clone(&provider)).with_safe_default_protocol_versions()?;
-    if !is_secure {
+    if transport == Transport::Plain {
         return Ok(builder.with_root_certificates(RootCertStore::empty()).with_no_client_auth());
     }
     let mut roots = Vec::new();

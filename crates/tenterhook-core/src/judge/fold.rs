@@ -11,7 +11,7 @@ use crate::verdict::{Decision, EXIT_1, Verdict, Warning};
 /// Adds the judgements to a verdict that holds no hook's yet.
 pub fn fold(event: &Event, judgements: Vec<(Dialect, Judgement)>, verdict: &mut Verdict) {
     let spec = table::spec(event.name());
-    let is_unblockable = spec.unblockable_with.is_some_and(|(field, value)| event.text(field) == Some(value));
+    let is_unblockable = spec.unblockable_with.is_some_and(|exempt| event.text(exempt.field) == Some(exempt.value));
     let is_binding = spec.block.decides() && !is_unblockable;
     let is_chain_blocked = judgements.iter().any(|(dialect, it)| *dialect == Dialect::OpenHands && it.blocks());
     let chain_has_context =
@@ -42,7 +42,9 @@ pub fn fold(event: &Event, judgements: Vec<(Dialect, Judgement)>, verdict: &mut 
             tell(block, reply.reason.take(), verdict);
         }
         if let Some(input) = reply.updated_input.take() {
-            if let Some(earlier) = rewriter.filter(|_| verdict.updated_input.as_ref() != Some(&input)) {
+            if let Some(earlier) = rewriter
+                && verdict.updated_input.as_ref() != Some(&input)
+            {
                 let message = format!(
                     "`{earlier}` and `{}` both rewrite the input; the later one in the config wins",
                     report.name
@@ -79,9 +81,12 @@ fn tell(block: Block, reason: Option<String>, verdict: &mut Verdict) {
 fn add(event: &Event, reply: Reply, verdict: &mut Verdict) {
     verdict.halt |= reply.halt;
     verdict.for_model.extend(reply.context);
-    verdict.for_user.extend(reply.message.into_iter().chain(reply.halt_reason.filter(|_| reply.halt)));
+    verdict.for_user.extend(reply.message);
+    if reply.halt {
+        verdict.for_user.extend(reply.halt_reason);
+    }
     let is_mcp = event.tool_name().is_some_and(|name| name.starts_with("mcp__"));
-    let output = reply.updated_output.or(reply.updated_mcp_output.filter(|_| is_mcp));
+    let output = if is_mcp { reply.updated_output.or(reply.updated_mcp_output) } else { reply.updated_output };
     verdict.updated_output = output.or(verdict.updated_output.take());
     for (key, value) in reply.extras {
         match (verdict.extras.get_mut(&key), value) {
@@ -90,7 +95,9 @@ fn add(event: &Event, reply: Reply, verdict: &mut Verdict) {
                 earlier.push_str(if key == "terminalSequence" { "" } else { "\n" });
                 earlier.push_str(&more);
             }
-            (_, value) => drop(verdict.extras.insert(key, value)),
+            (_, value) => {
+                verdict.extras.insert(key, value);
+            }
         }
     }
 }

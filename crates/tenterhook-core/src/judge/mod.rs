@@ -46,7 +46,11 @@ impl Judgement {
             self.reply.reason = Some(format!("Blocked by the hook `{}`, which gave no reason.", self.report.name));
         }
         self.report.decision = self.reply.decision;
-        self.report.reason = self.reply.reason.clone().filter(|_| self.reply.decision.is_some()).or(self.report.reason);
+        if self.reply.decision.is_some()
+            && let Some(reason) = &self.reply.reason
+        {
+            self.report.reason = Some(reason.clone());
+        }
         if self.report.outcome == Outcome::Passed && (self.reply.decision.is_some() || self.reply.halt) {
             self.report.outcome = Outcome::Decided;
         }

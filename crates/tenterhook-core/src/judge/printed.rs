@@ -103,7 +103,9 @@ fn take_text(stdout: &str, spec: &Spec, reply: &mut Reply) {
     match (claude_code::reply::trim(stdout), spec.stdout) {
         ("", _) | (_, Stdout::Ignored) => {}
         (text, Stdout::Context) => reply.context = Some(text.to_owned()),
-        (text, Stdout::Extra(key)) => drop(reply.extras.insert(key.to_owned(), text.into())),
+        (text, Stdout::Extra(key)) => {
+            reply.extras.insert(key.to_owned(), text.into());
+        }
     }
 }
 

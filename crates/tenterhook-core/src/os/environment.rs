@@ -1,11 +1,11 @@
-//! The folders and variables that hooks are loaded from and run with.
+//! The directories and variables that hooks are loaded from and run with.
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::io;
 use std::path::{Path, PathBuf};
 
-/// Everything that the engine knows of the machine. It reads no variable and no folder that is not named here.
+/// Everything that the engine knows of the machine. It reads no variable and no directory that is not named here.
 #[derive(Clone)]
 pub struct Environment {
     working_dir: PathBuf,
@@ -50,14 +50,14 @@ impl Environment {
         self
     }
 
-    /// Sets the folder of events that name none.
+    /// Sets the directory of events that name none.
     #[must_use]
     pub fn with_working_dir(mut self, working_dir: impl AsRef<Path>) -> Self {
         self.working_dir = self.project.join(working_dir).components().collect();
         self
     }
 
-    /// Sets the folder of the user's own settings, and `HOME` for the hooks.
+    /// Sets the directory of the user's own settings, and `HOME` for the hooks.
     #[must_use]
     pub fn with_home(mut self, home: impl Into<PathBuf>) -> Self {
         let home = home.into();
@@ -66,7 +66,7 @@ impl Environment {
         self
     }
 
-    /// Sets the folder that holds an administrator's `managed-settings.json`.
+    /// Sets the directory that holds an administrator's `managed-settings.json`.
     #[must_use]
     pub fn with_managed_dir(mut self, folder: impl Into<PathBuf>) -> Self {
         self.managed_dir = Some(folder.into());
@@ -80,12 +80,12 @@ impl Environment {
         self
     }
 
-    /// The project's folder.
+    /// The project's directory.
     pub fn project(&self) -> &Path {
         &self.project
     }
 
-    /// The folder of events that name none.
+    /// The directory of events that name none.
     pub fn working_dir(&self) -> &Path {
         &self.working_dir
     }
@@ -95,7 +95,7 @@ impl Environment {
         self.home.as_deref()
     }
 
-    /// The folder of an administrator's settings, if there is one.
+    /// The directory of an administrator's settings, if there is one.
     pub fn managed_dir(&self) -> Option<&Path> {
         self.managed_dir.as_deref()
     }
@@ -110,20 +110,20 @@ impl Environment {
         self.vars.iter().map(|(name, value)| (name.as_os_str(), value.as_os_str()))
     }
 
-    /// The folder of the user's own `hooks.json`.
+    /// The directory of the user's hook file.
     pub fn config_dir(&self) -> Option<PathBuf> {
         let variable = if cfg!(windows) { "APPDATA" } else { "XDG_CONFIG_HOME" };
         Some(self.user_dir(variable, ".config")?.join("tenterhook"))
     }
 
-    /// The folder of the audit log and the approvals. A home that is missing has none, and so is never created.
+    /// The directory of the audit log and the approvals. A home that is missing has none, and so is never created.
     pub fn state_dir(&self) -> Option<PathBuf> {
         let variable = if cfg!(windows) { "LOCALAPPDATA" } else { "XDG_STATE_HOME" };
         let is_in_missing_home = |folder: &Path| self.home().is_some_and(|it| folder.starts_with(it) && !it.is_dir());
         Some(self.user_dir(variable, ".local/state").filter(|folder| !is_in_missing_home(folder))?.join("tenterhook"))
     }
 
-    /// The absolute folder that `variable` names, or else the one at `in_home`.
+    /// The absolute directory that `variable` names, or else the one at `in_home`.
     #[doc(hidden)]
     pub fn user_dir(&self, variable: &str, in_home: &str) -> Option<PathBuf> {
         let named = self.var(variable).map(PathBuf::from).filter(|folder| folder.is_absolute());
@@ -138,7 +138,7 @@ impl Environment {
         in_project.map(Path::to_owned).or_else(in_home).as_deref().unwrap_or(path).display().to_string()
     }
 
-    /// The folder of the user's own settings for Claude Code.
+    /// The directory of the user's own settings for Claude Code.
     #[doc(hidden)]
     pub fn claude_dir(&self) -> Option<PathBuf> {
         self.user_dir("CLAUDE_CONFIG_DIR", ".claude")
@@ -165,7 +165,7 @@ fn canonical_name(name: OsString) -> OsString {
     if cfg!(windows) { name.to_ascii_uppercase() } else { name }
 }
 
-/// The nearest folder with hook files, home excepted; else the git root; else `start`.
+/// The nearest directory with hook files, home excepted; else the git root; else `start`.
 fn find_project(start: &Path, home: Option<&Path>) -> PathBuf {
     let is_home =
         |folder: &Path| home.is_some_and(|home| folder == home || home.canonicalize().is_ok_and(|real| real == folder));

@@ -1,4 +1,4 @@
-//! The machine: its folders and variables, files, processes, and the async runtime.
+//! The machine: its directories and variables, files, processes, and the async runtime.
 
 pub mod environment;
 pub mod file_size;

@@ -8,7 +8,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use crate::os::environment::Environment;
 use sha2::{Digest, Sha256};
 
-/// A file name for anything: a folder's path, a session's id.
+/// A file name for anything: a directory's path, a session's id.
 pub fn file_name(key: &[u8]) -> String {
     format!("{:.32x}.json", Sha256::digest(key))
 }
@@ -17,7 +17,7 @@ pub fn folder(environment: &Environment) -> io::Result<PathBuf> {
     environment.state_dir().ok_or_else(|| io::Error::other("there is no home folder; set HOME"))
 }
 
-/// Creates the folder around a file, for the owner alone.
+/// Creates the directory around a file, for the owner alone.
 pub fn make_room(file: &Path) -> io::Result<()> {
     let mut builder = DirBuilder::new();
     #[cfg(unix)]
@@ -25,7 +25,7 @@ pub fn make_room(file: &Path) -> io::Result<()> {
     builder.recursive(true).create(file.parent().unwrap_or(file))
 }
 
-/// Replaces a file in one step, so that no reader sees half of it. A link stays a link, and the mode stays too.
+/// Replaces a file in one step, so that no reader sees half of it. A symlink stays a symlink, and the mode stays too.
 pub fn replace(path: &Path, text: &str) -> io::Result<()> {
     let to_nothing = || Some(path.parent()?.join(path.read_link().ok()?));
     let path = path.canonicalize().ok().or_else(to_nothing).unwrap_or_else(|| path.to_owned());

@@ -2,9 +2,12 @@
 
 use crate::policy::call::Call;
 use crate::policy::path_pattern::{Anchor, Folders, PathPattern, below};
-use crate::policy::shell::{Command, Line, Word};
+use crate::policy::shell::{Command, Line, UNKNOWN, Word};
 use crate::policy::wildcard;
 use crate::tools::claude_code::former_name;
+
+/// Stands in for a `*` that is no wildcard, while a pattern and a text are compared.
+const LITERAL_STAR: &str = "\0";
 
 #[derive(Debug)]
 pub struct Condition {
@@ -91,11 +94,11 @@ fn prefix(pattern: &str) -> Option<&str> {
 fn text_matches(pattern: &str, text: &str) -> bool {
     let squeezed = |text: &str| text.split([' ', '\t']).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
     // An escaped star stands for itself, so both sides get another character for it.
-    let (pattern, text) = (&squeezed(pattern).replace("\\*", "\0"), &squeezed(text).replace('*', "\0"));
+    let (pattern, text) = (&squeezed(pattern).replace("\\*", LITERAL_STAR), &squeezed(text).replace('*', LITERAL_STAR));
     let starts_with =
         |prefix: &str| text.strip_prefix(prefix).is_some_and(|rest| rest.is_empty() || rest.starts_with(' '));
     match pattern.strip_suffix(":*") {
-        Some(prefix) => starts_with(&prefix.replace('*', "\0")),
+        Some(prefix) => starts_with(&prefix.replace('*', LITERAL_STAR)),
         None => pattern.strip_suffix(" *") == Some(text) || wildcard::matches(pattern, text),
     }
 }
@@ -105,7 +108,7 @@ fn line_matches(pattern: &str, line: &Line, tool: &str) -> bool {
     let program = prefix(pattern).unwrap_or(pattern.strip_suffix('*').unwrap_or("*"));
     let reads_arguments = program.contains([' ', '*']);
     let is_unknown =
-        |word: &Word| word.is_computed() && word.after_variable("HOME").is_none_or(|rest| rest.contains('\0'));
+        |word: &Word| word.is_computed() && word.after_variable("HOME").is_none_or(|rest| rest.contains(UNKNOWN));
     let matches = |text: String| text_matches(pattern, &if tool == "Bash" { text } else { text.to_lowercase() });
     line.intricate
         || !line.doubts.is_empty()
@@ -114,7 +117,7 @@ fn line_matches(pattern: &str, line: &Line, tool: &str) -> bool {
         })
 }
 
-/// As written, without quotes and all that is not a word, and without the program's folder too.
+/// As written, without quotes and all that is not a word, and without the program's directory too.
 fn spellings(command: &Command) -> Vec<String> {
     let Some(program) = command.words.first() else { return Vec::new() };
     let arguments: String = command.arguments().iter().flat_map(|word| [" ", &word.text]).collect();
@@ -128,7 +131,9 @@ fn spellings(command: &Command) -> Vec<String> {
     {
         spellings.push(format!("{} {as_written}", program.text));
     }
-    if let Some(test) = arguments.strip_suffix(" ]").filter(|_| name == "[") {
+    if name == "["
+        && let Some(test) = arguments.strip_suffix(" ]")
+    {
         spellings.push(format!("[{test}"));
     }
     spellings

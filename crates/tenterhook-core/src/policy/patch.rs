@@ -1,4 +1,4 @@
-//! The `*** Begin Patch` format of Codex and Copilot.
+//! The `*** Begin Patch` format, in which an `apply_patch` call changes several files at once.
 //!
 //! The reader takes more than the agents do. A patch that they refuse changes nothing, but one that only they
 //! understood would get past every hook.
@@ -32,7 +32,10 @@ impl FileChange {
             FileChange::Delete { path } => vec![write(path, "")],
             FileChange::Update { path, moved_to, old, new } => {
                 let edit = ("Edit", json!({"file_path": path, "old_string": old, "new_string": new}));
-                [edit].into_iter().chain(moved_to.iter().map(|target| write(target, new))).collect()
+                match moved_to {
+                    Some(target) => vec![edit, write(target, new)],
+                    None => vec![edit],
+                }
             }
         }
     }
@@ -42,7 +45,7 @@ impl FileChange {
             FileChange::Add { path, .. } | FileChange::Delete { path } => (path, None),
             FileChange::Update { path, moved_to, .. } => (path, moved_to.as_deref()),
         };
-        [path.as_str()].into_iter().chain(moved_to)
+        std::iter::once(path.as_str()).chain(moved_to)
     }
 
     fn started_by(line: &str) -> Option<FileChange> {
@@ -60,7 +63,9 @@ impl FileChange {
         let append = |text: &mut String, line: &str| text.extend([line, "\n"]);
         match self {
             FileChange::Add { content, .. } => {
-                line.strip_prefix('+').into_iter().for_each(|line| append(content, line))
+                if let Some(added) = line.strip_prefix('+') {
+                    append(content, added);
+                }
             }
             FileChange::Delete { .. } => {}
             FileChange::Update { moved_to, old, new, .. } => match line.split_at_checked(1).unwrap_or(("", line)) {
@@ -81,7 +86,7 @@ impl FileChange {
 
 pub fn read(text: &str) -> Result<Vec<FileChange>, String> {
     let mut lines = text.trim_start_matches('\u{feff}').lines();
-    // Some models wrap the patch in the markers of a here-document, which Codex forgives.
+    // Some models wrap the patch in the markers of a here-document, and such a patch is still applied.
     if !lines.any(|line| line.trim() == "*** Begin Patch") {
         return Err("the patch has no `*** Begin Patch` line".to_owned());
     }
@@ -125,7 +130,7 @@ mod tests {
     }
 
     #[test]
-    fn what_codex_forgives_is_read() {
+    fn a_loosely_written_patch_is_read() {
         for patch in [
             "\n  *** Begin Patch \n  *** Add File: a \n+1\n *** End Patch \n\n",
             "*** Begin Patch\r\n*** Add File: a\r\n+1\r\n*** End Patch\r\n",

@@ -40,7 +40,7 @@ impl Folders {
         Folders { cwd: plain(places.cwd), project: plain(places.project), home: places.home.map_or("/~".into(), plain) }
     }
 
-    /// The same places with the project or the home under another name, where a link leads to one of them or to
+    /// The same places with the project or the home under another name, where a symlink leads to one of them or to
     /// `file`. A guard must hold however the agent spells them.
     pub fn aliases(&self, places: Places, file: Option<&Path>) -> Vec<Folders> {
         let named = [Some(places.cwd), Some(places.project), places.home, file].into_iter().flatten();
@@ -67,7 +67,7 @@ impl Folders {
         projects.chain(places.home.into_iter().flat_map(names).map(|home| Folders { home, ..self.clone() })).collect()
     }
 
-    /// Links are not followed.
+    /// Symlinks are not followed.
     pub fn resolve(&self, folder: &str, written: &str) -> String {
         match written.strip_prefix('~').filter(|rest| rest.is_empty() || rest.starts_with('/')) {
             Some(rest) => join(&self.home, rest.trim_start_matches('/')),
@@ -147,7 +147,7 @@ impl PathPattern {
         self.glob.contains(['[', '\\']).then(|| self.builder().err()).flatten().map(|error| error.to_string())
     }
 
-    /// The folder that the pattern starts from.
+    /// The directory that the pattern starts from.
     pub fn base<'a>(&self, folders: &'a Folders) -> &'a str {
         match self.anchor {
             Anchor::Anywhere | Anchor::Project => &folders.project,
@@ -161,7 +161,7 @@ impl PathPattern {
         below(self.base(folders), path).or((self.anchor == Anchor::Anywhere).then_some(path))
     }
 
-    /// Whether it matches the file or a folder above it. A pattern that cannot be built matches.
+    /// Whether it matches the file or a directory above it. A pattern that cannot be built matches.
     pub fn matches(&self, path: &str, folders: &Folders) -> bool {
         let Some(path) = self.scope(path, folders).filter(|path| self.literals().all(|text| path.contains(text)))
         else {

@@ -47,7 +47,10 @@ mod tests {
 
     #[test]
     fn a_shape_keeps_its_known_parts() {
-        assert!(could_become("g\0t", "git") && could_become("g\u{2}t", "git") && could_become("\u{1}", ""));
-        assert!(!could_become("g\0x", "git") && !could_become("git\u{2}", "git"));
+        assert!(could_become(&format!("g{UNKNOWN}t"), "git"));
+        assert!(could_become(&format!("g{ANY_CHARACTER}t"), "git"));
+        assert!(could_become(&ANY_NAME.to_string(), ""));
+        assert!(!could_become(&format!("g{UNKNOWN}x"), "git"));
+        assert!(!could_become(&format!("git{ANY_CHARACTER}"), "git"));
     }
 }

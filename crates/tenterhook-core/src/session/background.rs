@@ -58,7 +58,8 @@ impl Background {
                 judgement.reply.extras.get("envExports").and_then(|it| it.as_str()).map(|it| format!("{it}\n")),
             );
             texts.for_model.extend(judgement.reply.context);
-            texts.for_user.extend(judgement.reply.message.into_iter().chain(judgement.notice));
+            texts.for_user.extend(judgement.reply.message);
+            texts.for_user.extend(judgement.notice);
             mail.arrived.notify_waiters();
         });
         let mut tasks = lock(&self.tasks);

@@ -19,6 +19,7 @@ use crate::base::json::Object;
 use crate::config::HookSet;
 use crate::config::hook::SourceKind;
 use crate::config::loader::Loader;
+use crate::config::mode::Mode;
 use crate::engine::{Engine, Leftover, Scope};
 use crate::event::table::{Boundary, Exports};
 use crate::event::{Event, IdOrigin};
@@ -190,8 +191,8 @@ impl Session {
     fn add_guest(&self, key: String, file: &Path, kind: SourceKind) -> Vec<Warning> {
         let engine = &self.0.engine.0;
         let mut loader = Loader::new(&engine.environment).under(&engine.set.settings);
-        loader.frontmatter(&engine.environment.working_dir().join(file), kind, false);
-        let set = Arc::new(loader.finish(engine.options.strict));
+        loader.frontmatter(&engine.environment.working_dir().join(file), kind, Mode::Faithful);
+        let set = Arc::new(loader.finish(Mode::strict_if(engine.options.strict)));
         let (warnings, is_subagent) = (set.warnings.clone(), kind == SourceKind::Subagent);
         let mut state = lock(&self.0.state);
         state.guests.retain(|guest| (guest.is_subagent, &guest.key) != (is_subagent, &key));

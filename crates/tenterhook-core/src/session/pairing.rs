@@ -20,8 +20,7 @@ pub struct Pending(VecDeque<Call>);
 #[derive(Debug, Serialize, Deserialize)]
 struct Call {
     id: String,
-    /// Of the tool and its input, as asked for and as rewritten.
-    fingerprints: [u64; 2],
+    fingerprints: Fingerprints,
     has_twin: bool,
     /// Of its command or file, which is all that a permission request is sure to repeat.
     #[serde(default)]
@@ -29,6 +28,26 @@ struct Call {
     /// Its permission was refused, so a result is more likely that of an equal call.
     #[serde(default)]
     is_refused: bool,
+}
+
+/// Hashes of a call's tool and input. They are stored as a pair.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(from = "[u64; 2]", into = "[u64; 2]")]
+struct Fingerprints {
+    asked_for: u64,
+    rewritten: u64,
+}
+
+impl From<[u64; 2]> for Fingerprints {
+    fn from([asked_for, rewritten]: [u64; 2]) -> Self {
+        Self { asked_for, rewritten }
+    }
+}
+
+impl From<Fingerprints> for [u64; 2] {
+    fn from(fingerprints: Fingerprints) -> Self {
+        [fingerprints.asked_for, fingerprints.rewritten]
+    }
 }
 
 pub fn new_id() -> String {
@@ -43,18 +62,17 @@ pub fn lacks_id(event: &Event) -> bool {
 impl Pending {
     /// Notes a call whose id was made up, unless the verdict keeps it from running.
     pub fn expect(&mut self, call: &Event, verdict: &Verdict) {
-        let Some(id) =
-            call.tool_use_id().filter(|_| call.spec().call == Some(CallStep::Starts) && !verdict.is_blocked())
-        else {
+        if call.spec().call != Some(CallStep::Starts) || verdict.is_blocked() {
             return;
-        };
+        }
+        let Some(id) = call.tool_use_id() else { return };
         let asked_for = fingerprint(call);
         let rewritten = verdict.updated_input.as_ref().map_or(asked_for, |input| fingerprint(&call.rewritten(input)));
         if self.0.len() == MOST_PENDING {
             self.0.pop_front();
         }
         let subject = subject(verdict.updated_input.as_ref().unwrap_or(call.tool_input()));
-        let fingerprints = [asked_for, rewritten];
+        let fingerprints = Fingerprints { asked_for, rewritten };
         self.0.push_back(Call { id: id.to_owned(), fingerprints, has_twin: false, subject, is_refused: false });
     }
 
@@ -62,8 +80,9 @@ impl Pending {
     pub fn note_permission(&mut self, request: &Event, verdict: &Verdict) {
         if request.spec().call == Some(CallStep::AsksPermission) && verdict.is_blocked() {
             let wanted = subject(request.tool_input());
-            let call = self.0.iter_mut().rfind(|call| call.subject == wanted && !call.is_refused);
-            call.into_iter().for_each(|call| call.is_refused = true);
+            if let Some(call) = self.0.iter_mut().rfind(|call| call.subject == wanted && !call.is_refused) {
+                call.is_refused = true;
+            }
         }
     }
 
@@ -74,13 +93,19 @@ impl Pending {
             return (new_id(), IdOrigin::MadeUp);
         }
         let wanted = fingerprint(event);
-        let as_run =
-            |form: usize| (0..self.0.len()).filter(|at| self.0[*at].fingerprints[form] == wanted).collect::<Vec<_>>();
-        let mut equal = Some(as_run(1)).filter(|found| !found.is_empty()).unwrap_or_else(|| as_run(0));
+        let all = 0..self.0.len();
+        let mut equal: Vec<usize> = all.clone().filter(|at| self.0[*at].fingerprints.rewritten == wanted).collect();
+        if equal.is_empty() {
+            equal = all.filter(|at| self.0[*at].fingerprints.asked_for == wanted).collect();
+        }
         if equal.iter().any(|at| !self.0[*at].is_refused) {
             equal.retain(|at| !self.0[*at].is_refused);
         }
-        equal.iter().for_each(|at| self.0[*at].has_twin |= equal.len() > 1);
+        if equal.len() > 1 {
+            for at in &equal {
+                self.0[*at].has_twin = true;
+            }
+        }
         match equal.first().and_then(|first| self.0.remove(*first)) {
             Some(call) => (call.id, if call.has_twin { IdOrigin::Guessed } else { IdOrigin::MadeUp }),
             None => (new_id(), IdOrigin::MadeUp),

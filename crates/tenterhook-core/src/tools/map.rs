@@ -16,7 +16,7 @@ pub struct Tool {
     /// Claude Code's name for it.
     pub canonical: String,
     /// Where one tool does several jobs: the key and value that choose this one.
-    selector: Option<(String, String)>,
+    selector: Option<Selector>,
     keys: Vec<Key>,
     other_keys: OtherKeys,
     /// See [`Tool::alias`].
@@ -64,7 +64,7 @@ impl Tool {
 
     /// The row is only for the calls whose `key` has this value.
     pub fn when(self, key: &str, value: &str) -> Self {
-        Self { selector: Some((key.to_owned(), value.to_owned())), ..self }
+        Self { selector: Some(Selector { key: key.to_owned(), value: value.to_owned() }), ..self }
     }
 
     /// Hooks see the listed keys and no others, each as text.
@@ -103,7 +103,7 @@ impl Tool {
         if self.other_keys == OtherKeys::Kept {
             return renamed(input, |key| self.renamed_keys().find(|(_, name)| *name == key).map(|(own, _)| own));
         }
-        let selector = self.selector.iter().map(|(key, value)| (key.as_str(), Value::from(value.as_str())));
+        let selector = self.selector.iter().map(|Selector { key, value }| (key.as_str(), Value::from(value.as_str())));
         selector.chain(self.renamed_keys().map(|(own, canonical)| (own, input[canonical].clone()))).collect()
     }
 
@@ -157,7 +157,8 @@ impl ToolMap {
 
     /// The row for one of the agent's calls.
     pub fn find(&self, name: &str, input: &Value) -> Option<&Tool> {
-        let is_selected = |tool: &Tool| tool.selector.as_ref().is_none_or(|(key, value)| input[key] == *value);
+        let is_selected =
+            |tool: &Tool| tool.selector.as_ref().is_none_or(|Selector { key, value }| input[key] == *value);
         self.0.iter().find(|tool| tool.name == name && is_selected(tool))
     }
 
@@ -194,4 +195,11 @@ impl ToolMap {
             None => Ok(rewritten.clone()),
         }
     }
+}
+
+/// The key and value in a call's input that pick one of several tools with the same name.
+#[derive(Clone, Debug)]
+struct Selector {
+    key: String,
+    value: String,
 }

@@ -1,4 +1,4 @@
-//! The hook files that bear on a folder, each with what the user last approved of it.
+//! The hook files that bear on a directory, each with what the user last approved of it.
 
 use std::collections::BTreeMap;
 use std::io::{self};
@@ -17,12 +17,12 @@ const VERSION: u32 = 1;
 
 pub struct HookFile {
     pub path: PathBuf,
-    /// None for the user's own.
+    /// None for the user's hook file.
     pub project: Option<PathBuf>,
     /// The same in every worktree of a repository.
     key: PathBuf,
     pub standing: Standing,
-    /// When the folder that was approved had been made.
+    /// When the directory that was approved had been made.
     approved_folder: Option<SystemTime>,
 }
 
@@ -58,7 +58,7 @@ impl Approval {
 }
 
 impl HookFile {
-    /// The user's hook file, then those at and above these folders, outermost first. One counts if it exists or has
+    /// The user's hook file, then those at and above these directories, outermost first. One counts if it exists or has
     /// an approval, so neither deleting it nor hiding it behind another takes it out of force.
     pub fn all(environment: &Environment, starts: &[&Path]) -> Vec<Self> {
         let store = store(environment).ok();
@@ -100,7 +100,7 @@ impl HookFile {
         !copies.iter().all(is_same)
     }
 
-    /// Whether the project's folder is another than the one that was approved, as after cloning to the same path.
+    /// Whether the project's directory is another than the one that was approved, as after cloning to the same path.
     pub fn is_in_a_new_folder(&self) -> bool {
         self.approved_folder.zip(self.folder_created()).is_some_and(|(then, now)| then != now)
     }
@@ -127,20 +127,34 @@ impl HookFile {
                 .to_string_lossy()
                 .into_owned()
         };
-        self.save(environment, false, copies.iter().map(|(path, text)| (stored(path), text.clone())).collect())
+        self.save(
+            environment,
+            Choice::Approve(copies.iter().map(|(path, text)| (stored(path), text.clone())).collect()),
+        )
     }
 
     pub fn ignore(&self, environment: &Environment) -> io::Result<()> {
-        self.save(environment, true, BTreeMap::new())
+        self.save(environment, Choice::Ignore)
     }
 
-    fn save(&self, environment: &Environment, ignored: bool, files: BTreeMap<String, String>) -> io::Result<()> {
+    fn save(&self, environment: &Environment, choice: Choice) -> io::Result<()> {
+        let (ignored, files) = match choice {
+            Choice::Approve(files) => (false, files),
+            Choice::Ignore => (true, BTreeMap::new()),
+        };
         let (hook_file, folder_created) = (self.key.display().to_string(), self.folder_created());
         let approval = Approval { version: VERSION, hook_file, ignored, files, folder_created };
         let path = store(environment)?.join(file_name(&self.key));
         state::make_room(&path)?;
         state::replace(&path, &serde_json::to_string(&approval)?)
     }
+}
+
+/// What the user decided about a hook file.
+enum Choice {
+    /// With the text of each file that was reviewed, by path.
+    Approve(BTreeMap<String, String>),
+    Ignore,
 }
 
 fn store(environment: &Environment) -> io::Result<PathBuf> {

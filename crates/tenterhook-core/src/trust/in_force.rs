@@ -7,6 +7,7 @@ use crate::config::HookSet;
 use crate::config::hook::{Handler, Hook, SourceKind};
 use crate::config::identity::{Definition, Provenance};
 use crate::config::loader::Loader;
+use crate::config::mode::Mode;
 use crate::os::environment::Environment;
 use crate::os::files::{Copies, Files};
 use crate::verdict::OnFailure;
@@ -100,7 +101,7 @@ pub fn load(
         }
         approved.hooks.extend(hooks.into_iter().filter_map(|hook| withhold(hook, &cause)));
     }
-    let mut set = approved.finish(false);
+    let mut set = approved.finish(Mode::Faithful);
     set.lockout = set.lockout.or(lockout);
     InForce { set, notices }
 }
@@ -114,11 +115,11 @@ pub fn is_left_to_the_agent(hook: &Hook, run_by_agent: &HashSet<Provenance>) -> 
     is_included(hook) && run_by_agent.contains(&Provenance::of(hook))
 }
 
-/// The hooks of tenterhook's own files, as they are now.
+/// The hooks of tenterhook's hook files, as they are now.
 pub fn present_hooks(environment: &Environment) -> HookSet {
     let mut loader = Loader::new(environment);
     loader.hook_files();
-    loader.finish(false)
+    loader.finish(Mode::Faithful)
 }
 
 /// The file as it is on the disk now.

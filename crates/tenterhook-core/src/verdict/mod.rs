@@ -55,9 +55,9 @@ impl Verdict {
     /// Refuses a tool call for a reason that is no hook's.
     #[doc(hidden)]
     pub fn refuse(&mut self, reason: String) {
-        self.reason = match self.reason.take().filter(|_| self.is_blocked()) {
-            Some(earlier) => Some(format!("{earlier}\n{reason}")),
-            None => Some(reason.clone()),
+        self.reason = match self.reason.take() {
+            Some(earlier) if self.is_blocked() => Some(format!("{earlier}\n{reason}")),
+            _ => Some(reason.clone()),
         };
         self.decision = Decision::Block;
         self.updated_input = None;

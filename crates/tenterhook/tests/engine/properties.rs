@@ -8,6 +8,7 @@ use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 use tenterhook::{Callbacks, Engine, Environment, Event, OnFailure, Verdict};
 use tenterhook_core::config::loader::Loader;
+use tenterhook_core::config::mode::Mode;
 use tenterhook_core::dialect::{Dialect, denial};
 use tenterhook_core::event::table::{self, Block, EVENTS};
 use tenterhook_core::os::files::Files;
@@ -135,8 +136,8 @@ proptest! {
         for file in CONFIG_FILES {
             let (path, mut loader) = (environment.project().join(file), Loader::new(&environment));
             loader.files = Files::Copies([(path.clone(), tenterhook_core::base::json::decode(&bytes).into())].into());
-            loader.named(&path, false);
-            for flaw in loader.finish(false).flaws {
+            loader.named(&path, Mode::Faithful);
+            for flaw in loader.finish(Mode::Faithful).flaws {
                 prop_assert!(flaw.document.text.get(flaw.span.clone()).is_some(), "{:?}", flaw);
                 prop_assert!(flaw.warning().message.starts_with(&flaw.document.label));
             }

@@ -8,6 +8,7 @@ use tenterhook_core::base::json;
 use tenterhook_core::config::HookSet;
 use tenterhook_core::config::document::Syntax;
 use tenterhook_core::config::hook::{Handler, Hook, SourceKind};
+use tenterhook_core::config::mode::Mode;
 use tenterhook_core::dialect::Dialect;
 use tenterhook_core::dialect::matcher::Matcher;
 use tenterhook_core::event::table::{self, Spec, Stdout};
@@ -22,7 +23,7 @@ use crate::agents::profile::stand_in::Heard;
 
 pub const OWN_HOOKS: OwnHooks = OwnHooks {
     running: Running {
-        load: |loader, project| loader.file(&project.join(ENTRY.project_file), SourceKind::Settings, false),
+        load: |loader, project| loader.file(&project.join(ENTRY.project_file), SourceKind::Settings, Mode::Faithful),
         imitate,
         hear: Some(hear),
         ..Running::NONE

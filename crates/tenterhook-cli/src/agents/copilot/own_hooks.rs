@@ -10,6 +10,7 @@ use tenterhook_core::config::HookSet;
 use tenterhook_core::config::document::Syntax;
 use tenterhook_core::config::hook::{Handler, Hook, SourceKind};
 use tenterhook_core::config::loader::Loader;
+use tenterhook_core::config::mode::Mode;
 use tenterhook_core::event::table;
 
 use super::entry::trusts;
@@ -77,7 +78,7 @@ pub const OWN_HOOKS: OwnHooks = OwnHooks {
 fn load(loader: &mut Loader, project: &Path) {
     for file in CLAUDE_CODE_FILES.iter().map(|name| project.join(name)) {
         if !drops(&file) {
-            loader.file(&file, SourceKind::Settings, false);
+            loader.file(&file, SourceKind::Settings, Mode::Faithful);
         }
     }
 }

@@ -9,6 +9,7 @@ use tenterhook_core::base::json;
 use tenterhook_core::config::flaw::Cost;
 use tenterhook_core::config::hook::SourceKind;
 use tenterhook_core::config::loader::Loader;
+use tenterhook_core::config::mode::Mode;
 
 use super::Agent;
 
@@ -96,7 +97,7 @@ impl EntryFile<'_> {
     /// For an agent whose files the engine reads.
     pub fn why_lost(&self, kind: SourceKind, environment: &Environment) -> Option<String> {
         let mut loader = Loader::new(environment);
-        loader.file(self.path, kind, false);
+        loader.file(self.path, kind, Mode::Faithful);
         if !loader.hooks.is_empty() {
             return None;
         }

@@ -8,6 +8,7 @@ use tenterhook_core::config::HookSet;
 use tenterhook_core::config::document::Syntax;
 use tenterhook_core::config::identity::Provenance;
 use tenterhook_core::config::loader::Loader;
+use tenterhook_core::config::mode::Mode;
 
 use super::Agent;
 use super::answer::Reply;
@@ -224,7 +225,7 @@ impl Agent {
         let environment = environment.clone().with_project(project);
         let mut loader = Loader::new(&environment);
         (self.running().load)(&mut loader, project);
-        loader.finish(false).hooks.iter().map(|hook| Provenance::of(hook)).collect()
+        loader.finish(Mode::Faithful).hooks.iter().map(|hook| Provenance::of(hook)).collect()
     }
 }
 

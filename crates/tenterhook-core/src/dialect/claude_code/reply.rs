@@ -49,7 +49,8 @@ fn reply(mut outer: Object, spec: &Spec) -> Result<Reply, String> {
         return Ok(Reply::default());
     }
     check(&outer, &FIELDS)?;
-    let outer_decision = take_text(&mut outer, "decision").filter(|_| spec.block_by.takes_decision());
+    let written_decision = take_text(&mut outer, "decision");
+    let outer_decision = if spec.block_by.takes_decision() { written_decision } else { None };
     let blocks = outer_decision.as_deref() == Some("block");
     let mut inner = match outer.shift_remove("hookSpecificOutput").map(json::object) {
         None => Object::new(),
@@ -145,7 +146,8 @@ pub fn answer(text: &str, question: &Question, spec: &Spec) -> Said {
     let text = fenced.map_or(text, |text| text.trim_start_matches(char::is_alphabetic));
     let mut answer = json::parse(text).map(json::object).unwrap_or_default();
     let well_typed = check(&answer, &[("reason", Type::Text), ("impossible", Type::Flag)]).is_ok();
-    let Some(ok) = answer.get("ok").and_then(Value::as_bool).filter(|_| well_typed) else {
+    let ok = if well_typed { answer.get("ok").and_then(Value::as_bool) } else { None };
+    let Some(ok) = ok else {
         return Said::Invalid(r#"the model did not answer {"ok": true} or {"ok": false, "reason": "..."}"#.to_owned());
     };
     let given_up = spec.block == Block::KeepsWorking && answer.get("impossible") == Some(&Value::Bool(true));

@@ -44,7 +44,7 @@ pub fn from_canonical(event: &Event, environment: &Environment) -> Object {
 }
 
 fn observation(event: &Event) -> Value {
-    let error = event.get("error").filter(|_| event.name() == "PostToolUseFailure");
+    let error = if event.name() == "PostToolUseFailure" { event.get("error") } else { None };
     let Some(result) = error.or(event.get("tool_response")) else { return Value::Null };
     let text = result_text(result);
     let mut observation = json!({"content": [{"type": "text", "text": text}], "is_error": error.is_some()});

@@ -23,7 +23,7 @@ pub fn read(stdout: &str, spec: &Spec) -> Said {
         decision: blocks.then_some(Decision::Block),
         explains_exit: reason.is_some(),
         reason,
-        context: text(&object, "additionalContext").filter(|_| reaches_the_model),
+        context: if reaches_the_model { text(&object, "additionalContext") } else { None },
         ..Reply::default()
     }
     .into()

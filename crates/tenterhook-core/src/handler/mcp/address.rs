@@ -21,15 +21,15 @@ pub enum Address {
 impl Address {
     pub fn of(server: &Server, context: Context) -> Result<Self, String> {
         let project = context.job.hook.project(context.environment);
-        let mut own = BTreeMap::from([("CLAUDE_PROJECT_DIR", project)]);
+        let mut paths = BTreeMap::from([("CLAUDE_PROJECT_DIR", project)]);
         if let Some(plugin) = &server.plugin {
-            own.extend([("CLAUDE_PLUGIN_ROOT", &*plugin.root), ("CLAUDE_PLUGIN_DATA", &plugin.data)]);
+            paths.extend([("CLAUDE_PLUGIN_ROOT", &*plugin.root), ("CLAUDE_PLUGIN_DATA", &plugin.data)]);
         }
         let value = |placeholder: &str| {
             let (name, default) = placeholder.split_once(":-").map_or((placeholder, None), |(a, b)| (a, Some(b)));
             let option = || server.plugin.as_ref()?.options.get(name.strip_prefix("user_config.")?).cloned();
             let found =
-                own.get(name).map(|path| path.display().to_string()).or_else(option).or_else(|| context.var(name));
+                paths.get(name).map(|path| path.display().to_string()).or_else(option).or_else(|| context.var(name));
             match found.or(default.map(str::to_owned)) {
                 None if !name.is_empty() => Err(format!("its MCP server needs the variable {name}, which is not set")),
                 found => Ok(found),
@@ -45,7 +45,7 @@ impl Address {
                 let mut vars: BTreeMap<OsString, OsString> =
                     context.environment.vars().map(|(name, value)| (name.into(), value.into())).collect();
                 vars.extend(context.settings.env.iter().map(|(name, value)| (name.into(), value.into())));
-                vars.extend(own.iter().map(|(name, path)| (name.into(), path.into())));
+                vars.extend(paths.iter().map(|(name, path)| (name.into(), path.into())));
                 for (name, text) in &server.env {
                     vars.insert(name.into(), fill(text)?.into());
                 }

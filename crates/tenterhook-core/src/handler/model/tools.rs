@@ -86,7 +86,7 @@ impl Project {
         })
     }
 
-    /// The real path, with links followed. One message serves both faults, so it tells nothing of the outside.
+    /// The real path, with symlinks followed. One message serves both faults, so it tells nothing of the outside.
     fn inside(&self, path: &Path) -> Result<PathBuf, String> {
         let real = self.root.join(path).canonicalize().ok().filter(|real| real.starts_with(&self.root));
         real.ok_or_else(|| format!("{} does not exist inside the project", path.display()))
@@ -96,7 +96,7 @@ impl Project {
         file.strip_prefix(&self.root).unwrap_or(file).display().to_string()
     }
 
-    /// The regular files under `path`, by name. Links are not followed.
+    /// The regular files under `path`, by name. Symlinks are not followed.
     fn files(&self, path: Option<PathBuf>, glob: Option<&str>) -> Result<impl Iterator<Item = PathBuf>, BoxError> {
         let start = self.inside(&path.unwrap_or_default())?;
         let mut wanted = OverrideBuilder::new(&start);

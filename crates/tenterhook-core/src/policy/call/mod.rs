@@ -1,6 +1,6 @@
 //! A tool call, as conditions and rules see it.
 
-pub(super) mod clues;
+pub(super) mod candidates;
 pub(super) mod operands;
 pub(super) mod touch;
 
@@ -51,7 +51,7 @@ impl<'a> Call<'a> {
         self.input.get(name)?.as_str()
     }
 
-    /// The shell line or the patch. Copilot sends a patch as a bare string.
+    /// The shell line or the patch. A patch may come as a bare string in place of an object.
     pub(crate) fn text(&self) -> &'a str {
         self.field("command").or(self.input.as_str()).unwrap_or_default()
     }

@@ -11,18 +11,18 @@ const NOT_FILES: &str = "exclude exclude-dir ignore ignore-pattern message title
 /// From the weakest to the strongest.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Effect {
-    /// A bare word for an unknown program. In `kubectl get secrets` it is no folder.
+    /// A bare word for an unknown program. In `kubectl get secrets` it is no directory.
     Name,
     Read,
     Write,
-    /// Removes or replaces a folder with all that it holds.
+    /// Removes or replaces a directory with all that it holds.
     WriteTree,
 }
 
 pub struct Operand {
     pub shape: String,
     pub effect: Effect,
-    /// The file is only there if the last argument of `cp a b` is a folder.
+    /// The file is only there if the last argument of `cp a b` is a directory.
     pub is_guess: bool,
 }
 
@@ -32,7 +32,7 @@ impl Operand {
     }
 }
 
-/// A word's shape, with the variables that stand for known folders filled in.
+/// A word's shape, with the variables that stand for known directories filled in.
 pub fn spelt(word: &Word) -> String {
     let home = word.after_variable("HOME").map(|rest| format!("~{rest}"));
     let here = || word.after_variable("PWD").or(word.after_variable("(pwd)")).map(|rest| format!(".{rest}"));
@@ -98,7 +98,9 @@ fn named(arguments: &[Word], bare: Effect) -> Vec<Operand> {
             parts = Vec::from_iter(shape.strip_prefix("file://"));
         } else if !shape.contains(char::is_whitespace) {
             parts.extend(shape.split(['=', '@', ':', ',']).filter(|part| part.len() < shape.len()));
-            parts.extend(shape.get(2..).filter(|_| shape.starts_with('-') && option.is_none()));
+            if shape.starts_with('-') && option.is_none() {
+                parts.extend(shape.get(2..));
+            }
         }
         let effect = |part: &str| if part.contains(['/', '.']) { Effect::Read } else { bare };
         let files = parts.into_iter().filter(|part| !part.starts_with('-'));
@@ -139,10 +141,12 @@ fn copied(program: &str, arguments: &[Word]) -> Vec<Operand> {
     let is_tree = program == "mv" || options.has("r R a recursive archive");
     let mut operands = each(sources.iter().copied(), if program == "mv" { Effect::WriteTree } else { Effect::Read });
     // No path is this long, and it would be copied once for each source.
-    for source in sources.iter().filter(|_| target.len() <= super::touch::MAX_PATH) {
-        let name = source.shape().trim_end_matches('/').rsplit('/').next().unwrap_or_default();
-        let effect = if is_tree && !matches!(name, "" | "." | "..") { Effect::WriteTree } else { Effect::Write };
-        operands.push(Operand { shape: format!("{target}/{name}"), effect, is_guess: !is_folder });
+    if target.len() <= super::touch::MAX_PATH {
+        for source in sources.iter() {
+            let name = source.shape().trim_end_matches('/').rsplit('/').next().unwrap_or_default();
+            let effect = if is_tree && !matches!(name, "" | "." | "..") { Effect::WriteTree } else { Effect::Write };
+            operands.push(Operand { shape: format!("{target}/{name}"), effect, is_guess: !is_folder });
+        }
     }
     operands.push(Operand::new(target, Effect::Write));
     operands
@@ -170,7 +174,10 @@ fn without_jq_variables(program: &str, arguments: &[Word]) -> Vec<Word> {
     let (mut kept, mut words) = (Vec::new(), arguments.iter());
     while let Some(word) = words.next() {
         match (program, word.text.as_str()) {
-            ("jq" | "yq", "--arg" | "--argjson") => drop(words.nth(1)),
+            ("jq" | "yq", "--arg" | "--argjson") => {
+                // The name and the value.
+                words.nth(1);
+            }
             ("yq", "e" | "eval" | "ea" | "eval-all") if kept.is_empty() => {}
             _ => kept.push(word.clone()),
         }
@@ -233,12 +240,14 @@ fn git(arguments: &[Word]) -> Vec<Operand> {
     };
     if let Some(folder) = global.value("C").filter(|folder| folder.len() <= super::touch::MAX_PATH) {
         let relative = operands.iter_mut().filter(|operand| !operand.shape.starts_with(['/', '~']));
-        relative.for_each(|operand| operand.shape = format!("{folder}/{}", operand.shape));
+        for operand in relative {
+            operand.shape = format!("{folder}/{}", operand.shape);
+        }
     }
     operands
 }
 
-/// A folder that git puts back or cleans counts for what it holds. The whole tree does not: that is everyday work.
+/// A directory that git puts back or cleans counts for what it holds. The whole tree does not: that is everyday work.
 fn reverted<'a>(words: impl IntoIterator<Item = &'a Word>) -> Vec<Operand> {
     let effect = |word: &Word| {
         if word.text.trim_matches(['.', '/', '*']).is_empty() { Effect::Write } else { Effect::WriteTree }

@@ -12,7 +12,7 @@ pub const MAX_PATH: usize = 4096;
 
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Touch {
-    /// Resolved, and still with the marks of a word's shape. An unknown folder is `/` and [`UNKNOWN`].
+    /// Resolved, and still with the marks of a word's shape. An unknown directory is `/` and [`UNKNOWN`].
     pub path: String,
     pub effect: Effect,
     pub is_guess: bool,
@@ -46,7 +46,10 @@ fn of_tool(call: &Call) -> Vec<Operand> {
         _ => Effect::Write,
     };
     let mut shapes = Vec::from_iter(call.path().map(str::to_owned));
-    let globs = call.field("glob").filter(|_| matches!(call.tool_name, "Grep" | "Glob")).unwrap_or_default();
+    let globs = match call.tool_name {
+        "Grep" | "Glob" => call.field("glob").unwrap_or_default(),
+        _ => "",
+    };
     for glob in globs.split_whitespace().filter(|glob| !glob.starts_with('!')).take(64).flat_map(shell::alternatives) {
         let (folder, glob) = (call.path().unwrap_or("."), Word::glob(glob.trim_start_matches("**/")));
         shapes.push(format!("{folder}/{}", glob.shape()));
@@ -63,7 +66,7 @@ fn of_line(line: &Line, folders: &Folders, mut add: impl FnMut(&str, Vec<Operand
     for change in &line.folder_changes {
         let from = change.from.and_then(|index| visited.get(index)).unwrap_or(&folders.cwd);
         let to = resolve(folders, from, &operands::spelt(&change.to));
-        // Each later path repeats the folder, so one that is absurdly long would cost its square.
+        // Each later path repeats the directory, so one that is absurdly long would cost its square.
         visited.push(if to.len() <= folders.cwd.len() + 512 { to } else { format!("/{UNKNOWN}") });
     }
     let mut piped_patches_read = false;

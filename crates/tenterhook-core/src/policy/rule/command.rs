@@ -1,7 +1,7 @@
 //! A pattern of `commands`.
 
 use super::{Hit, strongest};
-use crate::policy::call::{Call, clues};
+use crate::policy::call::{Call, candidates};
 use crate::policy::shell::{Command, Word, is_among, is_wild, program_name};
 use crate::policy::wildcard;
 
@@ -77,7 +77,7 @@ impl CommandPattern {
         let hits = line.commands.iter().filter_map(|command| self.try_command(command, call, &mut in_values));
         strongest(hits).or_else(|| {
             let doubt = line.doubts.first()?;
-            let mentions = clues::mentions(call);
+            let mentions = candidates::mentions(call);
             let holds_words = self.terms.iter().all(|term| mentions.iter().any(|word| term.accepts(word)))
                 && mentions.iter().any(|word| self.may_name(&program_name(word)));
             holds_words.then(|| Hit::Doubtful(format!("{doubt}, and it holds the words of `{}`", self.written)))
@@ -117,7 +117,7 @@ impl CommandPattern {
             }
         }
         let in_values = in_values.get_or_insert_with(|| {
-            self.terms.iter().map(|term| clues::values(call).iter().any(|value| term.accepts(value))).collect()
+            self.terms.iter().map(|term| candidates::values(call).iter().any(|value| term.accepts(value))).collect()
         });
         let may_be_there = |index: usize, word: &Word| {
             is_there(index, word) || self.terms[index].may_come_from(word, in_values[index])
@@ -162,10 +162,12 @@ impl Term {
     fn may_come_from(&self, word: &Word, in_values: bool) -> bool {
         let shape = word.shape();
         let could_become = || self.alternatives.iter().any(|text| wildcard::could_become(shape, text));
-        match word.is_literal() {
-            true => false,
-            false if in_values && word.is_computed() => word.splits || could_become(),
-            false => shape.contains(|next| !is_wild(next)) && could_become(),
+        if word.is_literal() {
+            false
+        } else if in_values && word.is_computed() {
+            word.splits || could_become()
+        } else {
+            shape.contains(|next| !is_wild(next)) && could_become()
         }
     }
 }

@@ -3,10 +3,10 @@
 use super::{Access, Hit, strongest};
 use crate::policy::call::operands::Effect;
 use crate::policy::call::touch::{self, Touch};
-use crate::policy::call::{Call, clues};
+use crate::policy::call::{Call, candidates};
 use crate::policy::patch;
 use crate::policy::path_pattern::{Anchor, Folders, PathPattern};
-use crate::policy::shell::{self, ANY_CHARACTER, ANY_NAME, UNKNOWN, Word, is_wild};
+use crate::policy::shell::{self, ANY_CHARACTER, ANY_DEPTH, ANY_NAME, UNKNOWN, Word, is_wild};
 use crate::policy::wildcard::could_become;
 
 /// With more pairs than this of a computed path and a value to try in it, the rule asks.
@@ -98,8 +98,8 @@ impl Trial<'_> {
         } else if self.may_reach(path, effect) {
             Hit::Doubtful(format!("a glob or a computed path may match `{written}`"))
         } else {
-            // An unknown folder is most often the project or the home.
-            let rest = path.strip_prefix("/\0/").filter(|rest| rest.contains(char::is_alphanumeric))?;
+            // An unknown directory is most often the project or the home.
+            let rest = below_unknown_directory(path).filter(|rest| rest.contains(char::is_alphanumeric))?;
             let path = format!("{}/{rest}", self.pattern.base(self.folders));
             let possible = self.covers(self.pattern, &path, effect) || self.may_reach(&path, effect);
             (possible && !self.is_excepted(&path, effect))
@@ -112,17 +112,17 @@ impl Trial<'_> {
         self.except.iter().any(|pattern| self.covers(pattern, path, effect))
     }
 
-    /// The pattern matches the path, or all that it holds if it is a folder.
+    /// The pattern matches the path, or all that it holds if it is a directory.
     fn covers(&self, pattern: &PathPattern, path: &str, effect: Effect) -> bool {
         pattern.matches(path, self.folders)
-            || effect != Effect::Name && pattern.matches(&format!("{path}/{ANY_NAME}{ANY_NAME}"), self.folders)
+            || effect != Effect::Name && pattern.matches(&format!("{path}/{ANY_DEPTH}"), self.folders)
     }
 
-    /// Whether a path with wildcards may be one that the pattern matches, or the path a folder above one.
+    /// Whether a path with wildcards may be one that the pattern matches, or the path a directory above one.
     fn may_reach(&self, path: &str, effect: Effect) -> bool {
         let glob = Word::glob(&self.pattern.glob);
-        let wanted: Vec<&str> = glob.shape().split('/').take_while(|name| *name != "\u{1}\u{1}").collect();
-        let is_whole = wanted.len() == glob.shape().trim_end_matches("/\u{1}\u{1}").split('/').count();
+        let wanted: Vec<&str> = glob.shape().split('/').take_while(|name| *name != ANY_DEPTH).collect();
+        let is_whole = wanted.len() == without_final_any_depth(glob.shape()).split('/').count();
         let base: Vec<&str> = self.pattern.base(self.folders).split('/').collect();
         let names: Vec<&str> = path.split('/').collect();
         let fits =
@@ -132,11 +132,12 @@ impl Trial<'_> {
             let tells = |name: &&str| !name.starts_with(UNKNOWN) && name.contains(|next| !is_wild(next));
             names.iter().take(wanted.len()).any(tells)
         };
-        let own = names.get(base.len()..).unwrap_or_default();
+        let below_base = names.get(base.len()..).unwrap_or_default();
         let from_base = fits(&names, &base)
-            && fits(own, &wanted)
-            && (is_whole && own.len() >= wanted.len() || effect == Effect::WriteTree && own.len() <= wanted.len())
-            && (is_telling(own) || effect >= Effect::Write && !path.contains(UNKNOWN));
+            && fits(below_base, &wanted)
+            && (is_whole && below_base.len() >= wanted.len()
+                || effect == Effect::WriteTree && below_base.len() <= wanted.len())
+            && (is_telling(below_base) || effect >= Effect::Write && !path.contains(UNKNOWN));
         let at_any_depth = || {
             let scope: Vec<&str> = self.pattern.scope(path, self.folders).unwrap_or_default().split('/').collect();
             let is_wild = |names: &[&str]| names.iter().any(|name| name.contains(is_wild));
@@ -148,7 +149,7 @@ impl Trial<'_> {
                 (names.last().unwrap_or(&""), glob.shape().rsplit('/').next().unwrap_or_default());
             let fits_last =
                 last.contains(is_wild) && last.contains(|next| !is_wild(next)) && overlap(last, wanted_last);
-            own.len() > wanted.len() && fits(&names, &base) && fits(own, &wanted) && fits_last
+            below_base.len() > wanted.len() && fits(&names, &base) && fits(below_base, &wanted) && fits_last
         };
         from_base
             || if is_whole { self.pattern.anchor == Anchor::Anywhere && at_any_depth() } else { past_any_folders() }
@@ -156,8 +157,10 @@ impl Trial<'_> {
 
     /// Tries the line's own values in the place of what is unknown.
     fn computed(&self, touches: Vec<&Touch>, call: &Call) -> Option<Hit> {
-        touches.first()?;
-        let values: Vec<_> = clues::values(call).iter().filter(|value| self.is_relevant(value)).collect();
+        if touches.is_empty() {
+            return None;
+        }
+        let values: Vec<_> = candidates::values(call).iter().filter(|value| self.is_relevant(value)).collect();
         let fills = |touch: &Touch, value: &str| {
             let shape = touch.path.strip_prefix('/').filter(|rest| rest.starts_with(UNKNOWN)).unwrap_or(&touch.path);
             let filled = match shape.matches(UNKNOWN).count() {
@@ -177,7 +180,7 @@ impl Trial<'_> {
             None if call.tool_name == "apply_patch" => patch::read(call.text()).err()?,
             None => return None,
         };
-        let words = clues::mentions(call).iter().filter(|word| self.is_relevant(word));
+        let words = candidates::mentions(call).iter().filter(|word| self.is_relevant(word));
         let mut paths = words.map(|word| touch::resolve(self.folders, &self.folders.cwd, word));
         paths
             .any(|path| path.contains(char::is_alphanumeric) && self.path(&path, Effect::WriteTree).is_some())
@@ -202,4 +205,17 @@ fn overlap(name: &str, wanted: &str) -> bool {
     }
     let skips_dot = wanted.starts_with('.') && name.starts_with([ANY_NAME, ANY_CHARACTER]);
     !skips_dot && (could_become(name, &shortest(wanted)) || could_become(wanted, &shortest(name)))
+}
+
+/// The rest of a resolved path that starts in an unknown directory, as `$DIR/rest` does.
+fn below_unknown_directory(path: &str) -> Option<&str> {
+    path.strip_prefix('/')?.strip_prefix(UNKNOWN)?.strip_prefix('/')
+}
+
+/// The shape of a glob, without each `/**` at its end.
+fn without_final_any_depth(mut shape: &str) -> &str {
+    while let Some(parent) = shape.strip_suffix(ANY_DEPTH).and_then(|rest| rest.strip_suffix('/')) {
+        shape = parent;
+    }
+    shape
 }

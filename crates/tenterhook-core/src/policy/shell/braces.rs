@@ -17,7 +17,7 @@ impl Reader {
         let mut words = Vec::new();
         let mut waiting = vec![pieces];
         while let Some(pieces) = waiting.pop() {
-            let Some((open, close, choices)) = first_group(&pieces) else {
+            let Some(Group { open, close, choices }) = first_group(&pieces) else {
                 words.extend((!pieces.is_empty()).then(|| Word::of(&pieces)));
                 continue;
             };
@@ -27,7 +27,7 @@ impl Reader {
                 // Finding out has a cost too, so nothing more is expanded.
                 self.budget = self.budget.min(1);
                 self.doubt(Doubt::TooLarge);
-                words.push(Word::unknown(&whole.text, true));
+                words.push(Word::many_unknown(&whole.text));
                 break;
             }
             waiting.extend(choices.iter().rev().map(|choice| [&pieces[..open], choice, &pieces[close + 1..]].concat()));
@@ -36,25 +36,35 @@ impl Reader {
     }
 }
 
-/// The first group to close, with what it stands for. Inner groups go first, which at worst repeats a word.
-fn first_group(pieces: &[Piece]) -> Option<(usize, usize, Vec<Vec<Piece>>)> {
+/// A pair of braces that expands.
+struct Group {
+    /// The index of `{` among the word's pieces.
+    open: usize,
+    /// The index of `}`.
+    close: usize,
+    choices: Vec<Vec<Piece>>,
+}
+
+/// The first group to close. Inner groups go first, which at worst repeats a word.
+fn first_group(pieces: &[Piece]) -> Option<Group> {
     let mut opened: Vec<(usize, Vec<usize>)> = Vec::new();
     for (index, piece) in pieces.iter().enumerate() {
         match piece.bare() {
             Some('{') => opened.push((index, Vec::new())),
-            Some(',') => opened.last_mut().into_iter().for_each(|(_, commas)| commas.push(index)),
+            Some(',') => {
+                if let Some((_, commas)) = opened.last_mut() {
+                    commas.push(index);
+                }
+            }
             Some('}') => {
                 let Some((open, commas)) = opened.pop() else { continue };
                 if !commas.is_empty() {
                     let cuts = [&[open], commas.as_slice(), &[index]].concat();
-                    return Some((
-                        open,
-                        index,
-                        cuts.windows(2).map(|cut| pieces[cut[0] + 1..cut[1]].to_vec()).collect(),
-                    ));
+                    let choices = cuts.windows(2).map(|cut| pieces[cut[0] + 1..cut[1]].to_vec()).collect();
+                    return Some(Group { open, close: index, choices });
                 }
                 if let Some(choices) = sequence(&pieces[open + 1..index]) {
-                    return Some((open, index, choices));
+                    return Some(Group { open, close: index, choices });
                 }
             }
             _ => {}
@@ -82,7 +92,7 @@ fn sequence(inside: &[Piece]) -> Option<Vec<Vec<Piece>>> {
         _ => {
             let (from, to) = (first.parse::<i64>().ok()?, last.parse::<i64>().ok()?);
             if from.abs_diff(to) > MAX_SEQUENCE {
-                return Some(vec![vec![Piece::Computed(Word::unknown(&format!("{{{text}}}"), false))]]);
+                return Some(vec![vec![Piece::Computed(Word::one_unknown(&format!("{{{text}}}")))]]);
             }
             let width = if first.starts_with('0') { first.len() } else { 0 };
             steps(from, to).map(|number| format!("{number:0width$}")).collect()

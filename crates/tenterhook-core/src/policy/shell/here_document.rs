@@ -1,7 +1,8 @@
 //! The bodies of here-documents.
 
+use super::quoting::Until;
 use super::word::Word;
-use super::{Doubt, Scanner};
+use super::{Doubt, Scanner, Within};
 
 /// A here-document whose body starts after the next newline.
 pub(super) struct HereDocument {
@@ -11,7 +12,7 @@ pub(super) struct HereDocument {
 }
 
 impl Scanner<'_> {
-    pub(super) fn body(&mut self, document: &HereDocument, in_substitution: bool) -> Word {
+    pub(super) fn body(&mut self, document: &HereDocument, within: Within) -> Word {
         let mut body = String::new();
         loop {
             if self.peek().is_none() {
@@ -23,11 +24,13 @@ impl Scanner<'_> {
             }
             // bash lets the parenthesis of a substitution follow the delimiter on its line.
             let after = self.rest().strip_prefix(&document.delimiter);
-            if in_substitution && after.is_some_and(|after| after.trim_start_matches(' ').starts_with(')')) {
+            if within == Within::Substitution
+                && after.is_some_and(|after| after.trim_start_matches(' ').starts_with(')'))
+            {
                 self.at += document.delimiter.len();
                 break;
             }
-            let line = self.body_line(document.expands);
+            let line = self.body_line(document);
             if line == document.delimiter {
                 break;
             }
@@ -39,17 +42,17 @@ impl Scanner<'_> {
             return Word::literal(body);
         }
         let mut pieces = Vec::new();
-        Scanner::new(self.reader, &body).nested(|scanner| scanner.double_quoted(&mut pieces, false));
+        Scanner::new(self.reader, &body).nested(|scanner| scanner.double_quoted(&mut pieces, Until::EndOfText));
         Word::of(&pieces)
     }
 
-    fn body_line(&mut self, joins_lines: bool) -> String {
+    fn body_line(&mut self, document: &HereDocument) -> String {
         let mut line = String::new();
         loop {
             let part = self.take_while(|next| next != '\n');
             line.push_str(part);
             let backslashes = part.len() - part.trim_end_matches('\\').len();
-            if !(self.eat("\n") && joins_lines && backslashes % 2 == 1) {
+            if !(self.eat("\n") && document.expands && backslashes % 2 == 1) {
                 return line;
             }
             line.pop();

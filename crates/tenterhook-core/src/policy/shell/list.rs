@@ -3,7 +3,7 @@
 use super::here_document::HereDocument;
 use super::outline::{Header, Kind, Outline};
 use super::word::{Piece, Word};
-use super::{Command, Direction, Doubt, FolderChange, Redirection, Scanner};
+use super::{Command, Direction, Doubt, FolderChange, Redirection, Scanner, Within};
 
 /// Keywords after which a command may start.
 const KEYWORDS: [&str; 13] =
@@ -17,18 +17,27 @@ const REDIRECTIONS: [&str; 12] = ["<<<", "<<-", "&>>", "<<", ">>", "&>", ">|", "
 struct List {
     /// Commands wait for the end of their line, where their here-documents start.
     waiting: Vec<Command>,
-    /// Each with the index of its command and of its redirection.
-    documents: Vec<(usize, usize, HereDocument)>,
-    /// The folder to return to after each open subshell.
+    documents: Vec<UnreadDocument>,
+    /// The directory to return to after each open subshell.
     subshells: Vec<Option<usize>>,
     pushed_folders: Vec<Option<usize>>,
     /// How many of the line's commands are known to be captured.
     captured: usize,
 }
 
+/// A here-document whose body starts on the next line.
+struct UnreadDocument {
+    /// The index of its command in [`List::waiting`].
+    command: usize,
+    /// The index of its redirection in that command.
+    redirection: usize,
+    document: HereDocument,
+}
+
 impl Scanner<'_> {
     /// Reads to the end of the script, or past the parenthesis that closes a substitution.
-    pub(super) fn list(&mut self, in_substitution: bool) {
+    pub(super) fn list(&mut self, within: Within) {
+        let in_substitution = within == Within::Substitution;
         let mut list = List { captured: self.reader.line.commands.len(), ..List::default() };
         let closed = loop {
             self.skip_blanks();
@@ -37,7 +46,7 @@ impl Scanner<'_> {
             } else if let Some(header) = self.header_here() {
                 self.header(header, &list);
             } else if self.eat("\n") {
-                self.end_line(&mut list, in_substitution);
+                self.end_line(&mut list, within);
             } else if self.arithmetic() {
                 self.reader.line.intricate = true;
             } else if self.eat("(") {
@@ -60,7 +69,7 @@ impl Scanner<'_> {
             self.reader.doubt(Doubt::Syntax);
         }
         list.documents.clear();
-        self.end_line(&mut list, in_substitution);
+        self.end_line(&mut list, within);
     }
 
     fn skip_blanks(&mut self) {
@@ -75,22 +84,27 @@ impl Scanner<'_> {
     }
 
     fn capture_all(&mut self, list: &mut List) {
-        let read = self.reader.line.commands.iter_mut().skip(list.captured);
-        read.for_each(|command| command.captured = true);
+        for command in self.reader.line.commands.iter_mut().skip(list.captured) {
+            command.captured = true;
+        }
         list.captured = self.reader.line.commands.len();
         if self.reader.afford(list.waiting.len()) {
-            list.waiting.iter_mut().for_each(|command| command.captured = true);
+            for command in &mut list.waiting {
+                command.captured = true;
+            }
         }
     }
 
-    fn end_line(&mut self, list: &mut List, in_substitution: bool) {
-        for (command, redirection, document) in std::mem::take(&mut list.documents) {
-            let body = self.body(&document, in_substitution);
+    fn end_line(&mut self, list: &mut List, within: Within) {
+        for UnreadDocument { command, redirection, document } in std::mem::take(&mut list.documents) {
+            let body = self.body(&document, within);
             if let Some(each) = list.waiting.get_mut(command).and_then(|each| each.redirections.get_mut(redirection)) {
                 each.target = body;
             }
         }
-        list.waiting.drain(..).for_each(|command| self.reader.add(command));
+        for command in list.waiting.drain(..) {
+            self.reader.add(command);
+        }
     }
 
     fn command(&mut self, list: &mut List) {
@@ -253,7 +267,11 @@ impl Scanner<'_> {
             "<<" | "<<-" => {
                 let expands = !self.since(target_start).replace("\\\n", "").contains(['\'', '"', '\\']);
                 let document = HereDocument { delimiter: target.text.clone(), expands, strips_tabs: operator == "<<-" };
-                list.documents.push((list.waiting.len(), command.redirections.len(), document));
+                list.documents.push(UnreadDocument {
+                    command: list.waiting.len(),
+                    redirection: command.redirections.len(),
+                    document,
+                });
                 Direction::Text
             }
             "<<<" => Direction::Text,

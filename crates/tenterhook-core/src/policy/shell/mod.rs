@@ -20,7 +20,7 @@ use std::fmt;
 
 pub use braces::alternatives;
 pub use options::{Options, is_among};
-pub use word::{ANY_CHARACTER, ANY_NAME, UNKNOWN, Word, is_wild};
+pub use word::{ANY_CHARACTER, ANY_DEPTH, ANY_NAME, UNKNOWN, Word, is_wild};
 
 /// A longer line is not read.
 const MAX_BYTES: usize = 1 << 20;
@@ -116,7 +116,7 @@ impl Command {
     }
 }
 
-/// Without its folder and `.exe`, and in lower case, as macOS and Windows find a program in any case.
+/// Without its directory and `.exe`, and in lower case, as macOS and Windows find a program in any case.
 pub fn program_name(path: &str) -> String {
     let name = path.rsplit(['/', '\\']).next().unwrap_or(path).to_lowercase();
     name.strip_suffix(".exe").map(str::to_owned).unwrap_or(name)
@@ -181,7 +181,7 @@ impl Reader {
 
     fn script(&mut self, text: &str) {
         if self.afford(text.len()) {
-            Scanner::new(self, text).nested(|scanner| scanner.list(false));
+            Scanner::new(self, text).nested(|scanner| scanner.list(Within::Script));
         }
     }
 }
@@ -241,4 +241,13 @@ impl<'a> Scanner<'a> {
         self.reader.depth -= 1;
         self.reader.folder = folder;
     }
+}
+
+/// What a list of commands stands in, and so what ends it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Within {
+    /// The end of the text ends it.
+    Script,
+    /// A closing parenthesis ends it.
+    Substitution,
 }

@@ -58,10 +58,8 @@ fn parse(script: &str) -> Option<Tree> {
     let mut parser = Parser::new();
     parser.set_language(&tree_sitter_bash::LANGUAGE.into()).ok()?;
     // Recovering from errors is the slow part, and an error is a doubt however well it is recovered from.
-    let mut stop_at_error = |state: &ParseState| match state.has_error() {
-        true => ControlFlow::Break(()),
-        false => ControlFlow::Continue(()),
-    };
+    let mut stop_at_error =
+        |state: &ParseState| if state.has_error() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
     // The scanner can go over the same text again and again. Served in small parts, the text can be cut off.
     let mut parts_left = ascii.len() + 1024;
     let mut read = |start: usize, _| {
@@ -71,7 +69,7 @@ fn parse(script: &str) -> Option<Tree> {
     };
     let tree =
         parser.parse_with_options(&mut read, None, Some(ParseOptions::new().progress_callback(&mut stop_at_error)));
-    tree.filter(|_| parts_left > 0)
+    if parts_left > 0 { tree } else { None }
 }
 
 fn header(node: Node) -> Option<Header> {

@@ -1,7 +1,21 @@
 //! Reads one word: its quotes, escapes, variables and substitutions.
 
 use super::word::{Piece, Word};
-use super::{Doubt, Scanner};
+use super::{Doubt, Scanner, Within};
+
+/// Whether an expansion stands where the shell does not split its result.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Quoting {
+    Quoted,
+    Bare,
+}
+
+/// What ends text that is read by the rules of double quotes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Until {
+    ClosingQuote,
+    EndOfText,
+}
 
 pub(super) fn ends_word(character: char) -> bool {
     matches!(character, ' ' | '\t' | '\n' | ';' | '&' | '|' | '<' | '>' | '(' | ')')
@@ -43,18 +57,18 @@ impl Scanner<'_> {
                 pieces.push(Piece::Quoted(self.take_while(|next| next != '\'').to_owned()));
                 self.close("'");
             }
-            Some('"') => self.double_quoted(pieces, true),
+            Some('"') => self.double_quoted(pieces, Until::ClosingQuote),
             Some('$') if self.eat("\"") => {
                 self.reader.line.intricate = true;
-                self.double_quoted(pieces, true);
+                self.double_quoted(pieces, Until::ClosingQuote);
             }
             Some('$') if self.eat("'") => pieces.push(Piece::Quoted(self.ansi_c())),
-            Some('$') => pieces.push(self.after_dollar(start, false)),
-            Some('`') => pieces.push(self.backticks(start, false)),
+            Some('$') => pieces.push(self.after_dollar(start, Quoting::Bare)),
+            Some('`') => pieces.push(self.backticks(start, Quoting::Bare)),
             Some('<' | '>') if self.eat("(") => {
                 self.reader.line.intricate = true;
-                self.captured(|scanner| scanner.list(true));
-                pieces.push(Piece::Computed(Word::unknown(self.since(start), false)));
+                self.captured(|scanner| scanner.list(Within::Substitution));
+                pieces.push(Piece::Computed(Word::one_unknown(self.since(start))));
             }
             other => pieces.extend(other.map(Piece::Bare)),
         }
@@ -66,8 +80,9 @@ impl Scanner<'_> {
         }
     }
 
-    /// The inside of double quotes, or without `in_quotes` the body of a here-document.
-    pub(super) fn double_quoted(&mut self, pieces: &mut Vec<Piece>, in_quotes: bool) {
+    /// The inside of double quotes, or the body of a here-document.
+    pub(super) fn double_quoted(&mut self, pieces: &mut Vec<Piece>, until: Until) {
+        let in_quotes = until == Until::ClosingQuote;
         pieces.push(Piece::Quoted(String::new()));
         loop {
             let start = self.at;
@@ -77,28 +92,31 @@ impl Scanner<'_> {
                 Some('"') if in_quotes => return,
                 Some('\\') if self.eat("\n") => {}
                 Some('\\') if self.rest().starts_with(['$', '`', '\\']) || in_quotes && self.peek() == Some('"') => {
-                    self.take().into_iter().for_each(|escaped| push_quoted(pieces, escaped));
+                    if let Some(escaped) = self.take() {
+                        push_quoted(pieces, escaped);
+                    }
                 }
-                Some('$') => pieces.push(self.after_dollar(start, true)),
-                Some('`') => pieces.push(self.backticks(start, true)),
+                Some('$') => pieces.push(self.after_dollar(start, Quoting::Quoted)),
+                Some('`') => pieces.push(self.backticks(start, Quoting::Quoted)),
                 Some(other) => push_quoted(pieces, other),
             }
         }
     }
 
-    fn after_dollar(&mut self, start: usize, quoted: bool) -> Piece {
+    fn after_dollar(&mut self, start: usize, quoting: Quoting) -> Piece {
+        let quoted = quoting == Quoting::Quoted;
         while self.eat("\\\n") {}
         if self.arithmetic() {
-            return Piece::Computed(Word::unknown(self.since(start), false));
+            return Piece::Computed(Word::one_unknown(self.since(start)));
         }
         if self.eat("(") {
             let before = self.reader.line.commands.len();
-            self.captured(|scanner| scanner.list(true));
+            self.captured(|scanner| scanner.list(Within::Substitution));
             if quoted && let Some(text) = self.text_of_cat(before) {
                 return Piece::Computed(text);
             }
         } else if self.eat("{") {
-            self.nested(|scanner| scanner.parameter(quoted));
+            self.nested(|scanner| scanner.parameter(quoting));
         } else if self.rest().starts_with(|next: char| next.is_ascii_alphabetic() || next == '_') {
             self.take_while(|next| next.is_ascii_alphanumeric() || next == '_');
         } else if self.rest().starts_with(|next: char| next.is_ascii_digit() || "@*#?-$!".contains(next)) {
@@ -111,7 +129,7 @@ impl Scanner<'_> {
         }
         let source = self.since(start);
         let is_list = source == "$@" || source.starts_with("${") && source.contains('@');
-        Piece::Computed(Word::unknown(source, !quoted || is_list))
+        Piece::Computed(if quoted && !is_list { Word::one_unknown(source) } else { Word::many_unknown(source) })
     }
 
     /// `"$(cat <<EOF ...)"` is how agents quote a message, and its value is known.
@@ -131,7 +149,8 @@ impl Scanner<'_> {
     }
 
     /// The rest of `${...}`.
-    fn parameter(&mut self, quoted: bool) {
+    fn parameter(&mut self, quoting: Quoting) {
+        let quoted = quoting == Quoting::Quoted;
         let name = self.take_while(|next| next.is_ascii_alphanumeric() || next == '_');
         if self.eat("}") {
             return;
@@ -176,11 +195,13 @@ impl Scanner<'_> {
             self.reader.doubt(Doubt::Syntax);
         }
         self.at += expression.len() + "(())".len();
-        Scanner::new(self.reader, expression).nested(|scanner| scanner.double_quoted(&mut Vec::new(), false));
+        Scanner::new(self.reader, expression)
+            .nested(|scanner| scanner.double_quoted(&mut Vec::new(), Until::EndOfText));
         true
     }
 
-    fn backticks(&mut self, start: usize, quoted: bool) -> Piece {
+    fn backticks(&mut self, start: usize, quoting: Quoting) -> Piece {
+        let quoted = quoting == Quoting::Quoted;
         let mut script = String::new();
         while self.peek().is_some_and(|next| next != '`') {
             if self.eat("\\") && !(self.rest().starts_with(['$', '`', '\\']) || quoted && self.peek() == Some('"')) {
@@ -190,7 +211,8 @@ impl Scanner<'_> {
         }
         self.close("`");
         self.captured(|scanner| scanner.reader.script(&script));
-        Piece::Computed(Word::unknown(self.since(start), !quoted))
+        let source = self.since(start);
+        Piece::Computed(if quoted { Word::one_unknown(source) } else { Word::many_unknown(source) })
     }
 
     /// The rest of `$'...'`.
@@ -229,6 +251,7 @@ impl Scanner<'_> {
             text.extend(escaped);
         }
         self.close("'");
+        // The shell ends a string at a NUL.
         text.truncate(text.find('\0').unwrap_or(text.len()));
         text
     }

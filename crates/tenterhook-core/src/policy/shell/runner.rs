@@ -6,20 +6,28 @@
 use super::options::is_among;
 use super::word::Word;
 
-/// Their names, and the subcommands that run a program, if they need one.
-const RUNNERS: [(&str, &str); 6] = [
-    ("npx pnpx bunx uvx", ""),
-    ("uv pipx poetry pdm pipenv hatch pixi conda mamba micromamba", "run"),
-    ("npm", "exec x"),
-    ("pnpm yarn", "exec dlx"),
-    ("bun", "x"),
-    ("bundle", "exec"),
+struct Runner {
+    /// With spaces between.
+    names: &'static str,
+    /// The subcommands that run a program, if it needs one.
+    verbs: &'static str,
+}
+
+const RUNNERS: [Runner; 6] = [
+    Runner { names: "npx pnpx bunx uvx", verbs: "" },
+    Runner { names: "uv pipx poetry pdm pipenv hatch pixi conda mamba micromamba", verbs: "run" },
+    Runner { names: "npm", verbs: "exec x" },
+    Runner { names: "pnpm yarn", verbs: "exec dlx" },
+    Runner { names: "bun", verbs: "x" },
+    Runner { names: "bundle", verbs: "exec" },
 ];
 
 /// Each run of words that may be the command which `program` starts.
 pub(super) fn commands<'a>(program: &str, arguments: &'a [Word]) -> Vec<&'a [Word]> {
-    let Some((_, verbs)) = RUNNERS.into_iter().find(|(names, _)| is_among(program, names)) else { return Vec::new() };
-    let arguments = after("tool", arguments).filter(|_| program == "uv").unwrap_or(arguments);
+    let Some(Runner { verbs, .. }) = RUNNERS.into_iter().find(|runner| is_among(program, runner.names)) else {
+        return Vec::new();
+    };
+    let arguments = if program == "uv" { after("tool", arguments).unwrap_or(arguments) } else { arguments };
     starts(if verbs.is_empty() { arguments } else { after(verbs, arguments).unwrap_or_default() })
 }
 

@@ -1,4 +1,7 @@
 //! A word, and how much of its value is known.
+//!
+//! A word's *shape* is its text with a marker in place of each part that the shell fills in. The markers are control
+//! characters, so that a shape is a plain `&str` that rules can split and compare without allocating.
 
 /// In a word's shape: the value of a variable or substitution.
 pub const UNKNOWN: char = '\0';
@@ -6,6 +9,9 @@ pub const UNKNOWN: char = '\0';
 pub const ANY_NAME: char = '\u{1}';
 /// In a word's shape: an unquoted `?` or `[...]`.
 pub const ANY_CHARACTER: char = '\u{2}';
+
+/// In a path's shape: the component `**`, which is any number of directories. It is [`ANY_NAME`] twice.
+pub const ANY_DEPTH: &str = "\u{1}\u{1}";
 
 pub fn is_wild(character: char) -> bool {
     matches!(character, UNKNOWN | ANY_NAME | ANY_CHARACTER)
@@ -47,8 +53,14 @@ impl Word {
         Word::of(&text.chars().map(Piece::Bare).collect::<Vec<_>>())
     }
 
-    pub(super) fn unknown(source: &str, splits: bool) -> Word {
-        Word { text: source.to_owned(), splits, shape: Some(UNKNOWN.to_string()) }
+    /// Exactly one word of unknown value, such as `"$name"`.
+    pub(super) fn one_unknown(source: &str) -> Word {
+        Word { text: source.to_owned(), splits: false, shape: Some(UNKNOWN.to_string()) }
+    }
+
+    /// Any number of words of unknown value, such as an unquoted `$name`.
+    pub(super) fn many_unknown(source: &str) -> Word {
+        Word { splits: true, ..Word::one_unknown(source) }
     }
 
     pub(super) fn of(pieces: &[Piece]) -> Word {

@@ -4,20 +4,37 @@ use super::options::{Options, is_among};
 use super::word::{Word, is_wild};
 use super::{Command, Direction, Doubt, FolderChange, Reader, runner};
 
-/// Programs that run their operands: their names, their options that take a value, and their own operands.
-const WRAPPERS: [(&str, &str, usize); 12] = [
-    ("nohup command builtin setsid busybox unbuffer noglob nocorrect", "", 0),
-    ("sudo doas", "a C c D g h p R r T t U u user group host prompt role type chdir chroot close-from other-user", 0),
-    ("env", "a C P S u argv0 chdir split-string unset", 0),
-    ("timeout gtimeout", "k s kill-after signal", 1),
-    ("nice watch", "n adjustment interval", 0),
-    ("ionice", "c n class classdata", 0),
-    ("stdbuf", "e i o error input output", 0),
-    ("caffeinate", "t w", 0),
-    ("exec", "a", 0),
-    ("time", "f o format output", 0),
-    ("flock", "E w conflict-exit-code timeout wait", 1),
-    ("xargs", "a d E I J L n P R S s arg-file delimiter max-args max-chars max-procs process-slot-var", 0),
+/// Programs that run their operands.
+struct Wrapper {
+    /// With spaces between.
+    names: &'static str,
+    /// The options that take a value, without dashes and with spaces between.
+    valued: &'static str,
+    /// How many operands come before the command.
+    operands: usize,
+}
+
+const WRAPPERS: [Wrapper; 12] = [
+    Wrapper { names: "nohup command builtin setsid busybox unbuffer noglob nocorrect", valued: "", operands: 0 },
+    Wrapper {
+        names: "sudo doas",
+        valued: "a C c D g h p R r T t U u user group host prompt role type chdir chroot close-from other-user",
+        operands: 0,
+    },
+    Wrapper { names: "env", valued: "a C P S u argv0 chdir split-string unset", operands: 0 },
+    Wrapper { names: "timeout gtimeout", valued: "k s kill-after signal", operands: 1 },
+    Wrapper { names: "nice watch", valued: "n adjustment interval", operands: 0 },
+    Wrapper { names: "ionice", valued: "c n class classdata", operands: 0 },
+    Wrapper { names: "stdbuf", valued: "e i o error input output", operands: 0 },
+    Wrapper { names: "caffeinate", valued: "t w", operands: 0 },
+    Wrapper { names: "exec", valued: "a", operands: 0 },
+    Wrapper { names: "time", valued: "f o format output", operands: 0 },
+    Wrapper { names: "flock", valued: "E w conflict-exit-code timeout wait", operands: 1 },
+    Wrapper {
+        names: "xargs",
+        valued: "a d E I J L n P R S s arg-file delimiter max-args max-chars max-procs process-slot-var",
+        operands: 0,
+    },
 ];
 
 /// A runner with more words than this that may start its command is in doubt. This bounds the copying.
@@ -59,9 +76,10 @@ impl Reader {
         if self.looks_behind_runners {
             inners.extend(behind_runner(&program, command.arguments()));
         }
-        let input: Vec<_> = match inners.is_empty() {
-            true => Vec::new(),
-            false => command.redirections.iter().filter(|each| each.direction != Direction::Write).cloned().collect(),
+        let input: Vec<_> = if inners.is_empty() {
+            Vec::new()
+        } else {
+            command.redirections.iter().filter(|each| each.direction != Direction::Write).cloned().collect()
         };
         self.line.commands.push(command);
         let outer = (self.folder, self.captured);
@@ -125,7 +143,7 @@ fn inners(program: &str, command: &Command) -> Vec<Inner> {
 }
 
 fn wrapped(program: &str, command: &Command) -> Option<Inner> {
-    let (_, valued, operands) = WRAPPERS.into_iter().find(|(names, ..)| is_among(program, names))?;
+    let Wrapper { valued, operands, .. } = WRAPPERS.into_iter().find(|wrapper| is_among(program, wrapper.names))?;
     let (options, rest) = Options::leading(command.arguments(), valued);
     let rest = rest.get(operands..)?;
     let mut words: Vec<Word> = rest.iter().skip_while(|word| is_variable(word)).cloned().collect();
@@ -133,7 +151,7 @@ fn wrapped(program: &str, command: &Command) -> Option<Inner> {
     match program {
         "command" if options.has("v V") => return None,
         "env" if let Some(text) = options.value("S split-string") => {
-            let text = if text.contains(is_wild) { Word::unknown("", true) } else { Word::literal(text) };
+            let text = if text.contains(is_wild) { Word::many_unknown("") } else { Word::literal(text) };
             return Some(Inner::Script([&[Word::literal("env"), text], rest].concat()));
         }
         "env" => folder = options.value("C chdir"),
@@ -145,7 +163,7 @@ fn wrapped(program: &str, command: &Command) -> Option<Inner> {
         }
         "xargs" if !words.is_empty() => match options.value("I J i replace") {
             Some(mark) => words = filled(&words, if mark.is_empty() { "{}" } else { mark }),
-            None => words.push(Word::unknown("", true)),
+            None => words.push(Word::many_unknown("")),
         },
         _ => {}
     }
@@ -203,12 +221,17 @@ fn shell(command: &Command) -> Option<Inner> {
         match word.text.as_str() {
             "--version" | "--help" => return None,
             "--" | "-" => break words.next(),
-            "--rcfile" | "--init-file" => drop(words.next()),
+            "--rcfile" | "--init-file" => {
+                words.next();
+            }
             long if long.starts_with("--") => {}
             letters if letters.starts_with(['-', '+']) => {
                 runs_text |= letters.contains('c');
                 reads_input |= letters.contains('s');
-                letters.matches(['o', 'O']).for_each(|_| _ = words.next());
+                // Each `-o` or `-O` takes the next word as its value.
+                for _ in letters.matches(['o', 'O']) {
+                    words.next();
+                }
             }
             _ => break Some(word),
         }

@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use tenterhook::{Decision, Engine, Event, FailureKind, block_on};
 use tenterhook_core::config::hook::SourceKind;
 use tenterhook_core::config::loader::Loader;
+use tenterhook_core::config::mode::Mode;
 use tenterhook_core::os::files::Files;
 
 use super::server::{Answer, Server, ok};
@@ -140,7 +141,7 @@ fn an_approved_copy_of_the_file_counts_and_the_disk_does_not() {
     let mut loader = Loader::new(&environment);
     loader.files = Files::Copies([(scene.path(".mcp.json"), copy)].into());
     loader.value("settings", SourceKind::Settings, &config("PreToolUse", json!([hook("judge")])));
-    let engine = scene.builder().build_with(loader.finish(false));
+    let engine = scene.builder().build_with(loader.finish(Mode::Faithful));
     assert_eq!(gist(&engine.run_blocking(&event("PreToolUse"))), (Decision::Block, None));
 }
 

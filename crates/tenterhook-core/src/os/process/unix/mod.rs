@@ -121,7 +121,9 @@ struct Strays(Vec<pid_t>);
 impl Drop for Strays {
     fn drop(&mut self) {
         if let Some(first) = self.0.first() {
-            members(*first, &self.0).into_iter().for_each(|pid| kill(pid, libc::SIGKILL));
+            for pid in members(*first, &self.0) {
+                kill(pid, libc::SIGKILL);
+            }
         }
     }
 }
@@ -153,7 +155,9 @@ fn members(leader: pid_t, known: &[pid_t]) -> Vec<pid_t> {
 
 fn signal(leader: pid_t, members: &[pid_t], signal: i32) {
     kill(-leader, signal);
-    members.iter().for_each(|pid| kill(*pid, signal));
+    for pid in members.iter() {
+        kill(*pid, signal);
+    }
 }
 
 fn kill(target: pid_t, signal: i32) {

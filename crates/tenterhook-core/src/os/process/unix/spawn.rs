@@ -24,7 +24,7 @@ unsafe extern "C" {
 /// Starts a process in a new session, without a terminal, and with every signal as a fresh program expects it.
 pub fn session_leader(launch: &Launch, streams: [BorrowedFd; 3]) -> io::Result<libc::pid_t> {
     let text = |text: &OsStr| CString::new(text.as_bytes());
-    let words = [launch.program.as_os_str()].into_iter().chain(launch.args.iter().map(AsRef::as_ref));
+    let words = std::iter::once(launch.program.as_os_str()).chain(launch.args.iter().map(AsRef::as_ref));
     let args = words.map(text).collect::<Result<Vec<_>, _>>()?;
     // A value with a NUL cannot be passed on, and must not keep a guard from starting.
     let assignments = launch.vars.iter().map(|(name, value)| [name.as_bytes(), b"=", value.as_bytes()].concat());

@@ -1,4 +1,4 @@
-//! The words that settle whether something unknown is worth a question.
+//! The words that an unknown part of a call could turn out to be. A rule asks only if one of them would match it.
 
 use std::collections::{BTreeSet, HashSet};
 
