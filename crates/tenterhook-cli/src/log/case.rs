@@ -6,6 +6,7 @@ use anyhow::Context;
 use serde_json::{Value, json};
 use tenterhook_core::base::json::object;
 use tenterhook_core::config::hook::shorten;
+use tenterhook_core::event::table::{self, CallStep};
 
 use crate::log::detail::Detail;
 
@@ -24,7 +25,10 @@ pub fn case(call: &Detail, project: &Path) -> anyhow::Result<String> {
     let subject = ["command", "file_path"].iter().find_map(|key| input.get(*key)?.as_str()).unwrap_or(&call.subject);
     let mut case = json!({"name": shorten(&format!("{tool_name} {subject}"))});
     let mut event = json!({});
-    if let Some(name) = call.events.last().filter(|name| *name == "PermissionRequest" && call.decision != "proceed") {
+    if let Some(name) = call.events.last()
+        && table::spec(name).call == Some(CallStep::AsksPermission)
+        && call.decision != "proceed"
+    {
         event["hook_event_name"] = name.as_str().into();
     }
     if let Some(cwd) = cwd.filter(|cwd| *cwd != project) {
@@ -44,7 +48,9 @@ pub fn case(call: &Detail, project: &Path) -> anyhow::Result<String> {
         case["event"] = event;
     }
     case["expect"] = json!({"decision": call.decision});
-    if let Some(command) = call.updated_input.get("command").filter(|_| tool_name == "Bash") {
+    if tool_name == "Bash"
+        && let Some(command) = call.updated_input.get("command")
+    {
         case["expect"]["updated_input"] = json!({"command": command});
     }
 

@@ -10,7 +10,7 @@ use tenterhook::AuditLog;
 
 use crate::log::detail::Detail;
 use crate::log::filter::Filter;
-use crate::log::reader::Reader;
+use crate::log::reader::{OpenCalls, Reader};
 use crate::log::record::Record;
 use crate::log::stats::Stats;
 use crate::log::{self, html, otlp, table};
@@ -69,21 +69,21 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let folder = &args.folder()?;
     if let Some(id) = &args.id {
         let call = log::find_call(folder, id, &args.filter)?;
-        match args.json {
-            true => terminal::print_json(&call)?,
-            false if args.case => {
-                let case = crate::log::case::case(&call, crate::project::environment()?.project())?;
-                write!(std::io::stdout(), "{case}")?
-            }
-            false => table::in_full(&mut anstream::stdout().lock(), &call)?,
+        if args.json {
+            terminal::print_json(&call)?;
+        } else if args.case {
+            let case = crate::log::case::case(&call, crate::project::environment()?.project())?;
+            write!(std::io::stdout(), "{case}")?;
+        } else {
+            table::in_full(&mut anstream::stdout().lock(), &call)?;
         }
     } else if let Some(url) = &args.otlp {
         let sent = otlp::Export { folder, url: url.as_deref(), follow: args.follow, all: args.all }.run()?;
         writeln!(std::io::stdout(), "Exported {}.", records(sent))?;
     } else if let Some(page) = &args.html {
-        args.page(folder, page)?;
+        args.write_page(folder, page)?;
     } else if args.stats {
-        args.sum_up(folder)?;
+        args.print_stats(folder)?;
     } else {
         args.list(folder)?;
     }
@@ -106,6 +106,10 @@ impl Args {
         Ok(log.folder().context("there is no home folder, and so no log; name one with --dir")?.to_owned())
     }
 
+    fn open_calls(&self) -> OpenCalls {
+        if self.follow { OpenCalls::Keep } else { OpenCalls::GiveUp }
+    }
+
     fn wants(&self, record: &Record) -> bool {
         (self.all || if self.json { record.is_call } else { record.is_notable() }) && self.filter.admits(record)
     }
@@ -121,16 +125,17 @@ impl Args {
             }
             Ok(())
         };
-        reader.each_in_order(self.follow, |record| self.wants(record), keep)?;
+        reader.each_in_order(self.open_calls(), |record| self.wants(record), keep)?;
         Ok((newest, older))
     }
 
     fn list(&self, folder: &Path) -> anyhow::Result<()> {
         let mut reader = Reader::open(folder, self.filter.since)?;
         let mut listing = Listing { out: BufWriter::new(anstream::stdout()), folder, json: self.json, shown: 0 };
-        let by_default = match self.follow {
-            true => self.filter.since.is_none().then_some(ROWS_BEFORE_FOLLOWING),
-            false => (!self.json && std::io::stdout().is_terminal()).then_some(ROWS_ON_A_TERMINAL),
+        let by_default = if self.follow {
+            self.filter.since.is_none().then_some(ROWS_BEFORE_FOLLOWING)
+        } else {
+            (!self.json && std::io::stdout().is_terminal()).then_some(ROWS_ON_A_TERMINAL)
         };
         let mut older = 0;
         if let Some(count) = self.last.or(by_default) {
@@ -138,7 +143,7 @@ impl Args {
             (newest, older) = self.newest(&mut reader, count)?;
             newest.iter().try_for_each(|record| listing.show(record))?;
         } else {
-            reader.each_in_order(self.follow, |record| self.wants(record), |record| listing.show(&record))?;
+            reader.each_in_order(self.open_calls(), |record| self.wants(record), |record| listing.show(&record))?;
         }
         listing.out.flush()?;
         if self.follow {
@@ -165,20 +170,21 @@ impl Args {
         }
     }
 
-    fn sum_up(&self, folder: &Path) -> anyhow::Result<()> {
+    fn print_stats(&self, folder: &Path) -> anyhow::Result<()> {
         let (mut reader, mut stats) = (Reader::open(folder, self.filter.since)?, Stats::default());
         reader.skim(|record| {
             if self.filter.admits(&record) {
                 stats.add(*record);
             }
         })?;
-        match self.json {
-            true => terminal::print_json(&stats.to_json(reader.unreadable())),
-            false => Ok(stats.write(&mut anstream::stdout().lock())?),
+        if self.json {
+            terminal::print_json(&stats.to_json(reader.unreadable()))
+        } else {
+            Ok(stats.write(&mut anstream::stdout().lock())?)
         }
     }
 
-    fn page(&self, folder: &Path, page: &Path) -> anyhow::Result<()> {
+    fn write_page(&self, folder: &Path, page: &Path) -> anyhow::Result<()> {
         let mut reader = Reader::open(folder, self.filter.since)?;
         let (newest, older) = self.newest(&mut reader, self.last.unwrap_or(ROWS_ON_A_PAGE))?;
         let details = newest.iter().map(|record| Detail::load(folder, record)).collect::<Result<Vec<_>, _>>()?;

@@ -3,10 +3,12 @@
 use std::path::Path;
 
 use anyhow::Context;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::Value;
-use tenterhook::Warning;
+use tenterhook::{Decision, Warning};
+use tenterhook_core::audit::line::{Content, Line, LoggedHook};
 use tenterhook_core::base::json::{self, Object};
+use tenterhook_core::event::table::CallStep;
 
 use super::files::read_at;
 use super::record::{Record, Status};
@@ -54,12 +56,11 @@ pub struct Detail {
     pub last_time: String,
 }
 
-#[derive(Serialize, Deserialize)]
+/// One hook's run, with the event and time of its line.
+#[derive(Serialize)]
 pub struct Hook {
-    #[serde(default)]
     pub event: String,
     /// When the event's hooks were all done.
-    #[serde(default)]
     pub time: String,
     pub name: String,
     pub source: String,
@@ -71,36 +72,32 @@ pub struct Hook {
     pub duration_ms: f64,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Stored {
-    time: String,
-    event: String,
-    decision: String,
-    reason: Option<String>,
-    halt: bool,
-    hooks: Vec<Hook>,
-    warnings: Vec<Warning>,
-    content: Content,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Content {
-    tool_input: Value,
-    input_altered: bool,
-    updated_input: Value,
-    updated_output: Value,
-    data: Object,
+impl Hook {
+    fn new(hook: LoggedHook, event: &str, time: &str) -> Self {
+        Self {
+            event: event.to_owned(),
+            time: time.to_owned(),
+            name: hook.name.into(),
+            source: hook.source.into(),
+            outcome: hook.outcome.to_string(),
+            failure: hook.failure.map(|failure| failure.to_string()),
+            decision: hook.decision.map(|decision| decision.to_string()),
+            reason: hook.reason,
+            exit_code: hook.exit_code,
+            duration_ms: hook.duration_ms,
+        }
+    }
 }
 
 impl Detail {
     pub fn load(folder: &Path, record: &Record) -> anyhow::Result<Self> {
         let mut detail = Self::outline(record);
         for place in &record.places {
-            let read = || anyhow::Ok(serde_json::from_str(&json::decode(&read_at(folder, *place)?))?);
             let path = || folder.join(place.segment.name());
-            detail.add(read().with_context(|| format!("cannot read {} at byte {}", path().display(), place.offset))?);
+            let context = || format!("cannot read {} at byte {}", path().display(), place.offset);
+            let bytes = read_at(folder, *place).with_context(context)?;
+            let text = json::decode(&bytes);
+            detail.add(serde_json::from_str(&text).with_context(context)?);
         }
         if detail.subject.is_empty() && !record.is_call {
             detail.subject = if record.event == "Pause" { pause(&detail.data) } else { summary(&detail.data) };
@@ -143,7 +140,10 @@ impl Detail {
         }
     }
 
-    fn add(&mut self, mut line: Stored) {
+    fn add(&mut self, line: Line<Content>) {
+        let is_denial = line.spec().call == Some(CallStep::IsDenied);
+        let proceeds = line.decides(Decision::Proceed);
+        let time = format!("{:.6}", line.time);
         let mut content = line.content;
         let replace = |old: &mut Value, new: Option<Value>| {
             if let Some(new) = new.filter(|new| !new.is_null()) {
@@ -156,22 +156,24 @@ impl Detail {
             replace(&mut self.result, content.data.shift_remove("tool_response"));
             replace(&mut self.error, content.data.shift_remove("error"));
         }
-        if line.event == "PermissionDenied" {
+        if is_denial {
             self.reason = content.data.get("reason").and_then(Value::as_str).map(str::to_owned);
-        } else if line.decision != "proceed" {
-            (self.decision, self.reason) = (line.decision, line.reason);
+        } else if !proceeds {
+            self.decision = line.decision.map(|decision| decision.to_string()).unwrap_or_default();
+            self.reason = line.reason;
         }
         self.halt |= line.halt;
-        let of_line = |hook| Hook { event: line.event.clone(), time: line.time.clone(), ..hook };
-        self.hooks.extend(line.hooks.into_iter().map(of_line));
-        line.warnings.retain(|warning| !self.warnings.contains(warning));
-        self.warnings.extend(line.warnings);
+        self.hooks.extend(line.hooks.into_iter().map(|hook| Hook::new(hook, &line.event, &time)));
+        let warnings = line.warnings.into_iter().map(|warning| Warning::new(&warning.code, warning.message));
+        let new_warnings: Vec<Warning> = warnings.filter(|warning| !self.warnings.contains(warning)).collect();
+        self.warnings.extend(new_warnings);
         if self.events.is_empty() {
-            (self.tool_input, self.input_altered, self.data) =
-                (content.tool_input, content.input_altered, content.data);
+            self.tool_input = content.tool_input;
+            self.input_altered = content.input_altered;
+            self.data = content.data;
         }
-        self.events.push(line.event);
-        self.last_time = line.time;
+        self.events.push(line.event.into());
+        self.last_time = time;
     }
 }
 

@@ -19,9 +19,19 @@ pub struct Files {
     first_day: Date,
     /// How far each has been read.
     pub offsets: BTreeMap<Segment, u64>,
-    /// Those with more to read, each with its size. The oldest is last.
-    unread: Vec<(Segment, u64)>,
-    current: Option<(Segment, BufReader<Take<File>>)>,
+    /// The files with more to read. The oldest is last.
+    unread: Vec<Unread>,
+    current: Option<OpenFile>,
+}
+
+struct Unread {
+    segment: Segment,
+    size: u64,
+}
+
+struct OpenFile {
+    segment: Segment,
+    file: BufReader<Take<File>>,
 }
 
 /// Where a line was found.
@@ -52,7 +62,7 @@ impl Files {
                 *offset = 0;
             }
             if size > *offset {
-                self.unread.push((segment, size));
+                self.unread.push(Unread { segment, size });
             }
         }
         Ok(())
@@ -61,7 +71,7 @@ impl Files {
     /// Appends the next line to `bytes`, if there is one.
     pub fn read_line(&mut self, bytes: &mut Vec<u8>) -> anyhow::Result<Option<Found>> {
         while self.current.is_none() && self.open_next()? {}
-        let Some((segment, file)) = &mut self.current else { return Ok(None) };
+        let Some(OpenFile { segment, file }) = &mut self.current else { return Ok(None) };
         let mut length = file.by_ref().take(LONGEST_LINE).read_until(b'\n', bytes)? as u64;
         let has_newline = length > 0 && bytes.ends_with(b"\n");
         let is_ended = has_newline || length == LONGEST_LINE;
@@ -71,7 +81,9 @@ impl Files {
         let offset = self.offsets.entry(*segment).or_default();
         let place = Place { segment: *segment, offset: *offset, length };
         *offset += length;
-        self.current.take_if(|_| !is_ended);
+        if !is_ended {
+            self.current = None;
+        }
         Ok(Some(Found { place, is_ended }))
     }
 
@@ -82,12 +94,13 @@ impl Files {
 
     /// Whether there was another.
     fn open_next(&mut self) -> anyhow::Result<bool> {
-        let Some((segment, size)) = self.unread.pop() else { return Ok(false) };
+        let Some(Unread { segment, size }) = self.unread.pop() else { return Ok(false) };
         let (path, offset) = (self.folder.join(segment.name()), self.offsets[&segment]);
         let file = unless_gone(File::open(&path)).with_context(|| format!("cannot read {}", path.display()))?;
         if let Some(mut file) = file {
             file.seek(SeekFrom::Start(offset))?;
-            self.current = Some((segment, BufReader::with_capacity(128 << 10, file.take(size - offset))));
+            self.current =
+                Some(OpenFile { segment, file: BufReader::with_capacity(128 << 10, file.take(size - offset)) });
         }
         Ok(true)
     }

@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, HashMap, VecDeque};
 
 use jiff::{SignedDuration, Timestamp};
+use tenterhook_core::audit::line::Line;
+use tenterhook_core::event::table::CallStep;
 
-use super::line::Line;
-use super::record::{Place, Record, Status};
+use super::record::{Kind, Place, Record, Status};
 
 /// A call without a result is given up after this long, or after this many later records. That bounds the memory.
 pub const LONGEST_CALL: SignedDuration = SignedDuration::from_hours(24);
@@ -24,6 +25,15 @@ pub struct Pairing {
     pub done: VecDeque<Box<Record>>,
 }
 
+/// What a waiting call has in common with a `PermissionRequest`, from the worst match to the best.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Likeness {
+    Neither,
+    Tool,
+    Subject,
+    Both,
+}
+
 fn key(host: &str, session_id: &str, id: &str) -> String {
     [host, session_id, id].join("\0")
 }
@@ -31,41 +41,37 @@ fn key(host: &str, session_id: &str, id: &str) -> String {
 impl Pairing {
     pub fn add(&mut self, line: Line, place: Place) {
         self.give_up_before(line.time);
-        match &*line.event {
-            "PreToolUse" | "PermissionRequest" | "PermissionDenied" | "PostToolUse" | "PostToolUseFailure" => {
-                self.add_to_call(line, place);
-            }
-            name => {
-                if name == "SessionEnd" {
-                    // A deferred call is taken up again when its session is resumed.
-                    self.give_up(|call| {
-                        call.session_id == line.session_id && call.host == line.host && !call.is_deferred
-                    });
-                }
-                let event = self.begin(false, line, place);
-                self.done.push_back(event);
-            }
+        let spec = line.spec();
+        if let Some(step) = spec.call {
+            self.add_to_call(step, line, place);
+            return;
         }
+        if spec.ends_the_session() {
+            // A deferred call is taken up again when its session is resumed.
+            self.give_up(|call| call.session_id == *line.session_id && call.host == line.host && !call.is_deferred);
+        }
+        let event = self.begin(Kind::Event, line, place);
+        self.done.push_back(event);
     }
 
-    fn begin(&mut self, is_call: bool, line: Line, place: Place) -> Box<Record> {
+    fn begin(&mut self, kind: Kind, line: Line, place: Place) -> Box<Record> {
         self.count += 1;
-        Box::new(Record::new(self.count, is_call, line, place))
+        Box::new(Record::new(self.count, kind, line, place))
     }
 
-    fn add_to_call(&mut self, line: Line, place: Place) {
+    fn add_to_call(&mut self, step: CallStep, line: Line, place: Place) {
         let mut is_guessed = false;
         let id = match &*line.tool_use_id {
-            "" if line.event == "PermissionRequest" => self.asked_about(&line, &mut is_guessed),
+            "" if step == CallStep::AsksPermission => self.asked_about(&line, &mut is_guessed),
             id => id,
         };
         let key = key(&line.host, &line.session_id, id);
         let mut call = match self.take(&key) {
             // The id is used again, so the next result may be that of either call.
-            Some(earlier) if line.event == "PreToolUse" && !earlier.is_deferred => {
+            Some(earlier) if step == CallStep::Starts && !earlier.is_deferred => {
                 self.end(earlier);
                 is_guessed = true;
-                self.begin(true, line, place)
+                self.begin(Kind::Call, line, place)
             }
             Some(mut call) => {
                 call.add(line, place);
@@ -73,9 +79,9 @@ impl Pairing {
             }
             None => {
                 // An agent may report a blocked call as a failure. That is no second call.
-                let is_refusal = matches!(&*line.event, "PostToolUseFailure" | "PermissionDenied");
+                let is_refusal = matches!(step, CallStep::Fails | CallStep::IsDenied);
                 let is_echo = is_refusal && self.recently_blocked.contains(&key);
-                self.begin(!is_echo, line, place)
+                self.begin(if is_echo { Kind::Event } else { Kind::Call }, line, place)
             }
         };
         call.is_guessed |= is_guessed;
@@ -95,17 +101,24 @@ impl Pairing {
     /// waiting call has its tool and its subject.
     fn asked_about(&self, line: &Line, is_guessed: &mut bool) -> &str {
         let is_waiting = |call: &&Record| {
-            (&*call.session_id, &*call.host, &*call.agent_id) == (&line.session_id, &line.host, &line.agent_id)
+            call.session_id == *line.session_id
+                && call.host == line.host
+                && call.agent_id == *line.agent_id
                 && !call.was_asked
         };
         let waiting: Vec<&Record> = self.open.values().rev().take(RECENT).map(Box::as_ref).filter(is_waiting).collect();
-        let likeness =
-            |call: &Record| 2 * u8::from(call.subject == line.subject) + u8::from(call.tool_name == line.tool_name);
-        let Some(best) = waiting.iter().rev().max_by_key(|call| likeness(call)).filter(|call| likeness(call) > 0)
+        let likeness = |call: &Record| match (call.subject == *line.subject, call.tool_name == *line.tool_name) {
+            (true, true) => Likeness::Both,
+            (true, false) => Likeness::Subject,
+            (false, true) => Likeness::Tool,
+            (false, false) => Likeness::Neither,
+        };
+        let Some(best) =
+            waiting.iter().rev().max_by_key(|call| likeness(call)).filter(|call| likeness(call) > Likeness::Neither)
         else {
             return "";
         };
-        *is_guessed = waiting.iter().filter(|call| likeness(call) == 3).count() != 1;
+        *is_guessed = waiting.iter().filter(|call| likeness(call) == Likeness::Both).count() != 1;
         &best.id
     }
 
@@ -114,7 +127,7 @@ impl Pairing {
     }
 
     fn end(&mut self, mut call: Box<Record>) {
-        // Codex runs a patch that came through the shell as a call of its own, and reports the end of that one alone.
+        // An agent may run a patch from a shell command as a nested call, and report the end of that call alone.
         let ends_its_parent = call.status.is_some() && call.tool_name == "apply_patch" && !call.parent_id.is_empty();
         if ends_its_parent && let Some(mut outer) = self.take(&key(&call.host, &call.session_id, &call.parent_id)) {
             outer.end_as(&call);
@@ -134,7 +147,9 @@ impl Pairing {
     /// Ends the open calls that `is_over` picks, as unfinished.
     pub fn give_up(&mut self, is_over: impl Fn(&Record) -> bool) {
         let over: Vec<_> = self.open.extract_if(.., |_, call| is_over(call)).collect();
-        over.into_iter().for_each(|(_, call)| self.abandon(call));
+        for (_, call) in over {
+            self.abandon(call);
+        }
     }
 
     /// Ends the calls that have waited too long by `now`, as unfinished.

@@ -8,11 +8,12 @@ use std::sync::{Mutex, PoisonError, mpsc};
 
 use jiff::Timestamp;
 use jiff::civil::Date;
+use tenterhook_core::audit::line::Line;
 use tenterhook_core::audit::store::{self, Segment};
 
 use super::files::{Files, Found, read_at};
-use super::line::{self, Line, Unreadable};
 use super::pairing::{LONGEST_CALL, Pairing};
+use super::parse::{self, Unreadable};
 use super::record::{Place, Record};
 use super::warn;
 
@@ -38,6 +39,22 @@ pub struct Reader {
     damage: Damage,
 }
 
+/// Where the threads of [`Reader::skim`] take their batches of lines from.
+struct Batches<'a> {
+    files: &'a mut Files,
+    /// Disconnects once the batch that was taken last has been paired.
+    previous_is_paired: mpsc::Receiver<()>,
+}
+
+/// What becomes of the calls that have not ended when the whole log has been read.
+#[derive(Clone, Copy)]
+pub enum OpenCalls {
+    /// Those that may yet end are kept for [`Reader::next_or_stale`].
+    Keep,
+    /// They are handed out as unfinished.
+    GiveUp,
+}
+
 /// The lines that cannot be read.
 struct Damage {
     folder: PathBuf,
@@ -60,7 +77,7 @@ impl Reader {
     fn new(folder: &Path, first_day: Date, position: Position) -> anyhow::Result<Self> {
         let mut pairing = Pairing::default();
         for place in position.open {
-            match read_at(folder, place).as_deref().map(Line::parse) {
+            match read_at(folder, place).as_deref().map(parse::line) {
                 Ok(Ok(line)) => pairing.add(line, place),
                 _ => warn(&format!("the start of a call is gone from {}", place.segment.name())),
             }
@@ -120,7 +137,7 @@ impl Reader {
     /// input or a result may go unnoticed.
     pub fn skim(&mut self, mut take: impl FnMut(Box<Record>) + Send) -> anyhow::Result<()> {
         // A batch is paired once the one before it has been, which the end of that one's channel tells.
-        let reading = Mutex::new((&mut self.files, mpsc::channel::<()>().1));
+        let reading = Mutex::new(Batches { files: &mut self.files, previous_is_paired: mpsc::channel().1 });
         let joining = Mutex::new((&mut self.pairing, &mut self.damage, &mut take));
         let work = || -> anyhow::Result<()> {
             let (mut bytes, mut found) = (Vec::new(), Vec::new());
@@ -129,26 +146,28 @@ impl Reader {
                 let mut held = reading.lock().unwrap_or_else(PoisonError::into_inner);
                 bytes.clear();
                 while let start @ ..BATCH = bytes.len()
-                    && let Some(line) = held.0.read_line(&mut bytes)?
+                    && let Some(line) = held.files.read_line(&mut bytes)?
                 {
                     found.push((line, bytes.len() - start));
                 }
-                let turn = std::mem::replace(&mut held.1, next_turn);
+                let turn = std::mem::replace(&mut held.previous_is_paired, next_turn);
                 drop(held);
                 if found.is_empty() {
                     return Ok(());
                 }
                 let mut rest = &mut bytes[..];
-                let parse = |(found, length): (Found, usize)| {
+                let parse_next = |(found, length): (Found, usize)| {
                     let line;
                     (line, rest) = std::mem::take(&mut rest).split_at_mut(length);
-                    (found, Line::parse_any(line::without_content(line)))
+                    (found, parse::line_unless_blank(parse::without_content(line)))
                 };
-                let lines: Vec<_> = found.drain(..).map(parse).collect();
+                let lines: Vec<_> = found.drain(..).map(parse_next).collect();
                 let _ = turn.recv();
                 let (pairing, damage, take) = &mut *joining.lock().unwrap_or_else(PoisonError::into_inner);
                 for (found, line) in lines {
-                    damage.sift(line, found).into_iter().for_each(|line| pairing.add(line, found.place));
+                    if let Some(line) = damage.readable(line, found) {
+                        pairing.add(line, found.place);
+                    }
                     pairing.done.drain(..).for_each(&mut **take);
                 }
             }
@@ -165,17 +184,18 @@ impl Reader {
         Ok(())
     }
 
-    /// Gives the wanted records in the order of their beginnings. With `leave_open`, calls that may yet end are kept
-    /// for [`Reader::next_or_stale`].
+    /// Gives the wanted records in the order of their beginnings.
     pub fn each_in_order(
         &mut self,
-        leave_open: bool,
+        open_calls: OpenCalls,
         is_wanted: impl Fn(&Record) -> bool,
         mut take: impl FnMut(Box<Record>) -> anyhow::Result<()>,
     ) -> anyhow::Result<()> {
         let mut held = BTreeMap::new();
         while let Some(record) = self.next()? {
-            held.extend(is_wanted(&record).then_some((record.number, record)));
+            if is_wanted(&record) {
+                held.insert(record.number, record);
+            }
             while let Some(first) = held.first_entry()
                 && self.is_between_lines()
                 && *first.key() < self.pairing.oldest_open()
@@ -183,9 +203,9 @@ impl Reader {
                 take(first.remove())?;
             }
         }
-        match leave_open {
-            true => self.pairing.give_up_before(self.measured),
-            false => self.finish(),
+        match open_calls {
+            OpenCalls::Keep => self.pairing.give_up_before(self.measured),
+            OpenCalls::GiveUp => self.finish(),
         }
         held.extend(self.pairing.done.drain(..).filter(|it| is_wanted(it)).map(|record| (record.number, record)));
         held.into_values().try_for_each(take)
@@ -200,7 +220,7 @@ impl Reader {
     fn read_line(&mut self) -> anyhow::Result<bool> {
         self.bytes.clear();
         let Some(found) = self.files.read_line(&mut self.bytes)? else { return Ok(false) };
-        match self.damage.sift(Line::parse_any(&self.bytes), found) {
+        match self.damage.readable(parse::line_unless_blank(&self.bytes), found) {
             Some(line) => self.pairing.add(line, found.place),
             None if !found.is_ended => self.files.put_back(found.place),
             None => {}
@@ -211,7 +231,7 @@ impl Reader {
 
 impl Damage {
     /// The line, if there is one and it could be read.
-    fn sift<'a>(&mut self, line: Option<Result<Line<'a>, Unreadable>>, found: Found) -> Option<Line<'a>> {
+    fn readable<'a>(&mut self, line: Option<Result<Line<'a>, Unreadable>>, found: Found) -> Option<Line<'a>> {
         match line? {
             Ok(line) => return Some(line),
             Err(_) if !found.is_ended => self.unended.push(found.place),

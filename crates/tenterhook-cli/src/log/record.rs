@@ -1,12 +1,13 @@
 //! A call, joined from its lines; or an event that is about no call.
 
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
+use tenterhook::{Decision, Outcome};
+use tenterhook_core::audit::line::{Ending, Line, LoggedHook, Origin, Word};
 use tenterhook_core::audit::store::Segment;
+use tenterhook_core::event::table::CallStep;
 
-use super::line::{HookRun, Line};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, clap::ValueEnum)]
 #[serde(rename_all = "snake_case")]
 pub enum Status {
     Succeeded,
@@ -21,6 +22,45 @@ pub enum Status {
 impl std::fmt::Display for Status {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         self.serialize(formatter)
+    }
+}
+
+impl From<Ending> for Status {
+    fn from(ending: Ending) -> Self {
+        match ending {
+            Ending::Succeeded => Self::Succeeded,
+            Ending::Failed => Self::Failed,
+            Ending::Finished => Self::Finished,
+            Ending::Blocked => Self::Blocked,
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Call,
+    /// An event that belongs to no call, such as a prompt.
+    Event,
+}
+
+/// What the table and the statistics need of one hook's run.
+pub struct HookRun {
+    pub name: String,
+    pub source: String,
+    /// `None` for an outcome that only a later release knows.
+    pub outcome: Option<Outcome>,
+    pub blocks: bool,
+    pub duration_ms: f64,
+}
+
+impl From<LoggedHook<'_>> for HookRun {
+    fn from(hook: LoggedHook) -> Self {
+        let outcome = match hook.outcome {
+            Word::Known(outcome) => Some(outcome),
+            Word::Unknown(_) => None,
+        };
+        let blocks = hook.blocks();
+        Self { name: hook.name.into(), source: hook.source.into(), outcome, blocks, duration_ms: hook.duration_ms }
     }
 }
 
@@ -65,19 +105,19 @@ pub struct Record {
 }
 
 impl Record {
-    pub(super) fn new(number: u64, is_call: bool, line: Line, place: Place) -> Self {
+    pub(super) fn new(number: u64, kind: Kind, line: Line, place: Place) -> Self {
         let mut record = Self {
             number,
-            is_call,
+            is_call: kind == Kind::Call,
             event: line.event.as_ref().into(),
             time: line.time,
             host: line.host.as_ref().into(),
-            session_id: line.session_id.as_ref().into(),
-            agent_id: line.agent_id.as_ref().into(),
-            id: line.tool_use_id.as_ref().into(),
-            parent_id: line.parent_tool_use_id.as_ref().into(),
-            tool_name: line.tool_name.as_ref().into(),
-            subject: line.subject.as_ref().into(),
+            session_id: line.session_id.to_owned(),
+            agent_id: line.agent_id.to_owned(),
+            id: line.tool_use_id.to_owned(),
+            parent_id: line.parent_tool_use_id.to_owned(),
+            tool_name: line.tool_name.to_owned(),
+            subject: line.subject.to_owned(),
             status: None,
             reason: None,
             blocked_by: Vec::new(),
@@ -96,35 +136,45 @@ impl Record {
         record
     }
 
-    pub(super) fn add(&mut self, mut line: Line, place: Place) {
+    pub(super) fn add(&mut self, line: Line, place: Place) {
         self.places.push(place);
-        self.is_made_up |= !line.id_origin.is_empty();
-        self.is_guessed |= line.id_origin == "guessed";
+        self.is_made_up |= line.id_origin.is_some();
+        self.is_guessed |= line.id_origin == Some(Word::Known(Origin::Guessed));
         self.is_paused |= line.warnings.iter().any(|warning| warning.code == "paused");
-        self.is_deferred = line.decision == "defer";
-        self.was_asked |= line.event == "PermissionRequest";
+        self.is_deferred = line.decides(Decision::Defer);
+        self.was_asked |= line.spec().call == Some(CallStep::AsksPermission);
         if line.rewritten {
-            (self.is_rewritten, self.subject) = (true, line.subject.into());
+            self.is_rewritten = true;
+            self.subject = line.subject.to_owned();
         }
-        if line.decision == "block" {
-            (self.status, self.reason) = (Some(Status::Blocked), line.reason);
-            self.blocked_by = line.hooks.iter().filter(|hook| hook.blocks()).map(|hook| hook.name.clone()).collect();
+        if line.decides(Decision::Block) {
+            self.status = Some(Status::Blocked);
+            self.reason = line.reason.clone();
+            self.blocked_by =
+                line.hooks.iter().filter(|hook| hook.blocks()).map(|hook| hook.name.to_string()).collect();
         }
-        match line.ending.filter(|_| self.is_call) {
-            None => self.cleared = Some(line.time),
-            Some(Status::Blocked) => self.status = Some(Status::Blocked),
-            Some(status) => {
-                // A line is written once its hooks are done, and their time is not the tool's.
-                let hooks_ms = line.hooks.iter().map(|hook| hook.duration_ms).fold(0.0, f64::max);
-                let between = |start| line.time.duration_since(start).as_micros() as f64;
-                let measured = self.cleared.map(|start| (between(start) - hooks_ms * 1000.0).max(0.0).round() / 1000.0);
-                (self.status, self.duration_ms) = (Some(status), line.duration_ms.or(measured));
+        match line.ending {
+            Some(ending) if self.is_call => {
+                self.status = Some(ending.into());
+                if ending != Ending::Blocked {
+                    self.duration_ms = self.tool_duration_ms(&line);
+                }
             }
+            _ => self.cleared = Some(line.time),
         }
-        match self.hooks.is_empty() {
-            true => self.hooks = line.hooks,
-            false => self.hooks.append(&mut line.hooks),
+        self.hooks.reserve_exact(line.hooks.len());
+        self.hooks.extend(line.hooks.into_iter().map(HookRun::from));
+    }
+
+    /// The agent's own figure, or else the time between the hooks before the call and those after it.
+    fn tool_duration_ms(&self, last: &Line) -> Option<f64> {
+        if let Some(reported) = &last.duration_ms {
+            return reported.as_f64();
         }
+        // A line is written once its hooks are done, and their time is not the tool's.
+        let hooks_ms = last.hooks.iter().map(|hook| hook.duration_ms).fold(0.0, f64::max);
+        let between_micros = last.time.duration_since(self.cleared?).as_micros() as f64;
+        Some((between_micros - hooks_ms * 1000.0).max(0.0).round() / 1000.0)
     }
 
     /// Ends a call as the call inside it has ended.

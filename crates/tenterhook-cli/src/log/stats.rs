@@ -8,9 +8,9 @@ use clap::ValueEnum;
 use hdrhistogram::Histogram;
 use serde::Serialize;
 use serde_json::{Value, json};
+use tenterhook::Outcome;
 
-use super::line::{HookRun, Outcome};
-use super::record::{Record, Status};
+use super::record::{HookRun, Record, Status};
 use super::table::{clip, duration};
 use crate::ui::terminal::{BAD, CAUTION, FAINT, STRONG, visible};
 
@@ -53,21 +53,26 @@ impl Default for Tally {
 
 impl Stats {
     pub fn add(&mut self, record: Record) {
-        if let Some(status) = record.status.filter(|_| record.is_call) {
+        if record.is_call
+            && let Some(status) = record.status
+        {
             self.by_status[status as usize] += 1;
             self.paused += u64::from(record.is_paused);
         }
-        record.hooks.into_iter().filter(|hook| hook.outcome != Outcome::Skipped).for_each(|hook| self.add_run(hook));
+        for hook in record.hooks {
+            if hook.outcome != Some(Outcome::Skipped) {
+                self.add_run(hook);
+            }
+        }
     }
 
     fn add_run(&mut self, run: HookRun) {
-        let blocks = run.blocks();
         let tally = self.hooks.entry(run.source).or_default().entry(run.name).or_default();
         tally.runs += 1;
-        tally.failures += u64::from(run.outcome == Outcome::Failed);
-        tally.blocks += u64::from(blocks);
+        tally.failures += u64::from(run.outcome == Some(Outcome::Failed));
+        tally.blocks += u64::from(run.blocks);
         // Of a hook in the background, only the time to start it is known.
-        if run.outcome != Outcome::Background {
+        if run.outcome != Some(Outcome::Background) {
             tally.micros.saturating_record((run.duration_ms * 1000.0).round() as u64);
         }
     }

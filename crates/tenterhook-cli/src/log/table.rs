@@ -7,10 +7,10 @@ use anstyle::Style;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde_json::Value;
+use tenterhook::Outcome;
 
 use super::detail::{Detail, Hook, plain};
 use super::filter::short;
-use super::line::Outcome;
 use super::record::{Record, Status};
 use crate::ui::terminal::{BAD, CAUTION, FAINT, GOOD, STRONG, visible};
 
@@ -23,9 +23,10 @@ pub fn heading(out: &mut impl Write) -> std::io::Result<()> {
 }
 
 pub fn row(out: &mut impl Write, folder: &Path, record: &Record) -> anyhow::Result<()> {
-    let (name, subject) = match record.is_call {
-        true => (&record.tool_name, record.subject.clone()),
-        false => (&record.event, Detail::load(folder, record)?.subject),
+    let (name, subject) = if record.is_call {
+        (&record.tool_name, record.subject.clone())
+    } else {
+        (&record.event, Detail::load(folder, record)?.subject)
     };
     let (status, style) = match record.status {
         Some(status) => (status.to_string(), style_of(status)),
@@ -56,7 +57,7 @@ fn notes(record: &Record) -> Vec<String> {
         let why: Vec<String> = by.into_iter().chain(record.reason.clone()).collect();
         notes.push(if why.is_empty() { "not by a hook".to_owned() } else { why.join(": ") });
     }
-    let failed = record.hooks.iter().filter(|hook| hook.outcome == Outcome::Failed);
+    let failed = record.hooks.iter().filter(|hook| hook.outcome == Some(Outcome::Failed));
     notes.extend(failed.map(|hook| format!("the hook {} failed", hook.name)));
     let flags = [
         (record.is_rewritten, "rewritten by a hook"),
@@ -94,17 +95,24 @@ pub fn in_full(out: &mut impl Write, call: &Detail) -> anyhow::Result<()> {
         ("error", fields(&call.error)),
         ("replaced", fields(&call.updated_output)),
     ];
-    facts.iter().try_for_each(|(label, text)| labelled(out, label, text))?;
+    for (label, text) in &facts {
+        labelled(out, label, text)?;
+    }
     writeln!(out, "{}", when(call.hooks.is_empty(), "\n  No hook ran."))?;
-    call.hooks.iter().try_for_each(|it| hook(out, it))?;
+    for hook in &call.hooks {
+        write_hook(out, hook)?;
+    }
     for warning in &call.warnings {
         writeln!(out, "\n{CAUTION}warning[{}]{CAUTION:#}: {}", visible(&warning.code), visible(&warning.message))?;
     }
     Ok(())
 }
 
-fn hook(out: &mut impl Write, hook: &Hook) -> std::io::Result<()> {
-    let word = hook.decision.as_ref().filter(|_| hook.outcome == "decided").unwrap_or(&hook.outcome);
+fn write_hook(out: &mut impl Write, hook: &Hook) -> std::io::Result<()> {
+    let word = match &hook.decision {
+        Some(decision) if hook.outcome == "decided" => decision,
+        _ => &hook.outcome,
+    };
     let style = match word.as_str() {
         "block" | "failed" => BAD,
         "passed" => GOOD,
@@ -163,8 +171,9 @@ pub fn duration(ms: f64) -> String {
 /// Text on one line of at most `width` characters.
 pub fn clip(text: &str, width: usize) -> String {
     let text = visible(text);
-    match text.char_indices().nth(width - 1).filter(|_| text.chars().nth(width).is_some()) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.into_owned(),
+    let is_too_long = text.chars().nth(width).is_some();
+    match text.char_indices().nth(width - 1) {
+        Some((end, _)) if is_too_long => format!("{}…", &text[..end]),
+        _ => text.into_owned(),
     }
 }

@@ -1,5 +1,6 @@
 //! The audit log's writer: one line for each event. `docs/audit-log.md` describes what is stored.
 
+pub mod line;
 mod mask;
 mod record;
 mod scrub;
@@ -14,7 +15,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 
 use self::mask::Secrets;
-pub use self::record::{Judged, VERSION};
+pub use self::record::Judged;
 use self::settings::Settings;
 use crate::os::environment::Environment;
 use crate::verdict::Warning;

@@ -1,16 +1,16 @@
 //! One event and its verdict, as one line.
 
-use jiff::Timestamp;
-use serde::{Serialize, Serializer};
-use serde_json::{Value, json};
+use std::borrow::Cow;
 
+use jiff::Timestamp;
+use serde_json::Value;
+
+use super::line::{Content, Ending, Line, LoggedHook, LoggedWarning, OptionalText, Origin, VERSION, Word};
 use super::mask::Secrets;
 use super::scrub::Scrubber;
+use crate::event::table::CallStep;
 use crate::event::{Event, IdOrigin};
 use crate::verdict::{HookReport, Verdict, Warning};
-
-/// The version of the stored format. New keys leave it as it is; a key that changes its meaning raises it.
-pub const VERSION: u32 = 1;
 
 /// The event's fields that say whose it is. They are never masked, since lines pair by them.
 const IDENTITY: [&str; 5] = ["session_id", "agent_id", "tool_use_id", "parent_tool_use_id", "tool_name"];
@@ -34,87 +34,79 @@ pub struct Judged<'a> {
 
 pub(super) fn line(judged: &Judged, now: Timestamp, secrets: &Secrets) -> Vec<u8> {
     let Judged { event, verdict, .. } = *judged;
-    let scrubber = || Scrubber::new(secrets);
-    let identity = |text: &str| text[..text.floor_char_boundary(LONGEST_ID)].to_owned();
-    let mut inputs = scrubber();
-    let input = inputs.value(event.tool_input());
-    let rewritten = verdict.updated_input.as_ref().map(|input| scrubber().value(event.rewritten(input).tool_input()));
+    let identity = |key| OptionalText(event.text(key).map(clip_id));
+    let content = content(judged, secrets);
+    let rewritten = verdict.updated_input.is_some();
+    let final_input = if rewritten { &content.updated_input } else { &content.tool_input };
+    // The hooks' reasons share one size limit, and the warnings share another.
+    let mut reasons = Scrubber::new(secrets);
+    let mut messages = Scrubber::new(secrets);
 
-    let mut head = Present(Vec::with_capacity(20));
-    let mut put = |key, value: Value| head.0.push((key, value));
-    put("v", VERSION.into());
-    put("time", format!("{now:.6}").into());
-    put("host", identity(judged.host).into());
-    put("event", identity(event.name()).into());
-    IDENTITY.iter().for_each(|key| put(key, event.text(key).map(identity).into()));
-    put("id_origin", origin(judged).into());
-    put("ending", ending(judged).into());
-    put("duration_ms", event.get("duration_ms").filter(|it| it.is_number()).cloned().into());
-    put("subject", subject(rewritten.as_ref().unwrap_or(&input)).into());
-    put("rewritten", rewritten.is_some().then_some(true).into());
-    put("decision", json!(verdict.decision));
-    put("reason", verdict.reason.as_ref().map(|reason| scrubber().text(reason)).into());
-    put("halt", verdict.halt.then_some(true).into());
+    let line = Line {
+        version: VERSION,
+        time: now,
+        host: clip_id(judged.host),
+        event: clip_id(event.name()),
+        session_id: identity("session_id"),
+        agent_id: identity("agent_id"),
+        tool_use_id: identity("tool_use_id"),
+        parent_tool_use_id: identity("parent_tool_use_id"),
+        tool_name: identity("tool_name"),
+        id_origin: origin(judged).map(Word::Known),
+        ending: ending(judged),
+        duration_ms: event.get("duration_ms").and_then(Value::as_number).cloned(),
+        subject: OptionalText(subject(final_input).map(Cow::Owned)),
+        rewritten,
+        decision: Some(Word::Known(verdict.decision)),
+        reason: verdict.reason.as_ref().map(|reason| Scrubber::new(secrets).text(reason)),
+        halt: verdict.halt,
+        hooks: verdict.hooks.iter().map(|report| hook(report, secrets, &mut reasons)).collect(),
+        warnings: verdict.warnings.iter().take(MOST_WARNINGS).map(|it| warning(it, &mut messages)).collect(),
+        content,
+    };
+    let mut bytes = Vec::with_capacity(4096);
+    serde_json::to_writer(&mut bytes, &line).expect("any JSON value can be written to memory");
+    bytes.push(b'\n');
+    bytes
+}
 
-    let (mut reasons, mut messages) = (scrubber(), scrubber());
-    let hooks = verdict.hooks.iter().map(|report| hook(report, secrets, &mut reasons)).collect();
-    let warning = |it: &Warning| Warning::new(&it.code, messages.text(&it.message));
-    let warnings = verdict.warnings.iter().take(MOST_WARNINGS).map(warning).collect();
+fn clip_id(text: &str) -> Cow<'_, str> {
+    Cow::Borrowed(&text[..text.floor_char_boundary(LONGEST_ID)])
+}
+
+fn content(judged: &Judged, secrets: &Secrets) -> Content {
+    let Judged { event, verdict, .. } = *judged;
+    let scrub = |value: &Value| Scrubber::new(secrets).value(value);
     let is_elsewhere =
         |key: &str| IDENTITY.contains(&key) || matches!(key, "hook_event_name" | "tool_input" | "duration_ms");
-    let content = Present(vec![
-        ("tool_input", input),
-        ("input_altered", inputs.has_altered.then_some(true).into()),
-        ("updated_input", rewritten.into()),
-        ("updated_output", verdict.updated_output.as_ref().map(|output| scrubber().value(output)).into()),
-        ("data", scrubber().object(event.fields().iter().filter(|(key, _)| !is_elsewhere(key))).into()),
-    ]);
-
-    let mut line = Vec::with_capacity(4096);
-    serde_json::to_writer(&mut line, &Line { head, hooks, warnings, content })
-        .expect("any JSON value can be written to memory");
-    line.push(b'\n');
-    line
-}
-
-#[derive(Serialize)]
-struct Line {
-    #[serde(flatten)]
-    head: Present,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    hooks: Vec<Present>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    warnings: Vec<Warning>,
-    /// It comes last, so that a reader who only counts can stop before it.
-    content: Present,
-}
-
-/// An object of the fields that have a value.
-struct Present(Vec<(&'static str, Value)>);
-
-impl Serialize for Present {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(self.0.iter().filter(|(_, value)| !value.is_null()).map(|(key, value)| (key, value)))
+    let mut input_scrubber = Scrubber::new(secrets);
+    let tool_input = input_scrubber.value(event.tool_input());
+    let updated_input = verdict.updated_input.as_ref().map(|input| scrub(event.rewritten(input).tool_input()));
+    Content {
+        tool_input,
+        input_altered: input_scrubber.has_altered,
+        updated_input: updated_input.unwrap_or_default(),
+        updated_output: verdict.updated_output.as_ref().map(scrub).unwrap_or_default(),
+        data: Scrubber::new(secrets).object(event.fields().iter().filter(|(key, _)| !is_elsewhere(key))),
     }
 }
 
-fn origin(judged: &Judged) -> Option<&'static str> {
+fn origin(judged: &Judged) -> Option<Origin> {
     match judged.origin {
         IdOrigin::Given => None,
-        IdOrigin::MadeUp => Some("made_up"),
-        IdOrigin::Guessed => Some("guessed"),
+        IdOrigin::MadeUp => Some(Origin::MadeUp),
+        IdOrigin::Guessed => Some(Origin::Guessed),
     }
 }
 
 /// How the event ends its call, if it does.
-fn ending(judged: &Judged) -> Option<&'static str> {
-    match judged.event.name() {
-        "PreToolUse" | "PermissionRequest" if judged.verdict.is_blocked() => Some("blocked"),
-        "PermissionDenied" => Some("blocked"),
-        "PostToolUse" if judged.result_is_unclear => Some("finished"),
-        "PostToolUse" => Some("succeeded"),
-        "PostToolUseFailure" => Some("failed"),
-        _ => None,
+fn ending(judged: &Judged) -> Option<Ending> {
+    match judged.event.spec().call? {
+        CallStep::Starts | CallStep::AsksPermission => judged.verdict.is_blocked().then_some(Ending::Blocked),
+        CallStep::IsDenied => Some(Ending::Blocked),
+        CallStep::Succeeds if judged.result_is_unclear => Some(Ending::Finished),
+        CallStep::Succeeds => Some(Ending::Succeeded),
+        CallStep::Fails => Some(Ending::Failed),
     }
 }
 
@@ -128,15 +120,19 @@ fn subject(input: &Value) -> Option<String> {
     Some(subject)
 }
 
-fn hook(report: &HookReport, secrets: &Secrets, reasons: &mut Scrubber) -> Present {
-    Present(vec![
-        ("name", Scrubber::new(secrets).text(&report.name).into()),
-        ("source", json!(report.source)),
-        ("outcome", json!(report.outcome)),
-        ("failure", json!(report.failure)),
-        ("decision", json!(report.decision)),
-        ("reason", report.reason.as_ref().map(|reason| reasons.text(reason)).into()),
-        ("exit_code", report.exit_code.into()),
-        ("duration_ms", report.duration_ms.into()),
-    ])
+fn hook<'a>(report: &'a HookReport, secrets: &Secrets, reasons: &mut Scrubber) -> LoggedHook<'a> {
+    LoggedHook {
+        name: Scrubber::new(secrets).text(&report.name).into(),
+        source: Cow::Borrowed(&report.source),
+        outcome: Word::Known(report.outcome),
+        failure: report.failure.map(Word::Known),
+        decision: report.decision.map(Word::Known),
+        reason: report.reason.as_ref().map(|reason| reasons.text(reason)),
+        exit_code: report.exit_code,
+        duration_ms: report.duration_ms,
+    }
+}
+
+fn warning<'a>(warning: &'a Warning, messages: &mut Scrubber) -> LoggedWarning<'a> {
+    LoggedWarning { code: Cow::Borrowed(&warning.code), message: messages.text(&warning.message).into() }
 }
