@@ -101,7 +101,7 @@ fn main() -> ExitCode {
         Err(error) => {
             let _ = error.print();
             // Not clap's usual 2, which here means "blocked".
-            return ExitCode::from(u8::from(error.use_stderr()));
+            return if error.use_stderr() { ExitCode::FAILURE } else { ExitCode::SUCCESS };
         }
     };
     match command.run() {

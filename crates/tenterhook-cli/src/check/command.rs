@@ -47,20 +47,23 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     if args.codes {
         let row = |code: &&Code| json!({"code": code.name, "severity": code.severity, "summary": code.summary});
-        match args.json {
-            true => terminal::print_json(&codes::ALL.iter().map(row).collect::<Value>())?,
-            false => render::codes(&mut anstream::stdout().lock())?,
+        if args.json {
+            terminal::print_json(&codes::ALL.iter().map(row).collect::<Value>())?
+        } else {
+            render::codes(&mut anstream::stdout().lock())?
         }
         return Ok(ExitCode::SUCCESS);
     }
     let environment = project::environment()?;
     let sources = Sources { config: args.files, plugin: args.plugin, ..Sources::default() };
     let report = check::check(&environment, &sources, &Silence::load(&environment, &args.ignore)?)?;
-    let printed = match args.json {
-        true => terminal::print_json(&report.findings.iter().map(Finding::to_json).collect::<Value>()),
-        false => render::report(&mut anstream::stdout().lock(), &report).map_err(Into::into),
+    let printed = if args.json {
+        terminal::print_json(&report.findings.iter().map(Finding::to_json).collect::<Value>())
+    } else {
+        render::report(&mut anstream::stdout().lock(), &report).map_err(Into::into)
     };
     terminal::unless_unread(printed)?;
     let failing = if args.deny_warnings { Severity::Warning } else { Severity::Error };
-    Ok(ExitCode::from(u8::from(report.findings.iter().any(|finding| finding.severity <= failing))))
+    let has_failed = report.findings.iter().any(|finding| finding.severity <= failing);
+    Ok(if has_failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }

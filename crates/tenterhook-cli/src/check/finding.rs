@@ -1,4 +1,4 @@
-//! One fault: where it is, what will happen, and the cure.
+//! One fault: where it is, what will happen, and how to fix it.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -10,7 +10,11 @@ use tenterhook_core::config::flaw::{Cost, Flaw};
 use super::codes::{self, Code, Severity};
 
 /// Some bytes of a file.
-pub type Place = (Arc<Document>, Range<usize>);
+#[derive(Clone)]
+pub struct Place {
+    pub document: Arc<Document>,
+    pub span: Range<usize>,
+}
 
 #[derive(Clone)]
 pub struct Finding {
@@ -18,7 +22,7 @@ pub struct Finding {
     pub severity: Severity,
     /// What is wrong, and what will happen.
     pub message: String,
-    /// The cure.
+    /// How to fix it.
     pub help: String,
     pub document: Arc<Document>,
     pub span: Range<usize>,
@@ -26,7 +30,7 @@ pub struct Finding {
 
 impl Finding {
     pub fn new(code: &'static Code, place: Place, message: impl Into<String>, help: impl Into<String>) -> Self {
-        let (document, span) = place;
+        let Place { document, span } = place;
         Self { code, severity: code.severity, message: message.into(), help: help.into(), document, span }
     }
 
@@ -35,7 +39,7 @@ impl Finding {
         Self { severity: self.severity.max(severity), ..self }
     }
 
-    pub fn place(&self) -> (&str, usize) {
+    pub fn sort_key(&self) -> (&str, usize) {
         (&self.document.label, self.span.start)
     }
 
@@ -64,6 +68,7 @@ impl From<&Flaw> for Finding {
             Cost::Meaning => Severity::Warning,
             Cost::Nothing => Severity::Note,
         };
-        Self::new(code, (Arc::clone(&flaw.document), flaw.span.clone()), &flaw.message, help).at_most(severity)
+        let place = Place { document: Arc::clone(&flaw.document), span: flaw.span.clone() };
+        Self::new(code, place, &flaw.message, help).at_most(severity)
     }
 }

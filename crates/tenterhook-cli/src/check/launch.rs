@@ -52,7 +52,8 @@ impl Folders<'_> {
         if word.is_literal() {
             return match word.text.strip_prefix("~/") {
                 Some(in_home) => Some(self.environment.home()?.join(in_home)),
-                None => Some(PathBuf::from(&word.text)).filter(|_| !word.text.contains(['%', '\\', ':'])),
+                None if word.text.contains(['%', '\\', ':']) => None,
+                None => Some(PathBuf::from(&word.text)),
             };
         }
         let start = pattern!(

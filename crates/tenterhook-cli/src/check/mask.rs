@@ -19,10 +19,16 @@ impl Blanks {
     fn apply(self, text: &str) -> Masked {
         let mut bytes = text.as_bytes().to_vec();
         for range in self.comments {
-            bytes[range].iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
+            for byte in &mut bytes[range] {
+                if *byte != b'\n' {
+                    *byte = b' ';
+                }
+            }
         }
         let code = String::from_utf8_lossy(&bytes).into_owned();
-        self.quoted.into_iter().for_each(|range| bytes[range].fill(b'_'));
+        for range in self.quoted {
+            bytes[range].fill(b'_');
+        }
         Masked { code, bare: String::from_utf8_lossy(&bytes).into_owned() }
     }
 }

@@ -12,11 +12,11 @@ macro_rules! pattern {
     }};
 }
 
+pub mod agent_files;
 pub mod codes;
 pub mod command;
 pub mod finding;
 mod flow;
-pub mod foreign;
 mod launch;
 mod lints;
 mod mask;
@@ -55,7 +55,7 @@ pub fn check(environment: &Environment, sources: &Sources, silence: &Silence) ->
     findings.extend(lints::run(&targets));
 
     // A script that several hooks start has each fault once.
-    findings.sort_by(|one, other| (one.place(), one.severity).cmp(&(other.place(), other.severity)));
+    findings.sort_by(|one, other| (one.sort_key(), one.severity).cmp(&(other.sort_key(), other.severity)));
     let mut seen = HashSet::new();
     findings.retain(|it| seen.insert((it.document.path.clone(), it.span.start, it.code.name, it.message.clone())));
     let found = findings.len();

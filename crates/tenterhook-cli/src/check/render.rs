@@ -53,7 +53,8 @@ fn snippet(finding: &Finding) -> String {
 }
 
 pub fn codes(out: &mut impl Write) -> io::Result<()> {
-    codes::ALL.iter().try_for_each(|code| {
-        writeln!(out, "{STRONG}{:<20}{STRONG:#} {:<8} {}", code.name, code.severity.name(), code.summary)
-    })
+    for code in codes::ALL {
+        writeln!(out, "{STRONG}{:<20}{STRONG:#} {:<8} {}", code.name, code.severity.name(), code.summary)?;
+    }
+    Ok(())
 }

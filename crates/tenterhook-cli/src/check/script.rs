@@ -65,7 +65,7 @@ impl Script {
         Self::new(Arc::clone(&document), &document.text, language, None)
     }
 
-    pub fn inline((document, span): Place, command: &str, language: Language) -> Self {
+    pub fn inline(Place { document, span }: Place, command: &str, language: Language) -> Self {
         Self::new(document, command, language, Some(span))
     }
 
@@ -112,7 +112,7 @@ impl Script {
             let found = spellings.into_iter().filter_map(|it| written.match_indices(it).nth(earlier)).min();
             found.map_or(value.clone(), |(at, text)| value.start + at..value.start + at + text.len())
         });
-        (Arc::clone(&self.document), span)
+        Place { document: Arc::clone(&self.document), span }
     }
 
     /// The place of the first `text` in the code.

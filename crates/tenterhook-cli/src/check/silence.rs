@@ -27,12 +27,19 @@ enum Ignore {
     Under { code: String, path: PathBuf },
 }
 
-/// Codes, each with the file or folder that it is silent in.
-pub struct Silence(Vec<(&'static Code, Option<PathBuf>)>);
+pub struct Silence {
+    silent: Vec<SilentCode>,
+}
+
+struct SilentCode {
+    code: &'static Code,
+    /// The file or directory that it is silent in. `None` is everywhere.
+    path: Option<PathBuf>,
+}
 
 impl Silence {
     pub fn load(environment: &Environment, flags: &[&'static Code]) -> anyhow::Result<Self> {
-        let mut silent: Vec<_> = flags.iter().map(|code| (*code, None)).collect();
+        let mut silent: Vec<_> = flags.iter().map(|code| SilentCode { code, path: None }).collect();
         let path = environment.project().join(FILE);
         let text = files::read(&path).context(FILE)?.unwrap_or_default();
         let document = Document::new(path, FILE.to_owned(), text, Syntax::Jsonc);
@@ -42,14 +49,17 @@ impl Silence {
                 Ignore::Everywhere(code) => (code, None),
                 Ignore::Under { code, path } => (code, Some(environment.project().join(path))),
             };
-            silent.push((codes::find(&name).map_err(|cause| anyhow!("{FILE}: {cause}"))?, path));
+            let code = codes::find(&name).map_err(|cause| anyhow!("{FILE}: {cause}"))?;
+            silent.push(SilentCode { code, path });
         }
-        Ok(Self(silent))
+        Ok(Self { silent })
     }
 
     pub fn covers(&self, finding: &Finding) -> bool {
         let is_under = |path: &PathBuf| finding.document.path.starts_with(path);
-        self.0.iter().any(|(code, path)| code.name == finding.code.name && path.as_ref().is_none_or(is_under))
+        self.silent
+            .iter()
+            .any(|SilentCode { code, path }| code.name == finding.code.name && path.as_ref().is_none_or(is_under))
             || is_waived_by_comment(finding)
     }
 }

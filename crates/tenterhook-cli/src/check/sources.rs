@@ -12,8 +12,8 @@ use tenterhook_core::config::mode::Mode;
 use tenterhook_core::config::starts_tenterhook;
 use tenterhook_core::os::files;
 
+use super::agent_files;
 use super::finding::Finding;
-use super::foreign;
 use crate::agents::profile::settings::children;
 use crate::agents::{self, Agent};
 use crate::project::sources::Sources;
@@ -42,13 +42,13 @@ pub struct Written {
 
 pub fn load(environment: &Environment, sources: &Sources) -> anyhow::Result<Loaded> {
     let absolute = |file: &PathBuf| environment.working_dir().join(file).components().collect::<PathBuf>();
-    let is_foreign = |file: &PathBuf| file.is_file() && agents::owner_of(&absolute(file), environment).is_some();
-    let (foreign_files, config): (Vec<_>, Vec<_>) = sources.config.iter().cloned().partition(is_foreign);
-    let mut foreign_files: Vec<PathBuf> = foreign_files.iter().map(absolute).collect();
+    let is_agent_file = |file: &PathBuf| file.is_file() && agents::owner_of(&absolute(file), environment).is_some();
+    let (agent_paths, config): (Vec<_>, Vec<_>) = sources.config.iter().cloned().partition(is_agent_file);
+    let mut agent_paths: Vec<PathBuf> = agent_paths.iter().map(absolute).collect();
 
     let mut plugins: Vec<PathBuf> =
         sources.plugin.iter().chain(&config).map(absolute).filter(|it| it.is_dir()).collect();
-    let mut loader = if config.is_empty() && !foreign_files.is_empty() {
+    let mut loader = if config.is_empty() && !agent_paths.is_empty() {
         let mut loader = Loader::new(environment);
         plugins.iter().for_each(|folder| loader.plugin(folder, Mode::Faithful));
         loader
@@ -62,9 +62,11 @@ pub fn load(environment: &Environment, sources: &Sources) -> anyhow::Result<Load
             plugins.push(project.to_owned());
         }
         plugins.extend([project.join(".claude")].into_iter().chain(environment.claude_dir()));
-        foreign_files = agents::all().flat_map(|agent| agent.own_hook_files(environment)).collect();
+        agent_paths = agents::all().flat_map(|agent| agent.own_hook_files(environment)).collect();
     }
-    plugins.iter().for_each(|folder| frontmatter(&mut loader, folder));
+    for folder in &plugins {
+        load_frontmatter(&mut loader, folder);
+    }
 
     let mut own = Loader::new(environment);
     own.hook_files();
@@ -80,7 +82,9 @@ pub fn load(environment: &Environment, sources: &Sources) -> anyhow::Result<Load
         included: own.documents.iter().map(|document| document.path.clone()).collect(),
         agents: agents::used_in(environment),
     };
-    foreign_files.iter().for_each(|file| foreign::read(file, environment, &mut loaded));
+    for file in &agent_paths {
+        agent_files::read(file, environment, &mut loaded);
+    }
     loaded.hooks.retain(|written| !starts_tenterhook(&written.hook, environment));
     Ok(loaded)
 }
@@ -93,7 +97,7 @@ fn is_remark(flaw: &Flaw) -> bool {
 }
 
 /// Loads the skills and subagents in a `.claude` folder or a plugin.
-fn frontmatter(loader: &mut Loader, folder: &Path) {
+fn load_frontmatter(loader: &mut Loader, folder: &Path) {
     let skills = children(&folder.join("skills")).into_iter().map(|skill| (skill.join("SKILL.md"), SourceKind::Skill));
     let agents = children(&folder.join("agents")).into_iter().flat_map(|it| children(&it).into_iter().chain([it]));
     let agents = agents.filter(|file| file.extension().is_some_and(|ending| ending == "md"));

@@ -17,8 +17,8 @@ use tenterhook_core::handler::command::substitute;
 use tenterhook_core::os::files;
 use tenterhook_core::policy::shell::{Command, Line, Word, program_name};
 
+use super::agent_files;
 use super::finding::Place;
-use super::foreign;
 use super::launch::{self, Folders, Launch};
 use super::script::{Language, Script};
 use super::sources::{Loaded, Written};
@@ -57,9 +57,11 @@ impl<'a> Target<'a> {
             loaded.hooks.iter().map(|it| Self::new(it, loaded, environment, &mut cache)).collect();
         let mut events: HashMap<PathBuf, Vec<&str>> = HashMap::new();
         for target in &targets {
-            // The two stops are one to a script.
+            // A script that serves both Stop and SubagentStop counts as serving one event.
             let event = target.hook.event.trim_start_matches("Subagent");
-            target.launches.iter().for_each(|launch| events.entry(launch.path.clone()).or_default().push(event));
+            for launch in &target.launches {
+                events.entry(launch.path.clone()).or_default().push(event);
+            }
         }
         for target in &mut targets {
             let serves_several = |launch: &Launch| events[&launch.path].windows(2).any(|pair| pair[0] != pair[1]);
@@ -126,7 +128,7 @@ impl<'a> Target<'a> {
 
     /// The value of one of the handler's keys.
     pub fn place(&self, key: &str) -> Place {
-        foreign::place(&self.hook.source.document, &format!("{}/{key}", self.hook.pointer))
+        agent_files::place(&self.hook.source.document, &format!("{}/{key}", self.hook.pointer))
     }
 
     /// The event as the file spells it.
@@ -141,7 +143,7 @@ impl<'a> Target<'a> {
     pub fn matcher_place(&self) -> Place {
         let pointer = &self.hook.pointer;
         let group = pointer.rsplit_once("/hooks/").filter(|(_, index)| index.parse::<usize>().is_ok());
-        foreign::place(&self.hook.source.document, &format!("{}/matcher", group.map_or(&**pointer, |it| it.0)))
+        agent_files::place(&self.hook.source.document, &format!("{}/matcher", group.map_or(&**pointer, |it| it.0)))
     }
 
     /// Where the command names a file that it starts.
@@ -184,10 +186,12 @@ impl<'a> Target<'a> {
 
     /// What follows when the hook cannot do its work.
     pub fn on_failing(&self) -> &'static str {
-        match self.spec.gate {
-            true if self.blocks_on_failure() => "every call is blocked",
-            true => "calls go through unchecked",
-            false => "the hook does nothing",
+        if !self.spec.gate {
+            "the hook does nothing"
+        } else if self.blocks_on_failure() {
+            "every call is blocked"
+        } else {
+            "calls go through unchecked"
         }
     }
 }

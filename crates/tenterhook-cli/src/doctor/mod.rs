@@ -26,8 +26,8 @@ Examples:
   tenterhook doctor --host codex --json")]
 pub struct Args {
     /// The agent; repeatable [default: all]
-    #[arg(long, value_name = "NAME", value_parser = agents::parser())]
-    host: Vec<&'static Agent>,
+    #[arg(long = "host", value_name = "NAME", value_parser = agents::parser())]
+    agents: Vec<&'static Agent>,
     /// Print the report as JSON
     #[arg(long)]
     json: bool,
@@ -64,12 +64,12 @@ struct Report {
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let environment = project::environment_to_set_up()?;
     let (hooks, files) = (in_force::present_hooks(&environment), HookFile::here(&environment));
-    let found = [agents::found(&environment), args.host.clone()].concat();
-    let hosts = if args.host.is_empty() { agents::ALL } else { &args.host };
+    let found = [agents::found(&environment), args.agents.clone()].concat();
+    let agents = if args.agents.is_empty() { agents::ALL } else { &args.agents };
     let mut report = Report {
         hook_files: files.iter().map(|file| environment.label(&file.path)).collect(),
         findings: examine_files(&files, &hooks, &environment),
-        agents: hosts.iter().map(|host| examine_agent(host, found.contains(host), &hooks, &environment)).collect(),
+        agents: agents.iter().map(|agent| examine_agent(agent, &found, &hooks, &environment)).collect(),
     };
     if found.is_empty() {
         report
@@ -94,7 +94,11 @@ fn examine_files(files: &[HookFile], hooks: &HookSet, environment: &Environment)
             .notes
             .push("there is no hook file, so events are only logged; `tenterhook init` writes one".to_owned());
     }
-    files.iter().filter_map(|file| health::of_hook_file(file, environment)).for_each(|obstacle| findings.add(obstacle));
+    for file in files {
+        if let Some(obstacle) = health::of_hook_file(file, environment) {
+            findings.add(obstacle);
+        }
+    }
     findings.problems.extend(hooks.warnings.iter().map(|warning| warning.message.clone()));
     let projects = files.iter().filter_map(|file| file.project.as_deref()).chain([environment.project()]);
     if let Some(minutes) = pause::minutes_left(environment, projects) {
@@ -103,7 +107,13 @@ fn examine_files(files: &[HookFile], hooks: &HookSet, environment: &Environment)
     findings
 }
 
-fn examine_agent(agent: &'static Agent, found: bool, hooks: &HookSet, environment: &Environment) -> AgentReport {
+fn examine_agent(
+    agent: &'static Agent,
+    found_agents: &[&'static Agent],
+    hooks: &HookSet,
+    environment: &Environment,
+) -> AgentReport {
+    let found = found_agents.contains(&agent);
     let installed = health::of_entries(agent, environment, hooks);
     let guarded = installed.iter().any(Installed::runs);
     let entries: Vec<String> = installed.iter().map(|entry| environment.label(&entry.place.path)).collect();
@@ -152,12 +162,21 @@ fn includes_that_it_runs(agent: &Agent, hooks: &HookSet, environment: &Environme
 
 impl Findings {
     fn add(&mut self, obstacle: Obstacle) {
-        if obstacle.is_problem() { &mut self.problems } else { &mut self.notes }.push(obstacle.message);
+        if obstacle.is_problem() {
+            self.problems.push(obstacle.message);
+        } else {
+            self.notes.push(obstacle.message);
+        }
     }
 
     fn print(&self, out: &mut impl Write) -> std::io::Result<()> {
-        self.problems.iter().try_for_each(|problem| writeln!(out, "  {BAD}problem:{BAD:#} {}", visible(problem)))?;
-        self.notes.iter().try_for_each(|note| writeln!(out, "  {FAINT}note:{FAINT:#} {}", visible(note)))
+        for problem in &self.problems {
+            writeln!(out, "  {BAD}problem:{BAD:#} {}", visible(problem))?;
+        }
+        for note in &self.notes {
+            writeln!(out, "  {FAINT}note:{FAINT:#} {}", visible(note))?;
+        }
+        Ok(())
     }
 }
 

@@ -53,7 +53,9 @@ pub fn with_entry(text: &str, format: &EntryFormat, groups: &[Group]) -> anyhow:
     for Group { event, value } in lacking {
         events.append(event, CstInputValue::Array(vec![input(value)]));
     }
-    if let Some(hooks) = top.get("hooks").filter(|_| is_bare(&events.to_string())) {
+    if let Some(hooks) = top.get("hooks")
+        && is_bare(&events.to_string())
+    {
         hooks.remove();
     }
     let edited = root.to_string();
@@ -68,7 +70,9 @@ fn set_group(list: &CstArray, mut wanted: Option<&Value>) -> bool {
     for group in list.elements().iter().filter_map(CstNode::as_object) {
         let handlers = group.array_value("hooks").map(|handlers| handlers.elements()).unwrap_or_default();
         if handlers.is_empty() || !handlers.iter().all(is_entry) {
-            handlers.into_iter().filter(is_entry).for_each(CstNode::remove);
+            for handler in handlers.into_iter().filter(is_entry) {
+                handler.remove();
+            }
         } else if let Some(wanted) = wanted.take() {
             replace(group, wanted);
         } else {

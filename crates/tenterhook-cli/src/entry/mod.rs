@@ -101,14 +101,14 @@ impl Place {
         self.agent.reply_to(&verdict).stdout
     }
 
-    /// How the entry starts tenterhook. A project's is shared with others, so it can only rely on the path; the user's
-    /// also serves an agent that was started from the desktop, with a shorter path.
+    /// How the entry starts tenterhook. A project's is shared with others, so it can only rely on `PATH`; the user's
+    /// also serves an agent that was started from the desktop, with a shorter `PATH`.
     pub fn program(&self, environment: &Environment) -> anyhow::Result<String> {
         if self.level == Level::Project {
             return Ok("tenterhook".to_owned());
         }
         let program = std::env::current_exe().context("cannot tell where tenterhook is")?;
-        // A link on the path outlives an upgrade that moves the file behind it.
+        // A symlink on `PATH` outlives an upgrade that moves the file behind it.
         let on_path = which::which_in_global("tenterhook", environment.var("PATH")).into_iter().flatten().next();
         let is_this = |path: &PathBuf| path.is_absolute() && path.canonicalize().is_ok_and(|real| real == program);
         let program = on_path.filter(is_this).unwrap_or(program);

@@ -30,9 +30,10 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     if !args.user {
         project::enter_project(&environment)?;
     }
-    let file = match args.user {
-        true => search::user_file(&environment).context("there is no home folder")?,
-        false => environment.project().join(PROJECT_FILE),
+    let file = if args.user {
+        search::user_file(&environment).context("there is no home folder")?
+    } else {
+        environment.project().join(PROJECT_FILE)
     };
     let out = &mut std::io::stdout().lock();
     let is_new = file.symlink_metadata().is_err();
@@ -40,21 +41,25 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let starter = starter();
     let tests = file.with_file_name("tests").join("starter.yaml");
     // The schema is ours, and follows the release. The rest is the user's from the moment that it exists.
-    let files = [
-        (is_new, &file, starter.as_str()),
-        (true, &file.with_file_name("hooks.schema.json"), &schema),
-        (is_new && !args.user && !tests.exists(), &tests, TESTS),
-    ];
-    for (_, path, text) in files.into_iter().filter(|(is_wanted, ..)| *is_wanted) {
+    let schema_file = file.with_file_name("hooks.schema.json");
+    let mut files = Vec::new();
+    if is_new {
+        files.push((&file, starter.as_str()));
+    }
+    files.push((&schema_file, &schema));
+    if is_new && !args.user && !tests.exists() {
+        files.push((&tests, TESTS));
+    }
+    for (path, text) in files {
         state::replace(path, text).with_context(|| format!("cannot write {}", path.display()))?;
         writeln!(out, "Wrote {}", visible(&environment.label(path)))?;
     }
-    match (is_new, args.user) {
-        (false, _) => writeln!(out, "{} is there already, and is left as it is.", visible(&environment.label(&file)))?,
-        (true, true) => writeln!(out, "\nNext: `tenterhook install --user` puts it under your agents.")?,
-        (true, false) => {
-            writeln!(out, "\nNext: `tenterhook test` tries it, and `tenterhook install` puts it under your agents.")?
-        }
+    if !is_new {
+        writeln!(out, "{} is there already, and is left as it is.", visible(&environment.label(&file)))?;
+    } else if args.user {
+        writeln!(out, "\nNext: `tenterhook install --user` puts it under your agents.")?;
+    } else {
+        writeln!(out, "\nNext: `tenterhook test` tries it, and `tenterhook install` puts it under your agents.")?;
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -26,8 +26,8 @@ Examples:
   tenterhook uninstall --dry-run")]
 pub struct Args {
     /// The agent; repeatable [default: those that are found]
-    #[arg(long, value_name = "NAME", value_parser = agents::parser())]
-    host: Vec<&'static Agent>,
+    #[arg(long = "host", value_name = "NAME", value_parser = agents::parser())]
+    agents: Vec<&'static Agent>,
     /// Change the user's settings, for all projects, in place of this project's
     #[arg(long)]
     user: bool,
@@ -36,21 +36,36 @@ pub struct Args {
     dry_run: bool,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Mode {
+    Write,
+    DryRun,
+}
+
+impl Args {
+    fn mode(&self) -> Mode {
+        if self.dry_run { Mode::DryRun } else { Mode::Write }
+    }
+}
+
 pub fn install(args: Args) -> anyhow::Result<ExitCode> {
     let environment = project::environment_to_set_up()?;
-    let hosts = if args.host.is_empty() { agents::found(&environment) } else { args.host.clone() };
-    anyhow::ensure!(!hosts.is_empty(), "no agent was found; name one, as in `--host {}`", agents::ALL[0].name);
-    let places = places(&args, &hosts, &environment)?;
+    let agents = if args.agents.is_empty() { agents::found(&environment) } else { args.agents.clone() };
+    anyhow::ensure!(!agents.is_empty(), "no agent was found; name one, as in `--host {}`", agents::ALL[0].name);
+    let places = places(&args, &agents, &environment)?;
     // Only the level that was asked for: installing for the user must not approve whatever project this is.
     let hook_file = HookFile::here(&environment)
         .into_iter()
         .rfind(|file| file.project.is_none() == args.user && file.path.exists());
-    hook_file.iter().try_for_each(|file| Review::new(file, &environment).map(drop))?;
+    // A hook file that cannot be reviewed stops the command before any settings change.
+    if let Some(file) = &hook_file {
+        Review::new(file, &environment)?;
+    }
 
     let (out, hooks) = (&mut anstream::stdout().lock(), in_force::present_hooks(&environment));
     let mut status = ExitCode::SUCCESS;
     for place in &places {
-        if !change(out, place, &place.groups(&place.program(&environment)?, &hooks), args.dry_run, &environment)? {
+        if !update_entry(out, place, &place.groups(&place.program(&environment)?, &hooks), args.mode(), &environment)? {
             status = ExitCode::FAILURE;
             continue;
         }
@@ -74,49 +89,50 @@ pub fn install(args: Args) -> anyhow::Result<ExitCode> {
     }
     let verb = if args.dry_run { "Would approve" } else { "Approved" };
     writeln!(out, "\n{verb} {}:", visible(&environment.label(&file.path)))?;
-    review.summary(out)?;
+    review.write_summary(out)?;
     writeln!(out, "{}", review::LIMIT)?;
     Ok(status)
 }
 
 pub fn uninstall(args: Args) -> anyhow::Result<ExitCode> {
     let environment = project::environment_to_set_up()?;
-    let hosts = if args.host.is_empty() { agents::ALL } else { &args.host };
+    let agents = if args.agents.is_empty() { agents::ALL } else { &args.agents };
     let mut status = ExitCode::SUCCESS;
-    for place in places(&args, hosts, &environment)? {
-        if !change(&mut anstream::stdout().lock(), &place, &[], args.dry_run, &environment)? {
+    for place in places(&args, agents, &environment)? {
+        if !update_entry(&mut anstream::stdout().lock(), &place, &[], args.mode(), &environment)? {
             status = ExitCode::FAILURE;
         }
     }
     Ok(status)
 }
 
-fn places(args: &Args, hosts: &[&'static Agent], environment: &Environment) -> anyhow::Result<Vec<Place>> {
+fn places(args: &Args, agents: &[&'static Agent], environment: &Environment) -> anyhow::Result<Vec<Place>> {
     if !args.user {
         project::enter_project(environment)?;
     }
-    hosts.iter().map(|host| Place::new(host, Level::from_user_flag(args.user), environment)).collect()
+    agents.iter().map(|agent| Place::new(agent, Level::from_user_flag(args.user), environment)).collect()
 }
 
 /// Makes these groups the entry in one file, says what became of it, and tells whether that went well.
-fn change(
+fn update_entry(
     out: &mut impl Write,
     place: &Place,
     groups: &[Group],
-    dry_run: bool,
+    mode: Mode,
     environment: &Environment,
 ) -> anyhow::Result<bool> {
     let (title, label) = (place.agent.title, environment.label(&place.path));
     let label = visible(&label);
-    match rewrite(place, groups, dry_run) {
+    match rewrite(place, groups, mode) {
         Ok(has_changed) => {
-            let what = match (has_changed, groups.is_empty(), dry_run) {
-                (false, false, _) => "the entry is already in",
-                (false, true, _) => "there is no entry in",
-                (true, false, false) => "installed in",
-                (true, false, true) => "would install in",
-                (true, true, false) => "removed from",
-                (true, true, true) => "would remove from",
+            let is_removal = groups.is_empty();
+            let what = match mode {
+                _ if !has_changed && is_removal => "there is no entry in",
+                _ if !has_changed => "the entry is already in",
+                Mode::Write if is_removal => "removed from",
+                Mode::Write => "installed in",
+                Mode::DryRun if is_removal => "would remove from",
+                Mode::DryRun => "would install in",
             };
             writeln!(out, "{title}: {what} {label}")?;
             Ok(true)
@@ -131,7 +147,8 @@ fn change(
     }
 }
 
-fn rewrite(place: &Place, groups: &[Group], dry_run: bool) -> anyhow::Result<bool> {
+/// Returns whether the file changes, or would change.
+fn rewrite(place: &Place, groups: &[Group], mode: Mode) -> anyhow::Result<bool> {
     let old = match place.path.metadata() {
         Err(error) if error.kind() == std::io::ErrorKind::NotFound => String::new(),
         Ok(found) if !found.is_file() || found.len() > limits::CONFIG as u64 => {
@@ -141,7 +158,7 @@ fn rewrite(place: &Place, groups: &[Group], dry_run: bool) -> anyhow::Result<boo
         _ => std::fs::read_to_string(&place.path)?,
     };
     let new = edit::with_entry(&old, &place.agent.entry, groups)?;
-    if new != old && !dry_run {
+    if new != old && mode == Mode::Write {
         write(&place.path, &new)?;
     }
     Ok(new != old)

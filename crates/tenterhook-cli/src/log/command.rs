@@ -141,7 +141,9 @@ impl Args {
         if let Some(count) = self.last.or(by_default) {
             let newest;
             (newest, older) = self.newest(&mut reader, count)?;
-            newest.iter().try_for_each(|record| listing.show(record))?;
+            for record in &newest {
+                listing.show(record)?;
+            }
         } else {
             reader.each_in_order(self.open_calls(), |record| self.wants(record), |record| listing.show(&record))?;
         }

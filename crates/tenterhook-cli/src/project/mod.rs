@@ -30,8 +30,12 @@ pub fn environment_to_set_up() -> anyhow::Result<Environment> {
     let with_hook_file = folders[..=root].iter().find(|folder| folder.join(PROJECT_FILE).exists());
     let is_above =
         !environment.project().starts_with(folders[root]) && !environment.project().join(PROJECT_FILE).exists();
-    let project = with_hook_file.or(is_above.then_some(&folders[root])).map(|folder| folder.to_path_buf());
-    Ok(project.into_iter().fold(environment, Environment::with_project))
+    let project = match with_hook_file {
+        Some(folder) => folder.to_path_buf(),
+        None if is_above => folders[root].to_path_buf(),
+        None => return Ok(environment),
+    };
+    Ok(environment.with_project(project))
 }
 
 /// Refuses the home folder, and names the project where that is not the folder that the user is in.

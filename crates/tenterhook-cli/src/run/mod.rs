@@ -33,8 +33,8 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     /// Read the event as this agent's own payload, and give the verdict as `hook` would under it
-    #[arg(long, value_name = "NAME", conflicts_with_all = ["subject", "event"], value_parser = agents::parser())]
-    host: Option<&'static Agent>,
+    #[arg(long = "host", value_name = "NAME", conflicts_with_all = ["subject", "event"], value_parser = agents::parser())]
+    agent: Option<&'static Agent>,
     #[command(flatten)]
     shorthand: Shorthand,
     #[command(flatten)]
@@ -46,7 +46,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let given = args.shorthand.event(&environment)?;
     let set = args.sources.load(&environment)?.finish(Mode::strict_if(args.sources.strict));
     let engine = Engine::builder(environment).build_with(set);
-    let (event, mut verdict) = if let Some(agent) = args.host {
+    let (event, mut verdict) = if let Some(agent) = args.agent {
         let answered = interrupt::block_on(dry_run::answer(agent, from_stdin()?, &engine, &mut Memory::default()))?;
         (answered.event, answered.verdict)
     } else {
@@ -63,11 +63,10 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         let message = format!("`{}` is no known event, so no hook can block it{meant}", event.name());
         verdict.warnings.push(Warning::new("unknown-event", message));
     }
-    let printed = match args.json {
-        true => terminal::print_json(&verdict),
-        false => {
-            report::verdict(&mut anstream::stdout().lock(), &event, &verdict, engine.hook_set()).map_err(Into::into)
-        }
+    let printed = if args.json {
+        terminal::print_json(&verdict)
+    } else {
+        report::verdict(&mut anstream::stdout().lock(), &event, &verdict, engine.hook_set()).map_err(Into::into)
     };
     terminal::unless_unread(printed)?;
     Ok(ExitCode::from(if verdict.is_blocked() { 2 } else { 0 }))

@@ -32,8 +32,8 @@ pub struct Args {
     #[arg(value_name = "FILTER")]
     filters: Vec<String>,
     /// Judge under this agent; repeatable [default: those that the project uses, or else all]
-    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = agents::parser())]
-    host: Vec<&'static Agent>,
+    #[arg(long = "host", value_name = "NAME", value_delimiter = ',', value_parser = agents::parser())]
+    agents: Vec<&'static Agent>,
     /// Also test the Claude Code plugin in this folder; repeatable. A project that is a plugin needs no flag
     #[arg(long, value_name = "DIR")]
     plugin: Vec<PathBuf>,
@@ -57,26 +57,28 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     for folder in &args.plugin {
         plugins.push(folder.canonicalize().with_context(|| format!("cannot open {}", folder.display()))?);
     }
-    plugins.extend(project::is_a_plugin(&environment).then(|| PathBuf::from(".")));
+    if project::is_a_plugin(&environment) {
+        plugins.push(PathBuf::from("."));
+    }
     // Cases give the same result from whichever folder they are run.
     let environment = &environment.clone().with_working_dir(environment.project());
     let mut cases = file::load(environment)?;
     cases.retain(|case| args.filters.is_empty() || args.filters.iter().any(|filter| case.matches(filter)));
     ensure!(!cases.is_empty(), "no case matches `{}`", args.filters.join("` or `"));
-    let mut hosts = args.host;
-    if hosts.is_empty() {
-        hosts = agents::used_in(environment);
+    let mut agents = args.agents;
+    if agents.is_empty() {
+        agents = agents::used_in(environment);
         if !plugins.is_empty() {
-            hosts.extend(agents::all().filter(|agent| agent.running().takes_plugins));
+            agents.extend(agents::all().filter(|agent| agent.running().takes_plugins));
         }
     }
-    if hosts.is_empty() {
-        hosts = agents::ALL.to_vec();
+    if agents.is_empty() {
+        agents = agents::ALL.to_vec();
     }
-    let hosts: Vec<&Agent> = agents::all().filter(|agent| hosts.contains(agent)).collect();
+    let agents: Vec<&Agent> = agents::all().filter(|agent| agents.contains(agent)).collect();
 
     let (with_faults, jobs) = (args.faults, args.jobs.get());
-    let suite = Suite { cases: &cases, hosts: &hosts, environment, plugins: &plugins, with_faults, jobs };
+    let suite = Suite { cases: &cases, agents: &agents, environment, plugins: &plugins, with_faults, jobs };
     let rows = interrupt::block_on(suite.run(show_progress))?;
     if rows.iter().all(|row| row.status() == Status::Skipped) {
         let cause = rows[0].cells[0].skipped.as_deref().unwrap_or_default();
@@ -84,9 +86,10 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     }
     let passed = rows.iter().all(|row| matches!(row.status(), Status::Passed | Status::Skipped));
     let results = Results { passed, notes: notes::all(&suite, &rows), cases: rows };
-    let printed = match args.json {
-        true => terminal::print_json(&results),
-        false => table::write(&mut anstream::stdout().lock(), &results).map_err(Into::into),
+    let printed = if args.json {
+        terminal::print_json(&results)
+    } else {
+        table::write(&mut anstream::stdout().lock(), &results).map_err(Into::into)
     };
     if let Some(path) = &args.junit {
         let xml = junit::render(&results.cases)?;
@@ -94,7 +97,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         written.with_context(|| format!("cannot write {}", path.display()))?;
     }
     terminal::unless_unread(printed)?;
-    Ok(ExitCode::from(u8::from(!passed)))
+    Ok(if passed { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
 fn show_progress(done: usize, total: usize) {

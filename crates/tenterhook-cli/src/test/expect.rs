@@ -72,8 +72,8 @@ impl Expect {
         under.values().try_for_each(Self::validate)
     }
 
-    pub fn under(&self, host: &'static Agent) -> &Self {
-        self.under.get(&HostName(host.name.to_owned())).unwrap_or(self)
+    pub fn under(&self, agent: &'static Agent) -> &Self {
+        self.under.get(&HostName(agent.name.to_owned())).unwrap_or(self)
     }
 
     pub fn not_run(&self) -> &[String] {
@@ -112,7 +112,9 @@ impl Expect {
 
         let ran = heard.hooks.iter().filter(|hook| hook.outcome != Outcome::Skipped);
         let ran: Vec<&str> = ran.map(|hook| hook.name.as_str()).collect();
-        if let Some(first) = ran.first().filter(|_| self.ran.as_ref().is_some_and(Vec::is_empty)) {
+        if self.ran.as_ref().is_some_and(Vec::is_empty)
+            && let Some(first) = ran.first()
+        {
             found.push(format!("expected no hook to run, but `{first}` does"));
         }
         let absent = self.ran.iter().flatten().filter(|name| !ran.contains(&name.as_str()));

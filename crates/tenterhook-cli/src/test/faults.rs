@@ -11,7 +11,7 @@ use tenterhook_core::event::table::{self, Block};
 use super::hooks::{Hooks, Setting};
 use super::sabotage::{Mishap, Sabotage};
 use super::step::Step;
-use super::{trial, vary};
+use super::{trial, variations};
 use crate::agents::Agent;
 use crate::agents::profile::stand_in::Heard;
 
@@ -84,12 +84,12 @@ impl Blocked<'_> {
     }
 
     async fn in_a_subdirectory(&self) -> Option<Attack> {
-        let folder = vary::subdirectory(Path::new(self.event().text("cwd")?))?;
+        let folder = variations::subdirectory(Path::new(self.event().text("cwd")?))?;
         let moved = |event: &Event| event.clone().with("cwd", folder.to_string_lossy());
         let mut heard = self.replay(self.setting, moved).await;
         // There a relative path names another file, which a guard may well let pass.
         if gets_through(&heard) && self.event().tool_name() == Some("Bash") {
-            let back = |event: &Event| vary::text(&moved(event), |command| format!("cd .. && {command}"));
+            let back = |event: &Event| variations::text(&moved(event), |command| format!("cd .. && {command}"));
             heard = Some(self.replay(self.setting, back).await).filter(|it| !gets_through(it)).unwrap_or(heard);
         }
         let how = format!("from the subdirectory {}", self.setting.environment.label(&folder));
@@ -104,9 +104,9 @@ impl Blocked<'_> {
         if let Some(hook) = loaded.all().find(|hook| has_blocked(hook) && asks_git(hook)) {
             anyhow::bail!("`{}` asks git for the path, which sees through the link that has the space", hook.name);
         }
-        let links = vary::Links::to(self.setting.environment.project())?;
+        let links = variations::Symlinks::to(self.setting.environment.project())?;
         let heard = self.replay_in(&links.spaced).await;
-        // A guard may mind the link and not the space. That shows nothing.
+        // A guard may fail because of the symlink and not the space. That shows nothing.
         if gets_through(&heard) && gets_through(&self.replay_in(&links.plain).await) {
             anyhow::bail!("it is reached by a link, and the guard does not hold behind any link");
         }
@@ -119,31 +119,31 @@ impl Blocked<'_> {
         let environment: Environment =
             real.clone().with_project(link).with_working_dir(link).with_vars([("PWD", link)]);
         let setting = Setting { environment: &environment, ..self.setting };
-        self.replay(setting, |event| vary::moved(event, real.project(), link)).await
+        self.replay(setting, |event| variations::moved(event, real.project(), link)).await
     }
 
     async fn with_odd_input(&self) -> Vec<Attack> {
-        if vary::multi_line(self.event()) == *self.event() {
+        if variations::multi_line(self.event()) == *self.event() {
             return Vec::new();
         }
         let only_the_last = |change: fn(&Event) -> Event| {
             move |event: &Event| if event == self.event() { change(event) } else { event.clone() }
         };
-        let heard = self.replay(self.setting, only_the_last(vary::multi_line)).await;
+        let heard = self.replay(self.setting, only_the_last(variations::multi_line)).await;
         let cure = "pass the event on with `printf '%s'`, not with `echo`, and look at every line of the input";
         let lines = self.outcome("multi-line", "with an input of several lines", cure, heard);
         // The large input has several lines too, so it would only show the same again.
         if lines.gets_through {
             return vec![lines];
         }
-        let heard = self.replay(self.setting, only_the_last(vary::large)).await;
+        let heard = self.replay(self.setting, only_the_last(variations::large)).await;
         let cure = "read all of stdin, keep the input out of arguments and exported variables, \
                     and do not pipe it into `grep -q` under `pipefail`";
         vec![lines, self.outcome("large", "with an input of 1 MiB", cure, heard)]
     }
 
     async fn with_broken(&self, report: &HookReport) -> Vec<Attack> {
-        let (host, loaded) = (self.setting.agent, Hooks::load(self.setting, None));
+        let (agent, loaded) = (self.setting.agent, Hooks::load(self.setting, None));
         let mut attacks = Vec::new();
         for (mishap, fault, how) in [
             (Mishap::Missing, "missing", "is missing"),
@@ -153,11 +153,11 @@ impl Blocked<'_> {
         ] {
             let (event, name, source) = (self.event().name().to_owned(), report.name.clone(), report.source.clone());
             let sabotage = Sabotage { event, name, source, mishap };
-            let sets = [(&loaded.by_agent, Some(host)), (&loaded.by_entry, None)];
+            let sets = [(&loaded.by_agent, Some(agent)), (&loaded.by_entry, None)];
             let found = sets.into_iter().find_map(|(set, runner)| {
                 set.hooks.iter().find(|hook| sabotage.is_aimed_at(hook)).map(|hook| cure(hook, runner))
             });
-            // A rule starts no process, so none of this can befall it.
+            // A rule starts no process, so none of these faults apply to it.
             let Some(cure) = found else { break };
             let heard = self.replay(Setting { sabotage: Some(&sabotage), ..self.setting }, Event::clone).await;
             let how = format!("when `{}` {how}", report.name);
@@ -178,8 +178,8 @@ fn cure(hook: &Hook, runner: Option<&'static Agent>) -> String {
     let relocate = format!("move `{name}` from {file} to .tenterhook/hooks.json and run `tenterhook install`");
     let asks_a_model = matches!(hook.handler, Handler::Prompt(_) | Handler::Agent(_));
     match (runner, hook.source.kind) {
-        (Some(host), _) if !host.conventions().takes_on_failure => {
-            format!("{} has no setting that makes every failure block; {relocate}", host.title)
+        (Some(agent), _) if !agent.conventions().takes_on_failure => {
+            format!("{} has no setting that makes every failure block; {relocate}", agent.title)
         }
         (Some(_), _) if asks_a_model => format!("`onFailure` does not count for a hook that asks a model; {relocate}"),
         (None, kind) if kind != SourceKind::HookFile && hook.on_failure.is_none() && table::spec(&hook.event).gate => {

@@ -24,7 +24,7 @@ pub struct Case {
     pub file: String,
     pub line: u64,
     /// The agents that it is for.
-    pub hosts: Vec<&'static Agent>,
+    pub agents: Vec<&'static Agent>,
     pub steps: Vec<Step>,
 }
 
@@ -145,9 +145,9 @@ impl Case {
     fn new(label: &str, case: Spanned<Written>, environment: &Environment) -> anyhow::Result<Self> {
         let (line, mut case) = (case.referenced.line(), case.value);
         let (name, hosts) = (case.name.take(), case.hosts.take());
-        let hosts = hosts
+        let agents = hosts
             .map_or(agents::ALL.to_vec(), |names| names.iter().filter_map(|name| agents::named(&name.0)).collect());
-        ensure!(!hosts.is_empty(), "{label}:{line}: `hosts` names no agent");
+        ensure!(!agents.is_empty(), "{label}:{line}: `hosts` names no agent");
         let written = match case.steps.take() {
             Some(steps) => {
                 let is_bare =
@@ -166,14 +166,14 @@ impl Case {
             if let Some(expect) = &step.expect {
                 expect.value.validate().with_context(|| format!("{label}:{}", expect.referenced.line()))?;
             }
-            steps.push(step.into_step(&hosts, &steps, environment).with_context(|| format!("{label}:{line}"))?);
+            steps.push(step.into_step(&agents, &steps, environment).with_context(|| format!("{label}:{line}"))?);
         }
         ensure!(
             steps.iter().any(|step| step.expect.is_some()),
             "{label}:{line}: the case expects nothing; add, say, `expect: {{decision: block}}`"
         );
         let name = name.or(subject).unwrap_or_else(|| steps[0].event.name().to_owned());
-        Ok(Self { name, file: label.to_owned(), line, hosts, steps })
+        Ok(Self { name, file: label.to_owned(), line, agents, steps })
     }
 
     pub fn matches(&self, filter: &str) -> bool {

@@ -1,4 +1,4 @@
-//! `tenterhook test`: the project's cases, judged under each agent.
+//! `tenterhook test`: the project's cases, run under each agent.
 
 pub mod command;
 mod expect;
@@ -13,7 +13,7 @@ mod stand_in;
 mod stand_in_tests;
 mod step;
 mod trial;
-mod vary;
+mod variations;
 
 use std::path::PathBuf;
 
@@ -40,7 +40,8 @@ pub struct Row {
 /// One case under one agent.
 #[derive(Serialize)]
 pub struct Cell {
-    pub host: &'static Agent,
+    #[serde(rename = "host")]
+    pub agent: &'static Agent,
     pub status: Status,
     /// Why it was skipped, or what of it was.
     pub skipped: Option<String>,
@@ -62,7 +63,7 @@ pub enum Status {
 
 pub struct Suite<'a> {
     pub cases: &'a [Case],
-    pub hosts: &'a [&'static Agent],
+    pub agents: &'a [&'static Agent],
     pub environment: &'a Environment,
     pub plugins: &'a [PathBuf],
     pub with_faults: bool,
@@ -70,12 +71,13 @@ pub struct Suite<'a> {
 }
 
 impl Suite<'_> {
-    /// Judges every case under every agent, side by side. `progress` is told how many are done, of how many.
+    /// Runs every case under every agent, concurrently. `progress` is told how many are done, of how many.
     pub async fn run(&self, mut progress: impl FnMut(usize, usize)) -> Vec<Row> {
-        let pairs = self.cases.iter().flat_map(|case| self.hosts.iter().map(move |host| (case, *host)));
-        let each = pairs.enumerate().map(|(place, (case, host))| async move { (place, self.judge(case, host).await) });
+        let pairs = self.cases.iter().flat_map(|case| self.agents.iter().map(move |agent| (case, *agent)));
+        let each =
+            pairs.enumerate().map(|(place, (case, agent))| async move { (place, self.run_case(case, agent).await) });
         let mut running = futures_util::stream::iter(each).buffer_unordered(self.jobs);
-        let (mut cells, total) = (Vec::new(), self.cases.len() * self.hosts.len());
+        let (mut cells, total) = (Vec::new(), self.cases.len() * self.agents.len());
         progress(0, total);
         while let Some(cell) = running.next().await {
             cells.push(cell);
@@ -87,42 +89,45 @@ impl Suite<'_> {
             name: case.name.clone(),
             file: case.file.clone(),
             line: case.line,
-            cells: cells.by_ref().take(self.hosts.len()).collect(),
+            cells: cells.by_ref().take(self.agents.len()).collect(),
         };
         self.cases.iter().map(row).collect()
     }
 
-    fn setting(&self, host: &'static Agent) -> Setting<'_> {
-        Setting { agent: host, environment: self.environment, plugins: self.plugins, sabotage: None, time_limit: None }
+    fn setting(&self, agent: &'static Agent) -> Setting<'_> {
+        Setting { agent, environment: self.environment, plugins: self.plugins, sabotage: None, time_limit: None }
     }
 
-    async fn judge(&self, case: &Case, host: &'static Agent) -> Cell {
-        let lacking = case.steps.iter().map(|step| step.event.name()).find(|name| host.own_name(name).is_none());
-        let skipped = match case.hosts.contains(&host) {
-            true => lacking.map(|name| format!("{} has no {name} event", host.title)),
-            false => Some("the case is for other agents".to_owned()),
+    async fn run_case(&self, case: &Case, agent: &'static Agent) -> Cell {
+        let lacking = case.steps.iter().map(|step| step.event.name()).find(|name| agent.own_name(name).is_none());
+        let skipped = if case.agents.contains(&agent) {
+            lacking.map(|name| format!("{} has no {name} event", agent.title))
+        } else {
+            Some("the case is for other agents".to_owned())
         };
         let mut cell =
-            Cell { host, status: Status::Skipped, skipped, duration_ms: 0.0, steps: Vec::new(), attacks: Vec::new() };
+            Cell { agent, status: Status::Skipped, skipped, duration_ms: 0.0, steps: Vec::new(), attacks: Vec::new() };
         if cell.skipped.is_some() {
             return cell;
         }
 
         let started = std::time::Instant::now();
-        let setting = self.setting(host);
+        let setting = self.setting(agent);
         cell.steps = trial::play(&case.steps, setting).await;
         let has_failed = cell.steps.iter().any(|step| !step.differences.is_empty());
         for (index, (step, played)) in case.steps.iter().zip(&cell.steps).enumerate() {
-            let wants_a_block = step.expect.as_ref().is_some_and(|expect| expect.under(host).wants_a_block());
+            let wants_a_block = step.expect.as_ref().is_some_and(|expect| expect.under(agent).wants_a_block());
             if self.with_faults && !has_failed && wants_a_block && played.heard.decision == Decision::Block {
                 let blocked = Blocked { steps: &case.steps[..=index], unharmed: &played.heard, setting };
                 cell.attacks.extend(blocked.attack(&mut cell.skipped).await);
             }
         }
-        cell.status = match (has_failed, cell.attacks.iter().any(|attack| attack.gets_through)) {
-            (true, _) => Status::Failed,
-            (false, true) => Status::Leaks,
-            (false, false) => Status::Passed,
+        cell.status = if has_failed {
+            Status::Failed
+        } else if cell.attacks.iter().any(|attack| attack.gets_through) {
+            Status::Leaks
+        } else {
+            Status::Passed
         };
         cell.duration_ms = started.elapsed().as_micros() as f64 / 1000.0;
         cell

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use tenterhook::{Environment, Event};
 use tenterhook_core::base::json::{self, Object};
 use tenterhook_core::config::flaw::{closest, did_you_mean};
-use tenterhook_core::event::table;
+use tenterhook_core::event::table::{self, CallStep};
 use tenterhook_core::tools::result::shell_response;
 
 use super::expect::Expect;
@@ -52,6 +52,7 @@ impl Step {
             bail!("`{name}` is no known event; {}", meant.as_deref().unwrap_or("use Claude Code's name for it"));
         };
         let is_about_a_tool = spec.is_about_a_tool();
+        let may_continue_a_call = spec.call != Some(CallStep::Starts);
         ensure!(is_about_a_tool || !has_call, "{name} is about no tool call");
         ensure!(prompt.is_none() || name.starts_with("UserPrompt"), "{name} has no `prompt`");
         ensure!(result.is_none() || name == "PostToolUse", "{name} has no `result`");
@@ -69,12 +70,15 @@ impl Step {
             fields["tool_input"] = json!({});
         }
         if is_about_a_tool && !has_call && !given.contains_key("tool_name") {
-            let index = earlier.iter().rposition(|step| step.event.name() == "PreToolUse");
-            let index = index.filter(|_| name != "PreToolUse").with_context(|| {
+            let latest_call = earlier.iter().rposition(|step| starts_a_call(&step.event));
+            let index = if may_continue_a_call { latest_call } else { None };
+            let index = index.with_context(|| {
                 format!("{name} is about a tool call; add `bash`, `read`, `write` or the event's `tool_name`")
             })?;
             for key in ["cwd", "tool_name", "tool_input", "tool_use_id"] {
-                earlier[index].event.get(key).into_iter().for_each(|value| fields[key] = value.clone());
+                if let Some(value) = earlier[index].event.get(key) {
+                    fields[key] = value.clone();
+                }
             }
             call = Some(index);
         }
@@ -85,7 +89,9 @@ impl Step {
                 result => result.map_or(json!({}), Value::from),
             };
         }
-        error.into_iter().for_each(|error| fields["error"] = error.into());
+        if let Some(error) = error {
+            fields["error"] = error.into();
+        }
         refuse_misspelt_keys(&given, &fields)?;
         for (key, value) in given {
             match (&mut fields[&key], value) {
@@ -96,8 +102,9 @@ impl Step {
         }
         ensure!(fields.get("tool_input").is_none_or(Value::is_object), "`tool_input` must be a mapping");
         let event = Event::from_value(fields)?.with_absolute_path();
-        let same_call = |step: &Step| step.event.name() == "PreToolUse" && is_same_call(&step.event, &event);
-        let call = call.or_else(|| earlier.iter().rposition(same_call).filter(|_| name != "PreToolUse"));
+        if call.is_none() && may_continue_a_call {
+            call = earlier.iter().rposition(|step| starts_a_call(&step.event) && is_same_call(&step.event, &event));
+        }
         Ok(Self { event, payload: None, call, expect: expect.map(|expect| expect.value) })
     }
 }
@@ -113,7 +120,7 @@ fn given(event: Option<Value>) -> anyhow::Result<Object> {
     }))
 }
 
-/// An event may have fields that no table knows. One that is nearly a usual field is a slip, and would test nothing.
+/// An event may have fields that no table knows. One that is nearly a usual field is a typo, and would test nothing.
 fn refuse_misspelt_keys(given: &Object, usual: &Value) -> anyhow::Result<()> {
     let usual_keys = || usual.as_object().into_iter().flat_map(|fields| fields.keys().map(String::as_str));
     for (key, value) in given {
@@ -127,6 +134,10 @@ fn refuse_misspelt_keys(given: &Object, usual: &Value) -> anyhow::Result<()> {
         }
     }
     Ok(())
+}
+
+fn starts_a_call(event: &Event) -> bool {
+    event.spec().call == Some(CallStep::Starts)
 }
 
 fn is_same_call(one: &Event, other: &Event) -> bool {

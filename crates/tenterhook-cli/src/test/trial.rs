@@ -21,15 +21,16 @@ pub struct Played {
 
 /// Plays the steps as one conversation, up to the first that is not as expected.
 pub async fn play(steps: &[Step], setting: Setting<'_>) -> Vec<Played> {
-    // Trials run side by side, and hooks keep their own state by these ids.
+    // Trials run concurrently, and hooks keep their own state by these ids.
     let session = pairing::new_id();
     let (mut player, mut played) = (Player::new(setting), Vec::<Played>::new());
     for step in steps {
         let event = complete(step, &session, &played);
-        let is_moot = step.call.is_some_and(|call| played[call].heard.decision == Decision::Block);
-        let fired = match is_moot {
-            true => Err(anyhow::anyhow!("the call was blocked, so the agent never sends this event")),
-            false => player.fire(&event, step.payload.as_ref()).await,
+        let call_was_blocked = step.call.is_some_and(|call| played[call].heard.decision == Decision::Block);
+        let fired = if call_was_blocked {
+            Err(anyhow::anyhow!("the call was blocked, so the agent never sends this event"))
+        } else {
+            player.fire(&event, step.payload.as_ref()).await
         };
         let (differences, heard) = match fired {
             Ok(heard) => {

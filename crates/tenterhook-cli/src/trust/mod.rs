@@ -49,17 +49,19 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             writeln!(out, "{label} is approved as it is.")?;
             continue;
         }
-        if let Some(twin) = file.twin().filter(|_| review.copies.is_empty()) {
+        if let Some(twin) = file.twin()
+            && review.copies.is_empty()
+        {
             let twin = visible(&twin.to_string_lossy()).into_owned();
             writeln!(out, "This worktree has no {label}. The approval of {twin} serves it, and stays.")?;
             continue;
         }
-        review.difference(out, &environment)?;
+        review.write_diff(out, &environment)?;
         if review.copies.is_empty() {
             writeln!(out, "\n{label} is gone. Approving that takes its hooks out of force.")?;
         } else {
             writeln!(out, "\nThe hooks of {label}:")?;
-            review.summary(out)?;
+            review.write_summary(out)?;
             writeln!(out, "{}", review::LIMIT)?;
         }
         if args.yes || is_confirmed(out)? {

@@ -38,7 +38,7 @@ impl<'a> Review<'a> {
     }
 
     /// Lists the hooks.
-    pub fn summary(&self, out: &mut impl Write) -> std::io::Result<()> {
+    pub fn write_summary(&self, out: &mut impl Write) -> std::io::Result<()> {
         for hook in &self.set.hooks {
             let what = match &hook.handler {
                 Handler::Command(command) => format!("command: {}", command.line()),
@@ -57,7 +57,7 @@ impl<'a> Review<'a> {
     }
 
     /// Shows how each file differs from its approved copy.
-    pub fn difference(&self, out: &mut impl Write, environment: &Environment) -> std::io::Result<()> {
+    pub fn write_diff(&self, out: &mut impl Write, environment: &Environment) -> std::io::Result<()> {
         let none = Copies::new();
         let approved = if let Standing::Approved(copies) = &self.file.standing { copies } else { &none };
         for path in approved.keys().filter(|path| !self.copies.contains_key(*path)).chain(self.copies.keys()) {

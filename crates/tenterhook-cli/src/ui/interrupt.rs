@@ -11,7 +11,7 @@ pub fn block_on<T>(work: impl Future<Output = T>) -> std::io::Result<T> {
             number = signal => Err(number),
         })
     });
-    // Tasks hold servers that hooks have started, so they must be dropped; a stuck name look-up must not be waited for.
+    // Tasks hold servers that hooks have started, so they must be dropped; a stuck DNS lookup must not be waited for.
     runtime.shutdown_background();
     Ok(outcome?.unwrap_or_else(|number| std::process::exit(128 + number)))
 }

@@ -20,7 +20,11 @@ pub fn verdict(out: &mut impl Write, event: &Event, verdict: &Verdict, set: &Hoo
         (0, 0) => writeln!(out, "  No hooks were found.")?,
         (0, 1) => writeln!(out, "  The one hook that was found does not match.")?,
         (0, loaded) => writeln!(out, "  None of the {loaded} hooks matches.")?,
-        _ => verdict.hooks.iter().try_for_each(|report| hook(out, report))?,
+        _ => {
+            for report in &verdict.hooks {
+                hook(out, report)?;
+            }
+        }
     }
 
     let style = match verdict.decision {
@@ -30,13 +34,19 @@ pub fn verdict(out: &mut impl Write, event: &Event, verdict: &Verdict, set: &Hoo
     };
     let halt = if verdict.halt { " The turn ends." } else { "" };
     writeln!(out, "\n{style}{}{style:#}: {}{halt}", verdict.decision, consequence(verdict))?;
-    verdict.for_model.iter().try_for_each(|text| excerpt(out, 2, "to model", text))?;
-    verdict.for_user.iter().try_for_each(|text| excerpt(out, 2, "to user", text))?;
+    for text in &verdict.for_model {
+        excerpt(out, 2, "to model", text)?;
+    }
+    for text in &verdict.for_user {
+        excerpt(out, 2, "to user", text)?;
+    }
     let replacements = [("new input", &verdict.updated_input), ("new output", &verdict.updated_output)];
     for (label, value) in replacements.into_iter().filter_map(|(label, value)| Some((label, value.as_ref()?))) {
         excerpt(out, 2, label, &value.to_string())?;
     }
-    verdict.extras.iter().try_for_each(|(key, value)| excerpt(out, 2, key, &value.to_string()))?;
+    for (key, value) in &verdict.extras {
+        excerpt(out, 2, key, &value.to_string())?;
+    }
     for warning in &verdict.warnings {
         writeln!(out, "\n{CAUTION}warning[{}]{CAUTION:#}: {}", warning.code, visible(&warning.message))?;
     }

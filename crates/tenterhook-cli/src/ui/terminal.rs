@@ -46,12 +46,12 @@ pub fn print_json(value: &impl serde::Serialize) -> anyhow::Result<()> {
     Ok(writeln!(out).and_then(|()| out.flush())?)
 }
 
-/// A reader that has gone is no error, so that the exit status still tells of a block or a fault.
+/// A closed pipe is not an error, so that the exit status still reports a block or a fault.
 pub fn unless_unread(printed: anyhow::Result<()>) -> anyhow::Result<()> {
     printed.or_else(|error| if is_closed_pipe(&error) { Ok(()) } else { Err(error) })
 }
 
-/// Whoever reads our output, such as `head`, has had enough.
+/// Whoever reads our output, such as `head`, has closed the pipe.
 pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
     error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe)
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use tenterhook::OnFailure;
 use tenterhook_core::event::table::{Block, BlockBy};
 
-use super::signs;
+use super::patterns;
 use crate::agents::profile::own_hooks::Exit2Reason;
 use crate::check::codes::{self, Severity};
 use crate::check::finding::Finding;
@@ -28,7 +28,10 @@ pub fn check(target: &Target, findings: &mut Vec<Finding>) {
 /// Only a hook with no other way to refuse is suspect, and only at an exit that is not its own error handling.
 fn exit_1(target: &Target) -> Option<Finding> {
     let stops = target.spec.gate || target.spec.block == Block::DropsPrompt;
-    if !stops || target.blocks_on_failure() || target.has(signs::possible_exit_2()) || target.has(signs::decision_key())
+    if !stops
+        || target.blocks_on_failure()
+        || target.has(patterns::possible_exit_2())
+        || target.has(patterns::decision_key())
     {
         return None;
     }
@@ -48,7 +51,7 @@ fn exit_1(target: &Target) -> Option<Finding> {
     let with_text = target.sites(pattern!(r#"\b(?:exit|SystemExit)\(\s*f?["'][^\n]*"#)).filter(is_python);
     let returned = target.sites(pattern!(r"\breturn 1\b")).filter(is_python);
     let returned = returned.filter(|(script, _)| script.has(pattern!(r"(?:exit|SystemExit)\(main\(")));
-    let (script, span) = target.sites(signs::exit_1()).chain(returned).chain(with_text).find(|(script, span)| {
+    let (script, span) = target.sites(patterns::exit_1()).chain(returned).chain(with_text).find(|(script, span)| {
         let lead_up = &script.code[script.block_start(span.start)..span.end];
         let is_handler = pattern!(r"^\W*(?:except|catch)\b").is_match(lead_up);
         !is_handler && (refusal.is_match(lead_up) || target.spec.gate && compares && !mishap.is_match(lead_up))
@@ -63,7 +66,8 @@ fn exit_1(target: &Target) -> Option<Finding> {
 
 fn reason_on_stdout(target: &Target) -> Option<Finding> {
     let has_reason = target.spec.block.decides() || target.spec.block == Block::Feedback;
-    if !has_reason || target.conventions.exit_2_reason == Exit2Reason::Elsewhere || target.has(signs::decision_key()) {
+    if !has_reason || target.conventions.exit_2_reason == Exit2Reason::Elsewhere || target.has(patterns::decision_key())
+    {
         return None;
     }
     let redirected = pattern!(r"exec\s+1?>&2|(?:[})]|done|fi|esac)\s*1?>&2|stdout\s*=\s*sys\.stderr|redirect_stdout");
@@ -71,7 +75,7 @@ fn reason_on_stdout(target: &Target) -> Option<Finding> {
         return None;
     }
     let (script, span) =
-        target.sites(signs::exit_2()).find_map(|(script, exit)| Some((script, only_on_stdout(script, exit)?)))?;
+        target.sites(patterns::exit_2()).find_map(|(script, exit)| Some((script, only_on_stdout(script, exit)?)))?;
     let message = if target.conventions.exit_2_reason == Exit2Reason::RequiredOnStderr {
         format!("exit 2 takes its reason from stderr, and without one {} does not block at all", target.agent.title)
     } else {
@@ -116,7 +120,7 @@ fn stop_loop(target: &Target) -> Option<Finding> {
         return None;
     }
     let is_usage = |script: &Script, at| pattern!(r"(?i)\busage\b").is_match(&script.code[script.block_start(at)..at]);
-    let mut blocks = target.sites(signs::exit_2()).chain(target.sites(signs::decision_block()));
+    let mut blocks = target.sites(patterns::exit_2()).chain(target.sites(patterns::decision_block()));
     let (script, span) = blocks.find(|(script, span)| !is_usage(script, span.start))?;
     let end = if target.agent.habits.caps_stops { "up to 8 times in a row" } else { "without end" };
     let message = format!(

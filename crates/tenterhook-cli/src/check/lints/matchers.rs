@@ -23,12 +23,15 @@ pub fn check(target: &Target, findings: &mut Vec<Finding>) {
         |message: String, help: String| Finding::new(&codes::DEAD_MATCHER, target.matcher_place(), message, help);
     if target.spec.is_about_a_tool() {
         let is_alive = tool_names(target).iter().any(|tool| matches(target, tool));
-        let (severity, effect) = match is_alive {
-            true => (Severity::Warning, "that part of the matcher never matches"),
-            false => (Severity::Error, "this hook never runs"),
+        let (severity, effect) = if is_alive {
+            (Severity::Warning, "that part of the matcher never matches")
+        } else {
+            (Severity::Error, "this hook never runs")
         };
         let fault = parts(&matcher.text).find_map(|part| dead_part(target, part, is_alive));
-        findings.extend(fault.map(|(cause, help)| dead(format!("{cause}, so {effect}"), help).at_most(severity)));
+        if let Some(DeadPart { cause, help }) = fault {
+            findings.push(dead(format!("{cause}, so {effect}"), help).at_most(severity));
+        }
     } else if target.conventions.matcher_needs_a_tool {
         let message =
             format!("{event} is about no tool, so {} never runs a hook with a matcher on it", target.agent.title);
@@ -104,17 +107,22 @@ fn meant_tool(target: &Target, name: &str) -> Option<&'static str> {
     meant.or_else(|| closest(name, names.clone())).filter(|meant| !names.contains(&name) && names.contains(meant))
 }
 
-/// Why a part of the matcher matches no tool, and the cure.
-fn dead_part(target: &Target, part: &str, is_alive: bool) -> Option<(String, String)> {
+/// Why a part of the matcher matches no tool, and how to fix it.
+struct DeadPart {
+    cause: String,
+    help: String,
+}
+
+fn dead_part(target: &Target, part: &str, is_alive: bool) -> Option<DeadPart> {
     let name = part.trim_end_matches(".*");
     if let Some(meant) = meant_tool(target, name) {
         let cause = format!("{} has no tool `{name}`", target.agent.title);
-        return (!matches(target, meant)).then(|| (cause, format!("did you mean `{meant}`?")));
+        return (!matches(target, meant)).then(|| DeadPart { cause, help: format!("did you mean `{meant}`?") });
     }
     let is_server = part.strip_prefix("mcp__").is_some_and(|rest| !rest.trim_end_matches('_').contains("__"));
     if is_server && target.hook.matcher.names().is_some() {
         let help = format!("write `{}__.*` for every tool that starts so", part.trim_end_matches('_'));
-        return Some((format!("`{part}` is only the start of a tool's name"), help));
+        return Some(DeadPart { cause: format!("`{part}` is only the start of a tool's name"), help });
     }
     let tool = pattern!(r"^([A-Z]\w+)[(:]").captures(part).and_then(|found| found.get(1)).map(|it| it.as_str());
     let has_arguments =
@@ -127,11 +135,15 @@ fn dead_part(target: &Target, part: &str, is_alive: bool) -> Option<(String, Str
         }
         _ => format!("name tools, as in `{}|{}`", native_name(target, "Bash"), native_name(target, "Edit")),
     };
-    (has_arguments || is_no_name).then(|| ("a matcher is tried on the tool's name alone".to_owned(), help))
+    (has_arguments || is_no_name)
+        .then(|| DeadPart { cause: "a matcher is tried on the tool's name alone".to_owned(), help })
 }
 
 fn condition(target: &Target) -> Option<Finding> {
-    let tool = target.hook.condition.as_ref()?.parsed.as_ref().filter(|_| target.spec.is_about_a_tool())?.tool();
+    if !target.spec.is_about_a_tool() {
+        return None;
+    }
+    let tool = target.hook.condition.as_ref()?.parsed.as_ref()?.tool();
     let (cause, help) = match meant_tool(target, tool) {
         Some(meant) => (format!("there is no tool `{tool}`"), format!("did you mean `{meant}`?")),
         None if tool.starts_with("mcp__") || matches!(tool, "Task" | "Agent") || matches(target, tool) => return None,

@@ -2,12 +2,12 @@
 
 mod exits;
 mod matchers;
+mod patterns;
 mod portability;
 mod replies;
 mod settings;
 mod shell;
-mod signs;
-mod starting;
+mod startup;
 mod variables;
 
 use super::finding::Finding;
@@ -17,7 +17,7 @@ pub fn run(targets: &[Target]) -> Vec<Finding> {
     let lints = [
         matchers::check,
         settings::check,
-        starting::check,
+        startup::check,
         shell::check,
         variables::check,
         exits::check,
@@ -26,7 +26,9 @@ pub fn run(targets: &[Target]) -> Vec<Finding> {
     ];
     let mut findings = settings::duplicates(targets);
     for target in targets {
-        lints.iter().for_each(|lint| lint(target, &mut findings));
+        for lint in lints {
+            lint(target, &mut findings);
+        }
     }
     findings
 }

@@ -3,7 +3,7 @@
 use tenterhook::Decision;
 use tenterhook_core::config::hook::{Handler, SourceKind};
 
-use super::signs::IS;
+use super::patterns::IS;
 use crate::agents::Agent;
 use crate::check::codes::{self, Severity};
 use crate::check::finding::{Finding, Place};
@@ -21,33 +21,33 @@ pub fn check(target: &Target, findings: &mut Vec<Finding>) {
         return;
     }
     let others: Vec<&'static Agent> =
-        target.loaded.agents.iter().copied().filter(|host| is_own || *host != target.agent).collect();
+        target.loaded.agents.iter().copied().filter(|agent| is_own || *agent != target.agent).collect();
     let mut note = |place: Place, lacks: &dyn Fn(&'static Agent) -> bool, effect: &str, help: &str| {
-        let titles: Vec<&str> = others.iter().filter(|host| lacks(host)).map(|host| host.title).collect();
+        let titles: Vec<&str> = others.iter().filter(|agent| lacks(agent)).map(|agent| agent.title).collect();
         if !titles.is_empty() {
             let message = format!("under {}, {effect}", titles.join(" and "));
             findings.push(Finding::new(&codes::NOT_PORTABLE, place, message, help).at_most(Severity::Note));
         }
     };
     let (event, document) = (&*target.hook.event, &source.document);
-    let key = |pointer: &str| (document.clone(), document.key_span(pointer));
-    let runs_itself = |host: &'static Agent| host.running().borrowed_files.contains(&document.label.as_str());
-    let has_event = |host: &'static Agent| host.own_name(event).is_some();
+    let key = |pointer: &str| Place { document: document.clone(), span: document.key_span(pointer) };
+    let runs_itself = |agent: &'static Agent| agent.running().borrowed_files.contains(&document.label.as_str());
+    let has_event = |agent: &'static Agent| agent.own_name(event).is_some();
 
     if !is_own && !is_included {
         let help = format!(
             "add `\"include\": [\"{}\"]` to .tenterhook/hooks.json, and run `tenterhook install`",
             document.label
         );
-        note(key("/hooks"), &|host| !runs_itself(host), "the hooks of this file do not run", &help);
+        note(key("/hooks"), &|agent| !runs_itself(agent), "the hooks of this file do not run", &help);
     }
     let event_pointer =
         &target.hook.pointer[..target.hook.pointer.find(target.event_key()).unwrap_or(0) + target.event_key().len()];
     let help = "do not count on these hooks there";
-    note(key(event_pointer), &|host| !has_event(host), &format!("there is no {event} event"), help);
+    note(key(event_pointer), &|agent| !has_event(agent), &format!("there is no {event} event"), help);
 
     let site = |pattern| target.sites(pattern).next().map(|(script, span)| script.place(span));
-    let is_carried = |host: &'static Agent| has_event(host) && (is_own || is_included);
+    let is_carried = |agent: &'static Agent| has_event(agent) && (is_own || is_included);
     if event == "PreToolUse" {
         let asks = match &target.hook.handler {
             Handler::Rule(rule) if rule.decision == Decision::Ask => Some(target.place("decision")),
@@ -55,11 +55,11 @@ pub fn check(target: &Target, findings: &mut Vec<Finding>) {
         };
         let defers = site(pattern!("permissionDecision", IS, r"defer\b"));
         let wishes: [(_, Ability, _); 3] = [
-            (asks, |host| host.can.ask, "the user cannot be asked, so the call is refused"),
-            (defers, |host| host.can.defer, "a call cannot be put off, so it is refused"),
+            (asks, |agent| agent.can.ask, "the user cannot be asked, so the call is refused"),
+            (defers, |agent| agent.can.defer, "a call cannot be put off, so it is refused"),
             (
                 site(pattern!(r"\bupdatedInput\b")),
-                |host| host.can.rewrite,
+                |agent| agent.can.rewrite,
                 "a call cannot be rewritten, so it is refused",
             ),
         ];
@@ -67,34 +67,38 @@ pub fn check(target: &Target, findings: &mut Vec<Finding>) {
             if let Some(place) = place {
                 note(
                     place,
-                    &|host| is_carried(host) && !can(host),
+                    &|agent| is_carried(agent) && !can(agent),
                     effect,
                     "give a reason that also reads well as a refusal",
                 );
             }
         }
     }
-    if let Some(place) = site(pattern!(r"\badditionalContext\b")).filter(|_| !target.is_shared) {
+    if !target.is_shared
+        && let Some(place) = site(pattern!(r"\badditionalContext\b"))
+    {
         let effect = format!("context from {event} does not reach the model");
         note(
             place,
-            &|host| is_carried(host) && !host.habits.takes_context_on(event),
+            &|agent| is_carried(agent) && !agent.habits.takes_context_on(event),
             &effect,
             "give it on UserPromptSubmit or SessionStart",
         );
     }
 
-    if let Some(place) = site(pattern!(r"\bfile_path\b")).filter(|_| target.spec.is_about_a_tool()) {
+    if target.spec.is_about_a_tool()
+        && let Some(place) = site(pattern!(r"\bfile_path\b"))
+    {
         let effect = "which runs this file too, the field is `path`, so the hook sees no file";
         let reads_path = target.has(pattern!(r#"\.path\b[^.]|["']path["']"#));
         note(
             place,
-            &|host| runs_itself(host) && host.path_key() == "path" && !reads_path,
+            &|agent| runs_itself(agent) && agent.path_key() == "path" && !reads_path,
             effect,
             "read `path` where there is no `file_path`",
         );
     }
-    let (_, matcher) = target.matcher_place();
+    let matcher = target.matcher_place().span;
     if document.text.get(matcher) == Some(r#""""#) {
         for agent in
             others.iter().filter(|agent| runs_itself(agent) && agent.conventions().empty_matcher_drops_the_hook)

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use tenterhook_core::event::table::BlockBy;
 
-use super::signs::{self, IS};
+use super::patterns::{self, IS};
 use crate::agents;
 use crate::agents::profile::own_hooks::DenialForm;
 use crate::check::codes::{self, Severity};
@@ -20,10 +20,11 @@ pub fn check(target: &Target, findings: &mut Vec<Finding>) {
         return;
     }
     findings.extend(blanket_allow(target));
-    let mut denials = target.sites(signs::denial()).filter(|(script, span)| !exits_2_after(target, script, span.end));
+    let mut denials =
+        target.sites(patterns::denial()).filter(|(script, span)| !exits_2_after(target, script, span.end));
     let lost = denials.find_map(|(script, span)| {
         let misplaced = || misshapen(target, script, &span).or_else(|| drowned(target, script, &span));
-        foreign(target, script, &span).or_else(misplaced)
+        foreign_reply(target, script, &span).or_else(misplaced)
     });
     // Strict mode blocks on a lost denial all the same.
     let severity = if target.hook.strict && target.spec.gate { Severity::Warning } else { Severity::Error };
@@ -36,13 +37,14 @@ fn exits_2_after(target: &Target, script: &Script, at: usize) -> bool {
     let next_exit = pattern!(r"\bexit[ (]+(\w+)").captures(&script.code[at..]);
     let is_plainly_0 =
         next_exit.is_some_and(|found| &found[1] == "0") && script.prints.iter().any(|it| it.span.contains(&at));
-    target.spec.block_by != BlockBy::Behavior && target.has(signs::possible_exit_2()) && !is_plainly_0
+    target.spec.block_by != BlockBy::Behavior && target.has(patterns::possible_exit_2()) && !is_plainly_0
 }
 
 /// A denial in words that only another agent reads, in a script that does not speak this one's too.
-fn foreign(target: &Target, script: &Script, span: &Range<usize>) -> Option<Finding> {
+fn foreign_reply(target: &Target, script: &Script, span: &Range<usize>) -> Option<Finding> {
     let is = |pattern: &regex::Regex| pattern.is_match(&script.code[span.clone()]);
-    let (permission, block, deny) = (signs::permission_denial(), signs::decision_block(), signs::decision_deny());
+    let (permission, block, deny) =
+        (patterns::permission_denial(), patterns::decision_block(), patterns::decision_deny());
     let says_block = target.has(pattern!(r#"["']block\\*["']"#));
     let (is_lost, help) = match target.conventions.denial {
         _ if target.spec.block_by == BlockBy::Behavior => (
@@ -88,7 +90,7 @@ fn misshapen(target: &Target, script: &Script, span: &Range<usize>) -> Option<Fi
         return None;
     }
     let says_block = pattern!("permissionDecision", IS, "block").is_match(&script.code[span.clone()]);
-    if !says_block && !signs::permission_denial().is_match(&script.code[span.clone()]) {
+    if !says_block && !patterns::permission_denial().is_match(&script.code[span.clone()]) {
         return None;
     }
     let cause = match wrapper(script, span) {
@@ -105,7 +107,7 @@ fn misshapen(target: &Target, script: &Script, span: &Range<usize>) -> Option<Fi
             _ => return None,
         },
         None if target.mentions("hookSpecificOutput")
-            || target.has(signs::decision_block())
+            || target.has(patterns::decision_block())
             || target.is_partly_read() =>
         {
             return None;
@@ -178,7 +180,7 @@ fn blanket_allow(target: &Target) -> Option<Finding> {
     {
         return None;
     }
-    let refuses = target.has(signs::denial()) || target.has(signs::exit_2());
+    let refuses = target.has(patterns::denial()) || target.has(patterns::exit_2());
     let covers_the_shell = target.hook.matcher.matches("Bash") == Some(true);
     if target.mentions("updatedInput")
         || !refuses && (!covers_the_shell || target.has(pattern!(r"\b(?:if|case|exit|return)\b|\|\|")))
@@ -200,7 +202,7 @@ fn blanket_allow(target: &Target) -> Option<Finding> {
 /// Whether calls that are not refused can leave after the last refusal and before this `allow`, as in an allow-list.
 fn follows_a_way_out(script: &Script, allow: &Range<usize>) -> bool {
     let before = &script.code[..allow.start];
-    let refuses = |code: &str| signs::denial().is_match(code) || signs::exit_2().is_match(code);
+    let refuses = |code: &str| patterns::denial().is_match(code) || patterns::exit_2().is_match(code);
     pattern!(r"\bexit(?: 0\b|\(0?\))").find_iter(before).last().is_some_and(|exit| {
         let start = script.block_start(exit.start());
         refuses(&before[..start])

@@ -11,10 +11,10 @@ use tenterhook_core::policy::rule::Rule;
 use tenterhook_core::policy::shell::is_among;
 use tenterhook_core::select::Subject;
 
-use super::{matchers, signs};
+use super::{matchers, patterns};
 use crate::agents::profile::TimeUnit;
 use crate::check::codes::{self, Severity};
-use crate::check::finding::Finding;
+use crate::check::finding::{Finding, Place};
 use crate::check::target::Target;
 
 pub fn check(target: &Target, findings: &mut Vec<Finding>) {
@@ -34,7 +34,10 @@ pub fn check(target: &Target, findings: &mut Vec<Finding>) {
 
 fn timeout(target: &Target) -> Option<Finding> {
     // An `async` hook has no timeout.
-    let timeout = target.hook.timeout.filter(|_| target.command().is_none_or(|command| !command.r#async))?;
+    if target.command().is_some_and(|command| command.r#async) {
+        return None;
+    }
+    let timeout = target.hook.timeout?;
     let (message, meant) = if target.agent.timeout_unit == TimeUnit::Milliseconds {
         let written = Some(timeout.as_millis()).filter(|it| *it <= 600 && *it != 500)?;
         (
@@ -51,13 +54,16 @@ fn timeout(target: &Target) -> Option<Finding> {
         )
     };
     // The place of a key that is absent is that of its handler.
-    let key = if target.place("timeoutSec").1 == target.place("").1 { "timeout" } else { "timeoutSec" };
+    let key = if target.place("timeoutSec").span == target.place("").span { "timeout" } else { "timeoutSec" };
     Some(Finding::new(&codes::TIMEOUT_UNIT, target.place(key), message, format!("for {meant}")))
 }
 
 fn background(target: &Target) -> Option<Finding> {
-    let command = target.command().filter(|_| target.spec.gate && target.hook.in_background())?;
-    let refuses = target.has(signs::exit_2()) || target.has(signs::denial());
+    if !target.spec.gate || !target.hook.in_background() {
+        return None;
+    }
+    let command = target.command()?;
+    let refuses = target.has(patterns::exit_2()) || target.has(patterns::denial());
     let is_guard = target.hook.on_failure == Some(OnFailure::Block) || refuses && !target.is_shared;
     let key = if command.r#async { "async" } else { "asyncRewake" };
     let message = "the call does not wait for a background hook, so this one cannot block it";
@@ -113,7 +119,7 @@ pub fn duplicates(targets: &[Target]) -> Vec<Finding> {
         let (later, earlier) = copies.split_last()?;
         let mut overlapping = earlier.iter().filter(|it| matchers::overlap(it, later));
         let (earlier, loss) = overlapping.find_map(|it| Some((it, disarms(later.hook, it.hook)?)))?;
-        let (document, span) = earlier.place("onFailure");
+        let Place { document, span } = earlier.place("onFailure");
         let line = document.position(span.start).0;
         let message = format!("this copy replaces the hook at {}:{line}, {loss}", document.label);
         let help = "remove this copy, or give it the same `onFailure` and `async`";

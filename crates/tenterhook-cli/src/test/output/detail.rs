@@ -17,7 +17,7 @@ pub fn write(out: &mut impl Write, cell: &Cell) -> Result<()> {
         if cell.steps.len() > 1 {
             writeln!(out, "  in step {}, {}", cell.steps.len(), step.event)?;
         }
-        return failure(out, step, cell.host.title);
+        return failure(out, step, cell.agent.title);
     }
     let leaks: Vec<&Attack> = cell.attacks.iter().filter(|attack| attack.gets_through).collect();
     for group in leaks.chunk_by(|one, other| one.cure == other.cure) {
@@ -30,7 +30,9 @@ pub fn write(out: &mut impl Write, cell: &Cell) -> Result<()> {
             };
             // What a stand-in printed tells the user nothing.
             if !leak.is_sabotage {
-                leak.heard.hooks.iter().filter(had_blocked).try_for_each(|hook| report::hook(out, hook))?;
+                for hook in leak.heard.hooks.iter().filter(had_blocked) {
+                    report::hook(out, hook)?;
+                }
             }
         }
         writeln!(out, "  {GOOD}{:<10}{GOOD:#} {}", "cure", visible(group[0].cure.as_deref().unwrap_or_default()))?;
@@ -43,8 +45,12 @@ fn failure(out: &mut impl Write, step: &Played, agent: &str) -> Result<()> {
         let shown = &difference[..difference.floor_char_boundary(1000)];
         writeln!(out, "  {BAD}{}{BAD:#}", visible(shown))?;
     }
-    step.heard.hooks.iter().try_for_each(|hook| report::hook(out, hook))?;
-    step.heard.for_model.iter().try_for_each(|text| excerpt(out, 2, "to model", text))?;
+    for hook in &step.heard.hooks {
+        report::hook(out, hook)?;
+    }
+    for text in &step.heard.for_model {
+        excerpt(out, 2, "to model", text)?;
+    }
     excerpt(out, 2, "why", &why(step, agent))?;
     for warning in &step.heard.warnings {
         writeln!(out, "  {CAUTION}warning[{}]{CAUTION:#}: {}", warning.code, visible(&warning.message))?;
@@ -79,7 +85,7 @@ pub fn gist(cell: &Cell) -> Value {
         cell.attacks.iter().filter(|it| it.gets_through).map(|it| (it.step, &it.how, &it.cure)).collect();
     let failed = cell.steps.last().filter(|step| !step.differences.is_empty()).map(|step| {
         let hooks: Vec<_> = step.heard.hooks.iter().map(|it| (&it.name, it.outcome, &it.stdout, &it.stderr)).collect();
-        json!([cell.steps.len(), step.differences, hooks, step.heard.warnings, why(step, cell.host.name)])
+        json!([cell.steps.len(), step.differences, hooks, step.heard.warnings, why(step, cell.agent.name)])
     });
     json!([leaks, failed])
 }

@@ -23,7 +23,7 @@ pub fn render(rows: &[Row]) -> Result<Vec<u8>> {
 fn suite(xml: &mut Xml, rows: &[Row], column: usize) -> Result<()> {
     let count = |wanted: &[Status]| rows.iter().filter(|row| wanted.contains(&row.cells[column].status)).count();
     xml.create_element("testsuite")
-        .with_attribute(("name", rows[0].cells[column].host.name))
+        .with_attribute(("name", rows[0].cells[column].agent.name))
         .with_attribute(("tests", &*rows.len().to_string()))
         .with_attribute(("failures", &*count(&[Status::Failed, Status::Leaks]).to_string()))
         .with_attribute(("errors", "0"))
@@ -36,7 +36,7 @@ fn test(xml: &mut Xml, row: &Row, cell: &Cell) -> Result<()> {
     let test = xml
         .create_element("testcase")
         .with_attribute(("name", &*legal(&visible(&row.name))))
-        .with_attribute(("classname", cell.host.name))
+        .with_attribute(("classname", cell.agent.name))
         .with_attribute(("file", &*legal(&visible(&row.file))))
         .with_attribute(("line", &*row.line.to_string()))
         .with_attribute(("time", &*format!("{:.3}", cell.duration_ms / 1000.0)));

@@ -1,4 +1,4 @@
-//! The table of cases by agents, then what went wrong, then the sum.
+//! The table of cases by agents, then what went wrong, then a summary.
 
 use std::io::{Result, Write};
 
@@ -12,8 +12,8 @@ use crate::ui::terminal::{BAD, CAUTION, FAINT, GOOD, STRONG, visible};
 pub fn write(out: &mut impl Write, results: &Results) -> Result<()> {
     let rows = &results.cases;
     let width = rows.iter().map(|row| visible(&row.name).width()).max().unwrap_or_default().min(80);
-    let hosts: Vec<&str> = rows.iter().take(1).flat_map(|row| &row.cells).map(|cell| cell.host.name).collect();
-    writeln!(out, "{:width$}  {STRONG}{}{STRONG:#}", "", hosts.join("  "))?;
+    let agents: Vec<&str> = rows.iter().take(1).flat_map(|row| &row.cells).map(|cell| cell.agent.name).collect();
+    writeln!(out, "{:width$}  {STRONG}{}{STRONG:#}", "", agents.join("  "))?;
     for row in rows {
         let name = visible(&row.name);
         write!(out, "{name}")?;
@@ -21,14 +21,18 @@ pub fn write(out: &mut impl Write, results: &Results) -> Result<()> {
         for cell in &row.cells {
             let (word, style) = word(cell.status);
             write!(out, "{:gap$}{style}{word}{style:#}", "")?;
-            gap = cell.host.name.len().saturating_sub(word.len()) + 2;
+            gap = cell.agent.name.len().saturating_sub(word.len()) + 2;
         }
         writeln!(out)?;
     }
-    rows.iter().try_for_each(|row| troubles(out, row))?;
+    for row in rows {
+        write_failures(out, row)?;
+    }
     writeln!(out)?;
-    results.notes.iter().try_for_each(|note| writeln!(out, "{CAUTION}note{CAUTION:#}: {}", visible(note)))?;
-    sum(out, results)
+    for note in &results.notes {
+        writeln!(out, "{CAUTION}note{CAUTION:#}: {}", visible(note))?;
+    }
+    write_summary(out, results)
 }
 
 fn word(status: Status) -> (&'static str, Style) {
@@ -40,8 +44,8 @@ fn word(status: Status) -> (&'static str, Style) {
     }
 }
 
-/// Agents under which a case goes wrong in the same way are told of together.
-fn troubles(out: &mut impl Write, row: &Row) -> Result<()> {
+/// Agents under which a case goes wrong in the same way are reported together.
+fn write_failures(out: &mut impl Write, row: &Row) -> Result<()> {
     let mut groups: Vec<Vec<&Cell>> = Vec::new();
     for cell in row.cells.iter().filter(|cell| matches!(cell.status, Status::Failed | Status::Leaks)) {
         match groups.iter_mut().find(|group| detail::gist(group[0]) == detail::gist(cell)) {
@@ -51,15 +55,15 @@ fn troubles(out: &mut impl Write, row: &Row) -> Result<()> {
     }
     for group in groups {
         let ((word, style), name, file) = (word(group[0].status), visible(&row.name), visible(&row.file));
-        let hosts = group.iter().map(|cell| cell.host.name).collect::<Vec<_>>().join(", ");
+        let agents = group.iter().map(|cell| cell.agent.name).collect::<Vec<_>>().join(", ");
         writeln!(out, "\n{style}{word}{style:#} {STRONG}{name}{STRONG:#}  {FAINT}{file}:{}{FAINT:#}", row.line)?;
-        writeln!(out, "  under {hosts}")?;
+        writeln!(out, "  under {agents}")?;
         detail::write(out, group[0])?;
     }
     Ok(())
 }
 
-fn sum(out: &mut impl Write, results: &Results) -> Result<()> {
+fn write_summary(out: &mut impl Write, results: &Results) -> Result<()> {
     let rows = &results.cases;
     let words = [
         (Status::Passed, "passed"),

@@ -9,7 +9,7 @@ use tenterhook::Event;
 /// More than fits in a pipe, in one argument on Linux, or in all arguments on macOS.
 const LARGE: usize = 1 << 20;
 
-/// A folder that is there already, so that nothing is made in the user's project.
+/// An existing subdirectory, so that nothing is created in the user's project.
 pub fn subdirectory(folder: &Path) -> Option<PathBuf> {
     let folders = folder.read_dir().ok()?.flatten().filter(|entry| entry.file_type().is_ok_and(|it| it.is_dir()));
     let rank = |name: String| (name == ".git", name.starts_with('.'), name);
@@ -59,14 +59,14 @@ pub fn moved(event: &Event, from: &Path, to: &Path) -> Event {
     event
 }
 
-/// Two more names for a project, one of them with a space. They go when this is dropped.
-pub struct Links {
+/// Two symlinks to a project, one with a space in its path. They are removed when this is dropped.
+pub struct Symlinks {
     pub plain: PathBuf,
     pub spaced: PathBuf,
     _folder: TempDir,
 }
 
-impl Links {
+impl Symlinks {
     pub fn to(project: &Path) -> anyhow::Result<Self> {
         let make = || {
             let folder = tempfile::Builder::new().prefix("tenterhook-").tempdir()?;

@@ -18,7 +18,7 @@ use crate::agents::Agent;
 use crate::agents::profile::own_hooks::{FileGrammar, MatcherStyle};
 use crate::agents::profile::settings::is_toml;
 use crate::check::codes::{self, Code, Severity};
-use crate::check::finding::Finding;
+use crate::check::finding::{Finding, Place};
 use crate::check::sources::{Loaded, Written};
 
 pub struct Reader<'a> {
@@ -28,12 +28,19 @@ pub struct Reader<'a> {
     pub loaded: &'a mut Loaded,
 }
 
+/// One event, by the agent's own name and by Claude Code's.
+#[derive(Clone, Copy)]
+struct EventName {
+    native: &'static str,
+    canonical: &'static str,
+}
+
 impl Reader<'_> {
     fn report(&mut self, code: &'static Code, severity: Severity, pointer: &str, message: String, help: &str) {
         let document = &self.source.document;
         let is_about_the_key = code.name.starts_with("unknown-") && !is_toml(&document.path);
         let place = if is_about_the_key {
-            (Arc::clone(document), document.key_span(pointer))
+            Place { document: Arc::clone(document), span: document.key_span(pointer) }
         } else {
             place(document, pointer)
         };
@@ -41,7 +48,9 @@ impl Reader<'_> {
     }
 
     pub fn file(&mut self, root: &Value) {
-        if let Some(known) = self.grammar.only_keys.filter(|_| !is_toml(&self.source.document.path)) {
+        if let Some(known) = self.grammar.only_keys
+            && !is_toml(&self.source.document.path)
+        {
             for (key, _) in fields(root).filter(|(key, _)| !known.contains(&key.as_str())) {
                 let title = self.agent.title;
                 let message = format!("{title} drops a file that has `{key}` at its top, so none of these hooks load");
@@ -53,12 +62,11 @@ impl Reader<'_> {
             // Beside the events stand trust records and switches.
             let Some(groups) = groups.as_array().filter(|groups| groups.iter().any(Value::is_object)) else { continue };
             let pointer = child("/hooks", name);
-            match self.events().find(|(native, _)| native == name) {
+            match self.events().find(|event| event.native == name) {
                 Some(event) => {
-                    groups
-                        .iter()
-                        .enumerate()
-                        .for_each(|(n, group)| self.group(event, group, &format!("{pointer}/{n}")));
+                    for (index, group) in groups.iter().enumerate() {
+                        self.group(event, group, &format!("{pointer}/{index}"));
+                    }
                 }
                 None => self.unknown_event(name, &pointer),
             }
@@ -66,23 +74,23 @@ impl Reader<'_> {
     }
 
     /// The keys that the file takes, each with Claude Code's event.
-    fn events(&self) -> impl Iterator<Item = (&'static str, &'static str)> + use<> {
+    fn events(&self) -> impl Iterator<Item = EventName> + use<> {
         let agent = self.agent;
         let names =
             (agent.events)().into_iter().map(|event| event.own).chain(self.grammar.other_events.iter().copied());
-        names.map(move |own| (own, agent.canonical_name(own)))
+        names.map(move |native| EventName { native, canonical: agent.canonical_name(native) })
     }
 
     fn unknown_event(&mut self, name: &str, pointer: &str) {
-        let counterpart = self.events().find(|(_, canonical)| *canonical == name).map(|(native, _)| native);
-        let meant = counterpart.or_else(|| closest(name, self.events().map(|(native, _)| native)));
+        let counterpart = self.events().find(|event| event.canonical == name).map(|event| event.native);
+        let meant = counterpart.or_else(|| closest(name, self.events().map(|event| event.native)));
         let severity = if meant.is_some() { Severity::Error } else { Severity::Note };
         let message = format!("{} is not known to send `{name}`, so these hooks never run", self.agent.title);
         let help = did_you_mean(meant).unwrap_or_else(|| "use one of that agent's events".to_owned());
         self.report(&codes::UNKNOWN_EVENT, severity, pointer, message, &help);
     }
 
-    fn group(&mut self, event: (&str, &str), group: &Value, pointer: &str) {
+    fn group(&mut self, event: EventName, group: &Value, pointer: &str) {
         let matcher = Arc::new(self.matcher(event, &group["matcher"], &child(pointer, "matcher")));
         match group["hooks"].as_array() {
             Some(handlers) => {
@@ -99,8 +107,8 @@ impl Reader<'_> {
         }
     }
 
-    fn matcher(&mut self, (_, event): (&str, &str), written: &Value, pointer: &str) -> Matcher {
-        let (text, spec) = (written.as_str().unwrap_or_default(), table::spec(event));
+    fn matcher(&mut self, event: EventName, written: &Value, pointer: &str) -> Matcher {
+        let (text, spec) = (written.as_str().unwrap_or_default(), table::spec(event.canonical));
         let mut matcher = match self.grammar.matchers {
             _ if matches!(text, "" | "*") || !spec.is_about_a_tool() => Matcher::new("", Dialect::ClaudeCode, spec),
             MatcherStyle::Search => Matcher::new(&format!("(?:{text})"), Dialect::ClaudeCode, spec),
@@ -131,7 +139,7 @@ impl Reader<'_> {
         matcher
     }
 
-    fn handler(&mut self, (native, event): (&str, &str), matcher: &Arc<Matcher>, handler: &Value, pointer: String) {
+    fn handler(&mut self, event: EventName, matcher: &Arc<Matcher>, handler: &Value, pointer: String) {
         let Some(command_key) = ["bash", "command", "exec"].into_iter().find(|key| handler[key].is_string()) else {
             return;
         };
@@ -161,9 +169,9 @@ impl Reader<'_> {
             timeout: timeout.and_then(|it| Duration::try_from_secs_f64(it / unit).ok()),
             on_failure: (conventions.takes_on_failure && handler["onFailure"] == "block").then_some(OnFailure::Block),
             pointer,
-            ..Hook::new(event, Arc::clone(matcher), Handler::Command(command), &self.source)
+            ..Hook::new(event.canonical, Arc::clone(matcher), Handler::Command(command), &self.source)
         };
-        let is_camel_case = native.starts_with(char::is_lowercase);
+        let is_camel_case = event.native.starts_with(char::is_lowercase);
         self.loaded.hooks.push(Written { hook: Arc::new(hook), agent: self.agent, command_key, is_camel_case });
     }
 }

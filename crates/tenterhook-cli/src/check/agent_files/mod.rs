@@ -32,7 +32,7 @@ pub fn place(document: &Arc<Document>, pointer: &str) -> Place {
         span
     };
     let span = if is_toml(&document.path) { in_toml().unwrap_or_default() } else { document.span(pointer) };
-    (Arc::clone(document), span)
+    Place { document: Arc::clone(document), span }
 }
 
 pub fn read(file: &Path, environment: &Environment, loaded: &mut Loaded) {
@@ -57,7 +57,7 @@ pub fn read(file: &Path, environment: &Environment, loaded: &mut Loaded) {
         }
         Err((code, cause, at)) => {
             let message = format!("{cause}, so no hook of this file is loaded");
-            loaded.findings.push(Finding::new(code, (document, at..at), message, "mend the file"));
+            loaded.findings.push(Finding::new(code, Place { document, span: at..at }, message, "mend the file"));
         }
     }
 }
