@@ -1,7 +1,11 @@
 //! The prompt and agent handlers. A prompt is a conversation of one turn, without tools.
 
 #[cfg(feature = "model")]
+mod anthropic;
+#[cfg(feature = "model")]
 mod client;
+#[cfg(feature = "model")]
+mod openai;
 #[cfg(feature = "model")]
 mod service;
 mod tools;

@@ -1,14 +1,17 @@
 //! Which API, address, key and model the built-in client uses.
 
-use genai::adapter::AdapterKind;
-
 const ALIASES: [(&str, &str); 3] =
     [("haiku", "claude-haiku-4-5"), ("sonnet", "claude-sonnet-4-5"), ("opus", "claude-opus-4-5")];
 /// The model for hooks that name none.
 const DEFAULT_MODEL: &str = "TENTERHOOK_MODEL";
 
+pub enum Api {
+    Anthropic,
+    OpenAi,
+}
+
 pub struct Service {
-    pub api: AdapterKind,
+    pub api: Api,
     pub url: String,
     pub model: String,
     pub headers: Vec<(String, String)>,
@@ -43,7 +46,7 @@ impl Service {
             headers.extend(key.iter().map(|key| ("x-api-key".to_owned(), key.clone())).chain(token.iter().map(bearer)));
             let url = url("ANTHROPIC_BASE_URL", "https://api.anthropic.com", "/v1/messages");
             let secrets = key.into_iter().chain(token).collect();
-            return Ok(Self { api: AdapterKind::Anthropic, url, model, headers, secrets });
+            return Ok(Self { api: Api::Anthropic, url, model, headers, secrets });
         }
         if !has_openai {
             return Err(format!(
@@ -54,7 +57,7 @@ impl Service {
         let model = model.ok_or_else(|| format!("no model is named; set {DEFAULT_MODEL}, or `model` on the hook"))?;
         let url = url("OPENAI_BASE_URL", "https://api.openai.com/v1", "/chat/completions");
         let secrets = Vec::from_iter(var("OPENAI_API_KEY"));
-        Ok(Self { api: AdapterKind::OpenAI, url, model, headers: secrets.iter().map(bearer).collect(), secrets })
+        Ok(Self { api: Api::OpenAi, url, model, headers: secrets.iter().map(bearer).collect(), secrets })
     }
 }
 

@@ -102,3 +102,14 @@ fn what_is_not_the_api_is_a_failure() {
         }
     }
 }
+
+#[test]
+fn a_response_past_the_limit_is_a_failure_and_is_not_asked_for_again() {
+    let server = Server::start(|_, _| {
+        message(json!([{"type": "text", "text": REFUSAL}, {"type": "thinking", "thinking": "x".repeat(17 << 20)}]))
+    });
+    let verdict = run("prompt", &[("ANTHROPIC_BASE_URL", &server.url)]);
+    assert_eq!(gist(&verdict), (Decision::Proceed, Some(FailureKind::InvalidOutput)));
+    assert!(reason(&verdict).contains("larger than the limit"), "{verdict:?}");
+    assert_eq!(server.requests().len(), 1);
+}
