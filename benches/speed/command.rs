@@ -15,6 +15,10 @@ const HOOK: [&str; 8] = [TENTERHOOK, "hook", "--host", "claude-code", "--event",
 /// The argument that has this program call [`print_peak`] on the rest.
 pub const PEAK: &str = "--peak-of";
 const FORCE_PUSH: &str = "cd app && git push --force origin main";
+/// The most that `hook` may take with 20 rules, as a multiple of `/bin/true`.
+const RULES_TARGET: f64 = 2.6;
+/// The most that `hook` may take with one sh guard, as a multiple of the guard alone.
+const GUARD_TARGET: f64 = 1.6;
 
 /// A scratch home and project, with an approved hook file.
 struct Project {
@@ -119,7 +123,7 @@ pub fn measure() {
     let floor = || project.contender("/bin/true", vec!["/bin/true"], event.clone(), false);
     let harmless = project.hook("tenterhook, no objection", project.event("cargo test && git status", ""), false);
     compare(
-        "hook, 20 rules, trust check and audit log on",
+        &format!("hook, 20 rules, trust check and audit log on; target {RULES_TARGET} times"),
         1000,
         vec![floor(), project.hook("tenterhook, a denial", event.clone(), true), harmless],
     );
@@ -142,7 +146,7 @@ pub fn measure() {
             true,
         ));
     }
-    compare("hook, one small sh guard", 1000, contenders);
+    compare(&format!("hook, one small sh guard; target {GUARD_TARGET} times"), 1000, contenders);
 
     let sizes = ["usual", "10 times", "100 times"].into_iter().zip([1, 10, 100]);
     for (title, rule_count, commands, text) in [
