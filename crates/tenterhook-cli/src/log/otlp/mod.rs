@@ -1,16 +1,18 @@
 //! `--otlp`: exports records as OpenTelemetry spans. The bookmark moves only once the receiver has taken them.
 
 mod bookmark;
+mod proto;
 mod receiver;
+mod settings;
 mod spans;
 
 use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Context;
-use opentelemetry_sdk::trace::SpanData;
 
 use self::bookmark::Bookmark;
+use self::proto::Span;
 use self::receiver::Receiver;
 use super::detail::Detail;
 use super::reader::Reader;
@@ -62,7 +64,7 @@ impl Export<'_> {
         }
     }
 
-    fn deliver(&self, receiver: &Receiver, spans: &[SpanData]) -> anyhow::Result<()> {
+    fn deliver(&self, receiver: &Receiver, spans: &[Span]) -> anyhow::Result<()> {
         let mut backoff = Duration::from_secs(1);
         loop {
             let sent = receiver.send(spans.to_vec());

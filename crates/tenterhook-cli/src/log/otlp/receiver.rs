@@ -1,46 +1,65 @@
-//! The way to an OTLP receiver. The exporter reads most `OTEL_*` settings; those of the connection are read here.
+//! Posts spans to an OTLP receiver, and tries again where the protocol says to.
 
-use std::sync::{Arc, Mutex, PoisonError};
-use std::time::Duration;
+use std::io::Write;
+use std::time::{Duration, Instant};
 
-use anyhow::{Context, anyhow, ensure};
-use opentelemetry::KeyValue;
-use opentelemetry_http::{Bytes, HttpClient, HttpError, Request, Response};
-use opentelemetry_otlp::{WithExportConfig, WithHttpConfig};
-use opentelemetry_proto::tonic::collector::trace::v1::ExportTraceServiceResponse;
-use opentelemetry_sdk::Resource;
-use opentelemetry_sdk::resource::EnvResourceDetector;
-use opentelemetry_sdk::trace::{SpanData, SpanExporter};
+use anyhow::{anyhow, bail};
+use flate2::write::GzEncoder;
+use jiff::Timestamp;
 use prost::Message;
 use reqwest::Url;
+use reqwest::header::{CONTENT_ENCODING, CONTENT_TYPE, HeaderMap, RETRY_AFTER};
 
-use super::setting;
+use super::proto::{
+    ExportTraceServiceRequest, ExportTraceServiceResponse, InstrumentationScope, Resource, ResourceSpans, ScopeSpans,
+    Span,
+};
+use super::settings;
 use crate::log::warn;
+
+/// The pause before each further try, in milliseconds.
+const PAUSES: [u64; 3] = [100, 200, 400];
+/// Up to this many milliseconds are added to a pause, so that a fleet does not come back all at once.
+const JITTER: u64 = 100;
+const LONGEST_ASKED_PAUSE: Duration = Duration::from_secs(30);
+const MAX_RESPONSE: usize = 4 * 1024 * 1024;
 
 pub struct Receiver {
     pub url: Url,
-    exporter: opentelemetry_otlp::SpanExporter,
+    client: reqwest::Client,
+    resource: Resource,
     runtime: tokio::runtime::Runtime,
-    cause: Arc<Mutex<Option<String>>>,
+}
+
+/// Why one try failed.
+enum Error {
+    /// Another try may succeed, after at least this pause.
+    Passing {
+        cause: String,
+        asked_pause: Duration,
+    },
+    Lasting {
+        cause: String,
+    },
+}
+
+impl From<reqwest::Error> for Error {
+    /// Only the innermost cause is kept. The outer ones name the URL, which may hold a key.
+    fn from(error: reqwest::Error) -> Self {
+        let cause = anyhow!(error.without_url()).root_cause().to_string();
+        Self::Passing { cause, asked_pause: Duration::ZERO }
+    }
 }
 
 impl Receiver {
     pub fn new(given: Option<&str>) -> anyhow::Result<Self> {
-        let is_disabled = setting("OTEL_SDK_DISABLED").is_some_and(|it| it.eq_ignore_ascii_case("true"));
-        ensure!(!is_disabled, "OTEL_SDK_DISABLED is true, so nothing is exported");
-        let protocol = exporter_setting("PROTOCOL").unwrap_or_else(|| "http/protobuf".to_owned());
-        ensure!(
-            protocol == "http/protobuf",
-            "OTEL_EXPORTER_OTLP_PROTOCOL is `{protocol}`, but only `http/protobuf` is spoken"
-        );
-
-        let (url, cause) = (endpoint(given)?, Arc::default());
-        let courier = Courier { client: client()?, cause: Arc::clone(&cause) };
-        let builder = opentelemetry_otlp::SpanExporter::builder().with_http();
-        let mut exporter = builder.with_endpoint(url.as_str()).with_http_client(courier).build()?;
-        exporter.set_resource(&resource());
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        Ok(Self { url, exporter, runtime, cause })
+        settings::ensure_supported()?;
+        Ok(Self {
+            url: settings::endpoint(given)?,
+            client: settings::client()?,
+            resource: settings::resource(),
+            runtime: tokio::runtime::Builder::new_current_thread().enable_all().build()?,
+        })
     }
 
     /// The URL without a password or a query, which may hold a key.
@@ -48,92 +67,87 @@ impl Receiver {
         self.url.origin().ascii_serialization() + self.url.path()
     }
 
-    pub fn send(&self, spans: Vec<SpanData>) -> anyhow::Result<()> {
-        let sent = self.runtime.block_on(self.exporter.export(spans));
-        let cause = self.cause.lock().unwrap_or_else(PoisonError::into_inner).take();
-        sent.map_err(|error| anyhow!(cause.unwrap_or_else(|| error.to_string())))
-    }
-}
+    pub fn send(&self, spans: Vec<Span>) -> anyhow::Result<()> {
+        let mut body = self.request(spans).encode_to_vec();
+        let mut headers = HeaderMap::new();
+        headers.insert(CONTENT_TYPE, "application/x-protobuf".parse()?);
+        if settings::wants_gzip() {
+            body = gzip(&body)?;
+            headers.insert(CONTENT_ENCODING, "gzip".parse()?);
+        }
+        headers.extend(settings::headers());
 
-/// A setting for traces, or else the one for all signals.
-fn exporter_setting(name: &str) -> Option<String> {
-    setting(&format!("OTEL_EXPORTER_OTLP_TRACES_{name}")).or_else(|| setting(&format!("OTEL_EXPORTER_OTLP_{name}")))
-}
-
-fn endpoint(given: Option<&str>) -> anyhow::Result<Url> {
-    let whole = setting("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT").filter(|_| given.is_none());
-    let text = given.map(str::to_owned).or_else(|| exporter_setting("ENDPOINT"));
-    let text = text
-        .context("no receiver: give its URL, as in --otlp http://localhost:4318, or set OTEL_EXPORTER_OTLP_ENDPOINT")?;
-    let url = Url::parse(&text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-    let mut url = url.context("the receiver's URL must be one such as http://localhost:4318")?;
-    if whole.is_none() && !url.path().ends_with("/v1/traces") {
-        url.set_path(&format!("{}/v1/traces", url.path().trim_end_matches('/')));
-    }
-    Ok(url)
-}
-
-fn client() -> anyhow::Result<reqwest::Client> {
-    #[allow(deprecated, reason = "ring lacks a post-quantum key exchange, but is the one provider that is built")]
-    let _ = rustls::crypto::ring::default_provider().install_default();
-    let pem = |name: &str| {
-        let read = |path: String| std::fs::read(&path).with_context(|| format!("cannot read {path}"));
-        exporter_setting(name).map(read).transpose()
-    };
-    let timeout = exporter_setting("TIMEOUT").and_then(|ms| ms.parse().ok()).unwrap_or(10_000);
-    // A redirect to a login page would end in a success, and the spans would be lost.
-    let mut builder = reqwest::Client::builder().redirect(reqwest::redirect::Policy::none());
-    if timeout > 0 {
-        builder = builder.timeout(Duration::from_millis(timeout));
-    }
-    if let Some(roots) = pem("CERTIFICATE")? {
-        builder = builder.tls_certs_only(reqwest::Certificate::from_pem_bundle(&roots)?);
-    }
-    if let (Some(certificate), Some(key)) = (pem("CLIENT_CERTIFICATE")?, pem("CLIENT_KEY")?) {
-        builder = builder.identity(reqwest::Identity::from_pem(&[certificate, key].join(&b'\n'))?);
-    }
-    Ok(builder.build()?)
-}
-
-fn resource() -> Resource {
-    let from_settings = Resource::builder_empty().with_detector(Box::new(EnvResourceDetector::new())).build();
-    let named = || Some(from_settings.get(&"service.name".into())?.to_string());
-    let name = setting("OTEL_SERVICE_NAME").or_else(named).unwrap_or_else(|| "tenterhook".to_owned());
-    Resource::builder().with_attribute(KeyValue::new("service.name", name)).build()
-}
-
-/// Carries the exporter's requests, and keeps what the exporter drops: why one failed, and which spans were rejected.
-#[derive(Debug)]
-struct Courier {
-    client: reqwest::Client,
-    cause: Arc<Mutex<Option<String>>>,
-}
-
-#[async_trait::async_trait]
-impl HttpClient for Courier {
-    async fn send_bytes(&self, request: Request<Bytes>) -> Result<Response<Bytes>, HttpError> {
-        let answer = self.client.send_bytes(request).await;
-        let cause = match &answer {
-            Err(error) => anyhow::Chain::new(error.as_ref()).last().map(ToString::to_string),
-            Ok(response) if !response.status().is_success() => Some(format!("it answered {}", response.status())),
-            Ok(response) => rejection(response),
-        };
-        cause.clone_into(&mut self.cause.lock().unwrap_or_else(PoisonError::into_inner));
-        match (cause, answer) {
-            (Some(cause), Ok(response)) if response.status().is_success() => Err(cause.into()),
-            (_, answer) => answer,
+        let started = Instant::now();
+        let mut pauses = PAUSES.into_iter().map(|ms| Duration::from_millis(ms + fastrand::u64(..=JITTER)));
+        loop {
+            let (cause, asked_pause) = match self.runtime.block_on(self.post(headers.clone(), body.clone())) {
+                Ok(()) => return Ok(()),
+                Err(Error::Lasting { cause }) => bail!(cause),
+                Err(Error::Passing { cause, asked_pause }) => (cause, asked_pause.min(LONGEST_ASKED_PAUSE)),
+            };
+            match pauses.next().map(|usual| usual.max(asked_pause)) {
+                Some(pause) if started.elapsed() + pause < settings::timeout() => std::thread::sleep(pause),
+                _ => bail!(cause),
+            }
         }
     }
+
+    fn request(&self, spans: Vec<Span>) -> ExportTraceServiceRequest {
+        let scope =
+            InstrumentationScope { name: "tenterhook".to_owned(), version: env!("CARGO_PKG_VERSION").to_owned() };
+        let scope_spans = vec![ScopeSpans { scope: Some(scope), spans }];
+        let resource_spans = vec![ResourceSpans { resource: Some(self.resource.clone()), scope_spans }];
+        ExportTraceServiceRequest { resource_spans }
+    }
+
+    async fn post(&self, headers: HeaderMap, body: Vec<u8>) -> Result<(), Error> {
+        let mut response = self.client.post(self.url.clone()).headers(headers).body(body).send().await?;
+        let status = response.status();
+        if !status.is_success() {
+            let cause = format!("it answered {status}");
+            return Err(match status.as_u16() {
+                429 | 502 | 503 | 504 => {
+                    Error::Passing { cause, asked_pause: retry_after(response.headers()).unwrap_or_default() }
+                }
+                _ => Error::Lasting { cause },
+            });
+        }
+        if response.headers().get(CONTENT_TYPE).is_some_and(|kind| kind.as_bytes().starts_with(b"text/html")) {
+            return Err(Error::Lasting { cause: "it answered with a web page, so it is no OTLP receiver".to_owned() });
+        }
+        let mut answer = Vec::new();
+        while let Some(chunk) = response.chunk().await? {
+            answer.extend_from_slice(&chunk);
+            if answer.len() > MAX_RESPONSE {
+                return Err(Error::Lasting { cause: format!("its answer is larger than {} MiB", MAX_RESPONSE >> 20) });
+            }
+        }
+        report_rejected_spans(&answer);
+        Ok(())
+    }
 }
 
-/// Why a success is none. Spans that a real receiver rejects must not be sent again, so they are only reported.
-fn rejection(response: &Response<Bytes>) -> Option<String> {
-    if response.headers().get("content-type").is_some_and(|kind| kind.as_bytes().starts_with(b"text/html")) {
-        return Some("it answered with a web page, so it is no OTLP receiver".to_owned());
+fn gzip(bytes: &[u8]) -> std::io::Result<Vec<u8>> {
+    let mut encoder = GzEncoder::new(Vec::new(), flate2::Compression::default());
+    encoder.write_all(bytes)?;
+    encoder.finish()
+}
+
+/// The header holds seconds or a date.
+fn retry_after(headers: &HeaderMap) -> Option<Duration> {
+    let text = headers.get(RETRY_AFTER)?.to_str().ok()?;
+    if let Ok(seconds) = text.parse() {
+        return Some(Duration::from_secs(seconds));
     }
-    let partial = ExportTraceServiceResponse::decode(response.body().as_ref()).ok()?.partial_success?;
-    if partial.rejected_spans > 0 {
+    let date = jiff::fmt::rfc2822::DateTimeParser::new().parse_timestamp(text).ok()?;
+    date.duration_since(Timestamp::now()).try_into().ok()
+}
+
+/// Spans that a receiver rejects must not be sent again, so they are only reported.
+fn report_rejected_spans(answer: &[u8]) {
+    if let Ok(ExportTraceServiceResponse { partial_success: Some(partial) }) = Message::decode(answer)
+        && partial.rejected_spans > 0
+    {
         warn(&format!("the receiver rejected {} spans: {}", partial.rejected_spans, partial.error_message));
     }
-    None
 }

@@ -1,17 +1,13 @@
 //! A record as a trace: one span under the GenAI conventions for tool execution, and one inside it for each hook.
 
-use std::time::SystemTime;
-
 use jiff::{SignedDuration, Timestamp};
-use opentelemetry::trace::{SpanContext, SpanId, SpanKind, Status as SpanStatus, TraceFlags, TraceId, TraceState};
-use opentelemetry::{InstrumentationScope, KeyValue};
-use opentelemetry_sdk::trace::{SpanData, SpanEvents, SpanLinks};
 use sha2::{Digest, Sha256};
 
+use super::proto::{self, KeyValue, Span, Value};
 use crate::log::detail::{Detail, Hook, plain};
 use crate::log::record::Status;
 
-pub fn of(record: &Detail, with_content: bool) -> anyhow::Result<Vec<SpanData>> {
+pub fn of(record: &Detail, with_content: bool) -> anyhow::Result<Vec<Span>> {
     let name = match (record.kind, &record.tool_name) {
         ("call", Some(tool)) => format!("execute_tool {tool}"),
         _ => record.events[0].clone(),
@@ -23,10 +19,11 @@ pub fn of(record: &Detail, with_content: bool) -> anyhow::Result<Vec<SpanData>> 
         fail(&mut whole, &status.to_string(), reason);
     }
     // The call may have run before its only line, or in a call inside it.
-    let took = record.duration_ms.and_then(|ms| length(ms).try_into().ok()).unwrap_or_default();
-    match record.events[0].starts_with("Post") {
-        true => whole.start_time = whole.start_time.checked_sub(took).unwrap_or(whole.start_time),
-        false => whole.end_time = whole.end_time.max(whole.start_time.checked_add(took).unwrap_or(whole.end_time)),
+    let took = record.duration_ms.and_then(|ms| length(ms).as_nanos().try_into().ok()).unwrap_or(0);
+    if record.events[0].starts_with("Post") {
+        whole.start_time_unix_nano = whole.start_time_unix_nano.saturating_sub(took);
+    } else {
+        whole.end_time_unix_nano = whole.end_time_unix_nano.max(whole.start_time_unix_nano.saturating_add(took));
     }
 
     let mut spans = Vec::new();
@@ -37,11 +34,12 @@ pub fn of(record: &Detail, with_content: bool) -> anyhow::Result<Vec<SpanData>> 
         let start = hook.time.parse::<Timestamp>()?.checked_sub(length(longest))?;
         let end = start.checked_add(length(hook.duration_ms))?;
         let mut inner = span(record, index + 1, format!("hook {}", hook.name), start, end);
-        (inner.parent_span_id, inner.attributes) = (whole.span_context.span_id(), hook_attributes(hook));
+        inner.parent_span_id = whole.span_id.clone();
+        inner.attributes = hook_attributes(hook);
         if hook.outcome == "failed" {
             fail(&mut inner, hook.failure.as_deref().unwrap_or("_OTHER"), hook.reason.clone());
         }
-        whole.start_time = whole.start_time.min(inner.start_time);
+        whole.start_time_unix_nano = whole.start_time_unix_nano.min(inner.start_time_unix_nano);
         spans.push(inner);
     }
     spans.insert(0, whole);
@@ -53,34 +51,29 @@ fn length(ms: f64) -> SignedDuration {
 }
 
 /// The ids follow from the record, so that a batch that is sent twice holds the same spans and not new ones.
-fn span(record: &Detail, index: usize, name: String, start: Timestamp, end: Timestamp) -> SpanData {
+fn span(record: &Detail, index: usize, name: String, start: Timestamp, end: Timestamp) -> Span {
     let identity = serde_json::json!([record.host, record.session_id, record.tool_use_id, record.time]).to_string();
-    let trace: [u8; 32] = Sha256::digest(&identity).into();
-    let own: [u8; 32] = Sha256::digest(format!("{identity}{index}")).into();
-    let trace_id = TraceId::from_bytes(std::array::from_fn(|at| trace[at]));
-    let span_id = SpanId::from_bytes(std::array::from_fn(|at| own[at]));
-    SpanData {
-        span_context: SpanContext::new(trace_id, span_id, TraceFlags::SAMPLED, false, TraceState::NONE),
-        parent_span_id: SpanId::INVALID,
-        parent_span_is_remote: false,
-        span_kind: SpanKind::Internal,
-        name: name.into(),
-        start_time: start.try_into().unwrap_or(SystemTime::UNIX_EPOCH),
-        end_time: end.max(start).try_into().unwrap_or(SystemTime::UNIX_EPOCH),
+    Span {
+        trace_id: Sha256::digest(&identity)[..16].to_vec(),
+        span_id: Sha256::digest(format!("{identity}{index}"))[..8].to_vec(),
+        parent_span_id: Vec::new(),
+        name,
+        kind: proto::SPAN_KIND_INTERNAL,
+        start_time_unix_nano: unix_nano(start),
+        end_time_unix_nano: unix_nano(end.max(start)),
         attributes: Vec::new(),
-        dropped_attributes_count: 0,
-        events: SpanEvents::default(),
-        links: SpanLinks::default(),
-        status: SpanStatus::Unset,
-        instrumentation_scope: InstrumentationScope::builder("tenterhook")
-            .with_version(env!("CARGO_PKG_VERSION"))
-            .build(),
+        status: Some(proto::Status::default()),
+        flags: proto::FLAG_SAMPLED | proto::FLAG_HAS_IS_REMOTE,
     }
 }
 
-fn fail(span: &mut SpanData, kind: &str, description: Option<String>) {
-    span.status = SpanStatus::error(description.unwrap_or_default());
-    span.attributes.push(KeyValue::new("error.type", kind.to_owned()));
+fn unix_nano(time: Timestamp) -> u64 {
+    time.as_nanosecond().try_into().unwrap_or(0)
+}
+
+fn fail(span: &mut Span, kind: &str, description: Option<String>) {
+    span.status = Some(proto::Status { code: proto::STATUS_CODE_ERROR, message: description.unwrap_or_default() });
+    span.attributes.push(KeyValue::new("error.type", Value::String(kind.to_owned())));
 }
 
 fn attributes(record: &Detail, with_content: bool) -> Vec<KeyValue> {
@@ -107,7 +100,7 @@ fn attributes(record: &Detail, with_content: bool) -> Vec<KeyValue> {
         ("tenterhook.paused", record.paused),
         ("tenterhook.pairing_guessed", record.pairing_guessed),
     ];
-    known(texts).chain(flags.map(|(key, flag)| KeyValue::new(key, flag))).collect()
+    known(texts).chain(flags.map(|(key, flag)| KeyValue::new(key, Value::Bool(flag)))).collect()
 }
 
 fn hook_attributes(hook: &Hook) -> Vec<KeyValue> {
@@ -118,9 +111,9 @@ fn hook_attributes(hook: &Hook) -> Vec<KeyValue> {
         ("tenterhook.hook.outcome", Some(hook.outcome.clone())),
         ("tenterhook.hook.decision", hook.decision.clone()),
     ];
-    known(texts).chain(hook.exit_code.map(|code| KeyValue::new("process.exit.code", i64::from(code)))).collect()
+    known(texts).chain(hook.exit_code.map(|code| KeyValue::new("process.exit.code", Value::Int(code.into())))).collect()
 }
 
 fn known(texts: impl IntoIterator<Item = (&'static str, Option<String>)>) -> impl Iterator<Item = KeyValue> {
-    texts.into_iter().filter_map(|(key, text)| Some(KeyValue::new(key, text?)))
+    texts.into_iter().filter_map(|(key, text)| Some(KeyValue::new(key, Value::String(text?))))
 }

@@ -183,6 +183,36 @@ fn the_standard_settings_apply() {
 }
 
 #[test]
+fn a_batch_is_compressed_on_request_and_sent_again_while_the_receiver_is_busy() {
+    let stage = Stage::new();
+    block(&stage, "a");
+    let (keep, taken) = mpsc::channel();
+    let status = AtomicU16::new(429);
+    let server = Server::start(move |request| {
+        keep.send((std::time::Instant::now(), request)).unwrap();
+        response(status.swap(200, SeqCst), &[("retry-after", "1")], "")
+    });
+    let mut command = stage.command(&["log", "--otlp", &server.url]);
+    command.env("OTEL_EXPORTER_OTLP_COMPRESSION", "gzip").env("OTEL_EXPORTER_OTLP_HEADERS", "a=1, x-key = b%20c=");
+    assert_eq!(feed(&mut command, "").stderr, "");
+
+    let [(refused_at, _), (taken_at, request)] = &taken.try_iter().collect::<Vec<_>>()[..] else { panic!("two tries") };
+    assert!(taken_at.duration_since(*refused_at).as_secs() >= 1);
+    assert_eq!(
+        ["content-type", "content-encoding", "x-key"].map(|name| request.header(name)),
+        ["application/x-protobuf", "gzip", "b c="]
+    );
+    let mut body = Vec::new();
+    std::io::copy(&mut flate2::read::GzDecoder::new(&*request.body), &mut body).unwrap();
+    let sent = ExportTraceServiceRequest::decode(&*body).unwrap().resource_spans.remove(0).scope_spans.remove(0);
+    assert_eq!(sent.scope.unwrap().name, "tenterhook");
+    let call = &sent.spans[0];
+    assert_eq!((call.trace_id.len(), call.span_id.len(), call.flags), (16, 8, 0x101));
+    let paused = call.attributes.iter().find(|it| it.key == "tenterhook.paused").unwrap();
+    assert_eq!(paused.value.clone().unwrap().value, Some(any_value::Value::BoolValue(false)));
+}
+
+#[test]
 fn a_following_export_outlasts_an_outage_and_runs_alone() {
     let (stage, receiver) = (Stage::new(), Receiver::start());
     block(&stage, "a");
