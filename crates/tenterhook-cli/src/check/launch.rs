@@ -8,6 +8,8 @@ use tenterhook_core::policy::shell::{Command, Line, Word};
 
 use super::script::Language;
 
+use crate::agents;
+
 /// A file that a command starts.
 pub struct Launch {
     /// Its word, without quotes.
@@ -66,15 +68,17 @@ impl Folders<'_> {
             "PWD" => Path::new(""),
             "CLAUDE_PLUGIN_ROOT" => &self.hook.source.plugin.as_ref()?.root,
             "git" => self.environment.project().ancestors().find(|folder| folder.join(".git").exists())?,
-            _ if PROJECT_VARIABLES.contains(&name) => self.environment.project(),
+            _ if project_variables().any(|known| known == name) => self.environment.project(),
             _ => return None,
         };
         Some(folder.join(rest.trim_start_matches('/')))
     }
 }
 
-pub const PROJECT_VARIABLES: [&str; 4] =
-    ["CLAUDE_PROJECT_DIR", "OPENHANDS_PROJECT_DIR", "GEMINI_PROJECT_DIR", "COPILOT_PROJECT_DIR"];
+/// The variables by which any agent names the project.
+pub fn project_variables() -> impl Iterator<Item = &'static str> {
+    agents::all().filter_map(|agent| agent.project_var)
+}
 
 /// The word that names the file which a command runs, and the program that is given it.
 fn started(command: &Command) -> Option<(&Word, Option<String>)> {

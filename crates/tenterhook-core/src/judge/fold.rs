@@ -6,7 +6,7 @@ use crate::dialect::{Dialect, Reply};
 use crate::event::Event;
 use crate::event::table::{self, Block, Spec};
 use crate::judge::Judgement;
-use crate::verdict::{Decision, EXIT_1, Verdict, Warning};
+use crate::verdict::{Decision, EXIT_1, NO_REASON, Verdict, Warning};
 
 /// Adds the judgements to a verdict that holds no hook's yet.
 pub fn fold(event: &Event, judgements: Vec<(Dialect, Judgement)>, verdict: &mut Verdict) {
@@ -32,7 +32,7 @@ pub fn fold(event: &Event, judgements: Vec<(Dialect, Judgement)>, verdict: &mut 
         }
         if reply.halt && spec.block == Block::DropsPrompt && reply.decision.is_none() {
             verdict.decision = Decision::Block;
-            reasons.extend(reply.halt_reason.clone().map(|reason| (Decision::Block, reason)));
+            reasons.push((Decision::Block, reply.halt_reason.clone().unwrap_or_else(|| NO_REASON.to_owned())));
         }
         if is_binding && let Some(decision) = reply.decision {
             verdict.decision = verdict.decision.max(decision);

@@ -42,7 +42,7 @@ impl Judgement {
 
     /// Brings the report up to date with the reply.
     pub fn conclude(mut self) -> Self {
-        if self.blocks() && self.reply.reason.is_none() {
+        if self.blocks() && self.reply.reason.as_deref().is_none_or(str::is_empty) {
             self.reply.reason = Some(format!("Blocked by the hook `{}`, which gave no reason.", self.report.name));
         }
         self.report.decision = self.reply.decision;

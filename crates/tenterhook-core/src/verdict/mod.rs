@@ -9,6 +9,9 @@ use crate::event::Event;
 /// The code of the warning that a call goes ahead though a hook exited 1.
 pub const EXIT_1: &str = "exit-1-does-not-block";
 
+/// What stands for a reason where a block has none.
+pub const NO_REASON: &str = "Blocked by a hook.";
+
 /// The outcomes of an event's hooks, folded into one answer. An agent obeys it without knowing any event's rules.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]

@@ -5,6 +5,7 @@ use tenterhook::{Decision, Verdict};
 use tenterhook_core::base::json::Object;
 use tenterhook_core::event::table::{self, Spec};
 use tenterhook_core::tools::result::result_text;
+use tenterhook_core::verdict::NO_REASON;
 
 /// A verdict that holds only what this agent can obey.
 pub struct Answer<'a> {
@@ -47,8 +48,7 @@ impl Answer<'_> {
 
     /// A block's reason, with all that the model is to hear; none if the verdict does not block.
     pub fn refusal(&self) -> Option<String> {
-        let reason =
-            || self.for_model().or(self.verdict.reason.clone()).unwrap_or_else(|| "Blocked by a hook.".to_owned());
+        let reason = || self.for_model().or(self.verdict.reason.clone()).unwrap_or_else(|| NO_REASON.to_owned());
         self.verdict.is_blocked().then(reason)
     }
 

@@ -2,7 +2,7 @@
 
 use crate::check::codes;
 use crate::check::finding::Finding;
-use crate::check::launch::PROJECT_VARIABLES;
+use crate::check::launch::project_variables;
 use crate::check::script::{Language, Script};
 use crate::check::target::Target;
 
@@ -20,7 +20,7 @@ pub fn check(target: &Target, findings: &mut Vec<Finding>) {
 fn unquoted(target: &Target, script: &Script) -> Option<Finding> {
     let folder = pattern!(
         r"\$\{?(?:CLAUDE_PLUGIN_(?:ROOT|DATA)|",
-        &PROJECT_VARIABLES.join("|"),
+        &project_variables().collect::<Vec<_>>().join("|"),
         r")\b(?:[^{}\s/]*\})?|\$\(git rev-parse --show-toplevel\)"
     );
     let commands = script.commands().filter(|(_, command)| !matches!(&*command.program(), "echo" | "export"));
