@@ -77,7 +77,7 @@ export type RuleAccess = "any" | "write";
 export type RuleDecision = "deny" | "ask";
 
 /**
- * tenterhook's own file: Claude Code's hook grammar, with `name`, `include` and the `rule` handler.
+ * tenterhook's hook file: Claude Code's hook grammar, with `name`, `include` and the `rule` handler.
  */
 export interface HookFile {
   /**
