@@ -6,7 +6,7 @@ use serde_json::json;
 use tenterhook::Event;
 use tenterhook_core::config::hook::Handler;
 use tenterhook_core::base::json::decode;
-use tenterhook_core::select::{Subject, select};
+use tenterhook_core::select::{Views, select};
 
 use crate::scene::{self, ENVIRONMENT};
 
@@ -50,10 +50,10 @@ pub fn fuzz(input: &[u8]) {
         assert!(set.lockout.is_some(), "a broken file of our own must close the gates");
     }
     for event in &*EVENTS {
-        let subject = Subject::new(event, &ENVIRONMENT);
-        for job in select(set.hooks.iter(), &subject, &[], &mut Vec::new()) {
+        let views = Views::of(event, set.hooks.iter());
+        for job in select(set.hooks.iter(), &views.subjects(event, &ENVIRONMENT), &mut Vec::new()) {
             if let Handler::Rule(handler) = &job.hook.handler {
-                subject.with_call(job.hook, |call| handler.rule.try_on(call));
+                job.subject.try_rule(job.hook, &handler.rule);
             }
         }
     }

@@ -55,8 +55,13 @@ pub fn borrowers(owner: &Agent) -> impl Iterator<Item = &'static Agent> {
 }
 
 /// Who really sent a payload to the entry of `owner`.
-pub fn sender(owner: &'static Agent, payload: &Object) -> &'static Agent {
-    borrowers(owner).find(|agent| (agent.wire.has_its_signs)(payload)).unwrap_or(owner)
+pub fn sender(owner: &'static Agent, payload: &Object, environment: &Environment) -> &'static Agent {
+    borrowers(owner).find(|agent| (agent.wire.has_its_signs)(payload, environment)).unwrap_or(owner)
+}
+
+/// The agent whose signs a payload has, if the library could not read it as it is.
+pub fn recognise(payload: &Object, environment: &Environment) -> Option<&'static Agent> {
+    all().find(|agent| (agent.wire.has_its_signs)(payload, environment))
 }
 
 /// The agents that have left their files in the project.

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use tenterhook::Environment;
+use tenterhook_core::config::entry::starts_tenterhook;
 use tenterhook_core::config::flaw::{Cost, Flaw};
 use tenterhook_core::config::hook::{Hook, SourceKind};
 use tenterhook_core::config::loader::Loader;
 use tenterhook_core::config::mode::Mode;
-use tenterhook_core::config::starts_tenterhook;
 use tenterhook_core::os::files;
 
 use super::agent_files;

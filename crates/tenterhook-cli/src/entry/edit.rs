@@ -6,9 +6,10 @@ use anyhow::{Context, anyhow, bail};
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode};
 use serde_json::Value;
 use tenterhook_core::config::document::{Document, JSONC, Syntax};
+use tenterhook_core::config::entry::does_more;
 use tenterhook_core::dialect::openhands::snake_case;
 
-use super::{Group, is_extended};
+use super::Group;
 use crate::agents::profile::entry::{EntryFormat, Layout};
 use crate::agents::profile::settings::{self, Found, program_of};
 
@@ -20,7 +21,9 @@ pub fn with_entry(text: &str, format: &EntryFormat, groups: &[Group]) -> anyhow:
     if groups.is_empty() && entries.is_empty() {
         return Ok(text.to_owned());
     }
-    if let Some(Found { event, .. }) = entries.iter().find(|found| is_extended(found.handler)) {
+    if let Some(Found { event, .. }) =
+        entries.iter().find(|found| does_more(found.handler["command"].as_str().unwrap_or_default()))
+    {
         bail!("its entry for {event} starts another command too; give that a hook of its own");
     }
     let document = Document::new(PathBuf::new(), String::new(), body.to_owned(), Syntax::Jsonc);

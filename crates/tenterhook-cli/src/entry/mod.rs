@@ -11,7 +11,6 @@ use tenterhook::{Environment, Event, Verdict};
 use tenterhook_core::config::HookSet;
 use tenterhook_core::config::hook::Hook;
 use tenterhook_core::event::table;
-use tenterhook_core::policy::shell;
 
 use crate::agents::Agent;
 use crate::agents::profile::AgentEvent;
@@ -114,10 +113,4 @@ impl Place {
         let program = on_path.filter(is_this).unwrap_or(program);
         Ok(shlex::try_quote(&program.to_string_lossy())?.into_owned())
     }
-}
-
-/// Whether somebody has added a command of their own to this entry, which replacing it would lose.
-pub fn is_extended(handler: &Value) -> bool {
-    let line = shell::read(handler["command"].as_str().unwrap_or_default());
-    line.commands.iter().skip(1).any(|command| !matches!(&*command.program(), "echo" | "exit"))
 }

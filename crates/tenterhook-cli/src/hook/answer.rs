@@ -3,13 +3,13 @@
 use std::io;
 
 use serde_json::Value;
-use tenterhook::{Decision, Engine, Event, Outcome, Verdict, Warning};
+use tenterhook::{Decision, Engine, Environment, Event, Outcome, Verdict, Warning};
 use tenterhook_core::audit::Judged;
 use tenterhook_core::event::table::{self, Boundary};
 use tenterhook_core::event::{IdOrigin, read_payload};
 use tenterhook_core::session::conversation::Recalled;
 
-use super::claims::{Claimed, EntryId, Fingerprint};
+use super::claims::{Claimed, EntryId, Fingerprint, Ruling, Ticket};
 use super::memory::Memory;
 use crate::agents::profile::answer::{Answer, Reply};
 use crate::agents::profile::entry::Level;
@@ -35,6 +35,8 @@ pub trait Surroundings {
     async fn run(&self, engine: &Engine, event: &Event) -> Verdict;
     /// Changes the memory of the event's conversation. Where that cannot be kept, the error says why.
     fn update<T>(&mut self, event: &Event, change: impl FnOnce(&mut Memory) -> T) -> (T, Option<io::Error>);
+    /// Waits a moment if another entry is still judging a call of this conversation, and tells whether one was.
+    fn wait_for_another(&mut self) -> bool;
     fn log(&self, judged: Judged) -> Result<(), Warning>;
 }
 
@@ -61,13 +63,16 @@ pub struct Answered {
 pub async fn answer<S: Surroundings>(
     entry: &Entry,
     payload: io::Result<Vec<u8>>,
+    environment: &Environment,
     surroundings: impl FnOnce(&'static Agent) -> S,
 ) -> Answered {
     let payload = match payload {
         Ok(bytes) => read_payload(&bytes).map_err(|error| error.to_string()),
         Err(error) => Err(error.to_string()),
     };
-    let agent = payload.as_ref().map_or(entry.installed_for, |payload| agents::sender(entry.installed_for, payload));
+    let agent = payload
+        .as_ref()
+        .map_or(entry.installed_for, |payload| agents::sender(entry.installed_for, payload, environment));
     let mut exchange = Exchange { entry, agent, surroundings: surroundings(agent) };
     match payload.and_then(|payload| agent.read(payload, entry.event.as_deref())) {
         Ok(request) if (agent.wire.is_echo)(&request.event) => Answered::silently(request.event),
@@ -115,38 +120,33 @@ struct Exchange<'a, S> {
     surroundings: S,
 }
 
-/// What the memory says of an event that has just come.
+/// Whose job an event is.
 enum Turn {
-    Mine(Recalled),
-    /// No hook is to run for it again. If there is a reason here, another entry has refused it.
-    Taken {
-        event: Event,
-        refusal: Option<String>,
+    Mine {
+        ticket: Ticket,
+        recalled: Recalled,
     },
+    /// No hook is to run for it again.
+    Taken(Ruling),
 }
 
 impl<S: Surroundings> Exchange<'_, S> {
     async fn answer(&mut self, mut request: Request) -> Answered {
-        let as_sent = Fingerprint::of(&request.event);
-        let (turn, unrecalled) = self.recall(&request.event, as_sent);
-        let origin;
-        (request.event, origin) = match turn {
-            Turn::Mine(recalled) => (recalled.event, recalled.origin),
-            Turn::Taken { event, refusal } => {
-                let mut verdict = Verdict::proceed(&event);
-                if let Some(reason) = refusal {
-                    verdict.refuse(reason);
-                }
-                let reply = self.reply(&request, &verdict, None);
-                return Answered { event, verdict, reply, postpones_context: false };
+        let (turn, unrecalled) = self.take_turn(&request.event);
+        let (ticket, origin) = match turn {
+            Turn::Mine { ticket, recalled } if !recalled.is_continuation => {
+                request.event = recalled.event;
+                (ticket, recalled.origin)
             }
+            Turn::Mine { .. } => return self.repeat(request, Ruling::Nothing),
+            Turn::Taken(ruling) => return self.repeat(request, ruling),
         };
         let event = &request.event;
 
         let mut verdict = self.run(event).await;
         let input = self.agent.adapt(&request, &mut verdict);
         let has_context = !verdict.for_model.is_empty();
-        if let Some(error) = self.remember(event, as_sent, origin, &mut verdict).or(unrecalled) {
+        if let Some(error) = self.remember(event, ticket, origin, input.as_ref(), &mut verdict).or(unrecalled) {
             self.do_without_memory(event, &error, &mut verdict);
         }
         let postpones_context =
@@ -160,17 +160,46 @@ impl<S: Surroundings> Exchange<'_, S> {
         Answered { event: request.event, verdict, reply, postpones_context }
     }
 
-    fn recall(&mut self, event: &Event, as_sent: Fingerprint) -> (Turn, Option<io::Error>) {
+    fn take_turn(&mut self, event: &Event) -> (Turn, Option<io::Error>) {
         let (entry, habits) = (self.entry.id(), &self.agent.habits);
-        self.surroundings.update(event, |memory| {
-            if let Claimed::ByAnother { refusal } = memory.claims.claim(as_sent, entry) {
-                return Turn::Taken { event: event.clone(), refusal };
+        let mine = |memory: &mut Memory, ticket| Turn::Mine {
+            ticket,
+            recalled: memory.conversation.recall(event.clone(), habits),
+        };
+        let (claimed, error) =
+            self.surroundings.update(event, |memory| match memory.claims.claim(Fingerprint::of(event), entry) {
+                Claimed::ByThisEntry(ticket) => Ok(mine(memory, ticket)),
+                Claimed::ByAnother(_) if !event.spec().gate => Ok(Turn::Taken(Ruling::Nothing)),
+                Claimed::ByAnother(ticket) => memory.claims.ruling(ticket).map(Turn::Taken).ok_or(ticket),
+            });
+        let awaited = match claimed {
+            Ok(turn) => return (turn, error),
+            Err(ticket) => ticket,
+        };
+        loop {
+            let is_at_work = self.surroundings.wait_for_another();
+            let (turn, error) = self.surroundings.update(event, |memory| match memory.claims.ruling(awaited) {
+                Some(ruling) => Some(Turn::Taken(ruling)),
+                None if is_at_work => None,
+                // The other entry was killed before its verdict.
+                None => Some(mine(memory, awaited)),
+            });
+            if let Some(turn) = turn {
+                return (turn, error);
             }
-            match memory.conversation.recall(event.clone(), habits) {
-                Recalled { event, is_continuation: true, .. } => Turn::Taken { event, refusal: None },
-                recalled => Turn::Mine(recalled),
-            }
-        })
+        }
+    }
+
+    fn repeat(&self, request: Request, ruling: Ruling) -> Answered {
+        let mut verdict = Verdict::proceed(&request.event);
+        let mut input = None;
+        match ruling {
+            Ruling::Nothing => {}
+            Ruling::Refused(reason) => verdict.refuse(reason),
+            Ruling::Rewritten(rewritten) => input = Some(rewritten),
+        }
+        let reply = self.reply(&request, &verdict, input);
+        Answered { event: request.event, verdict, reply, postpones_context: false }
     }
 
     async fn run(&self, event: &Event) -> Verdict {
@@ -217,28 +246,34 @@ impl<S: Surroundings> Exchange<'_, S> {
         }
     }
 
+    /// `input` is the verdict's rewrite, in the agent's own form.
     fn remember(
         &mut self,
         event: &Event,
-        as_sent: Fingerprint,
+        ticket: Ticket,
         origin: IdOrigin,
+        input: Option<&Value>,
         verdict: &mut Verdict,
     ) -> Option<io::Error> {
-        let is_gate = event.spec().gate;
-        let leaves_nothing =
-            origin == IdOrigin::Given && verdict.for_model.is_empty() && verdict.updated_input.is_none();
-        if is_gate && leaves_nothing {
-            return None;
-        }
         let (agent, entry) = (self.agent, self.entry.id());
-        let change = |memory: &mut Memory| {
-            if is_gate && verdict.is_blocked() {
-                memory.claims.note_refusal(as_sent, &verdict.for_model.join("\n"));
+        let ruling = match input {
+            _ if !event.spec().gate => Ruling::Nothing,
+            _ if verdict.is_blocked() => Ruling::refused(&verdict.for_model.join("\n")),
+            // Only a call without an id can be mistaken for an equal one.
+            Some(input) if origin != IdOrigin::Given && !agent.entry.passes_rewrites_on => {
+                Ruling::Rewritten(input.clone())
             }
+            _ => Ruling::Nothing,
+        };
+        let change = |memory: &mut Memory| {
+            memory.claims.settle(ticket, ruling);
             if agent.entry.passes_rewrites_on
                 && let Some(input) = &verdict.updated_input
             {
-                memory.claims.claim(Fingerprint::of(&event.rewritten(input).with("tool_use_id", Value::Null)), entry);
+                let as_passed_on = Fingerprint::of(&event.rewritten(input).with("tool_use_id", Value::Null));
+                if let Claimed::ByThisEntry(ticket) = memory.claims.claim(as_passed_on, entry) {
+                    memory.claims.settle(ticket, Ruling::Nothing);
+                }
             }
             memory.conversation.remember(event, origin, &agent.habits, verdict);
         };
@@ -280,7 +315,11 @@ impl<S: Surroundings> Exchange<'_, S> {
 /// Shows the user the warnings, but not on every event: a lasting one would drown the conversation.
 fn tell_warnings(verdict: &mut Verdict) {
     let spec = table::spec(&verdict.event);
-    if spec.gate || matches!(spec.boundary, Some(Boundary::SessionStarts | Boundary::TurnStarts | Boundary::TurnEnds)) {
+    let is_unknown = table::find(&verdict.event).is_none();
+    if spec.gate
+        || is_unknown
+        || matches!(spec.boundary, Some(Boundary::SessionStarts | Boundary::TurnStarts | Boundary::TurnEnds))
+    {
         let untold = verdict.warnings.iter().filter(|warning| !verdict.for_user.contains(&warning.message));
         let texts: Vec<String> = untold.map(|warning| format!("tenterhook: {}", warning.message)).collect();
         verdict.for_user.extend(texts);

@@ -1,4 +1,5 @@
-//! With several entries, each is sent every event. The first that gets one takes it on.
+//! With several entries, each is sent every event. The first that gets one takes it on, and on a gate the others wait
+//! for its ruling.
 //!
 //! That goes by what really arrives, and not by what is installed: an entry in a file may never be started.
 
@@ -6,6 +7,7 @@ use std::collections::VecDeque;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use tenterhook::Event;
 use tenterhook_core::os::state;
 
@@ -17,16 +19,40 @@ const CLAIM_SECONDS: u64 = 660;
 const LONGEST_REFUSAL: usize = 1000;
 
 #[derive(Default, Serialize, Deserialize)]
-pub struct Claims(VecDeque<Claim>);
+pub struct Claims {
+    recent: VecDeque<Claim>,
+    last_ticket: u64,
+}
 
 #[derive(Serialize, Deserialize)]
 struct Claim {
+    ticket: Ticket,
     event: Fingerprint,
     /// The entries that have been sent the event. The first has taken it on.
     entries: Vec<EntryId>,
     /// Seconds since 1970.
     since: u64,
-    refusal: Option<String>,
+    /// None until the first has its verdict.
+    ruling: Option<Ruling>,
+}
+
+/// Tells one claim from another for an equal event.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Ticket(u64);
+
+/// What the other entries must repeat of a verdict on a call. They may have been sent an equal call, and not the same.
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Ruling {
+    Nothing,
+    Refused(String),
+    /// In the agent's own form.
+    Rewritten(Value),
+}
+
+impl Ruling {
+    pub fn refused(reason: &str) -> Self {
+        Self::Refused(reason[..reason.floor_char_boundary(LONGEST_REFUSAL)].to_owned())
+    }
 }
 
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -36,8 +62,8 @@ pub struct EntryId {
 }
 
 pub enum Claimed {
-    ByThisEntry,
-    ByAnother { refusal: Option<String> },
+    ByThisEntry(Ticket),
+    ByAnother(Ticket),
 }
 
 /// What is the same in the payloads that two entries get for one event.
@@ -61,21 +87,28 @@ impl Fingerprint {
 impl Claims {
     pub fn claim(&mut self, event: Fingerprint, entry: EntryId) -> Claimed {
         let now = state::now();
-        self.0.retain(|claim| now < claim.since + CLAIM_SECONDS);
-        if let Some(claim) = self.0.iter_mut().find(|claim| claim.event == event && !claim.entries.contains(&entry)) {
+        self.recent.retain(|claim| now < claim.since + CLAIM_SECONDS);
+        let is_anothers = |claim: &&mut Claim| claim.event == event && !claim.entries.contains(&entry);
+        if let Some(claim) = self.recent.iter_mut().find(is_anothers) {
             claim.entries.push(entry);
-            return Claimed::ByAnother { refusal: claim.refusal.clone() };
+            return Claimed::ByAnother(claim.ticket);
         }
-        if self.0.len() == MOST_CLAIMS {
-            self.0.pop_front();
+        if self.recent.len() == MOST_CLAIMS {
+            self.recent.pop_front();
         }
-        self.0.push_back(Claim { event, entries: vec![entry], since: now, refusal: None });
-        Claimed::ByThisEntry
+        self.last_ticket += 1;
+        let ticket = Ticket(self.last_ticket);
+        self.recent.push_back(Claim { ticket, event, entries: vec![entry], since: now, ruling: None });
+        Claimed::ByThisEntry(ticket)
     }
 
-    pub fn note_refusal(&mut self, event: Fingerprint, reason: &str) {
-        if let Some(claim) = self.0.iter_mut().rfind(|claim| claim.event == event) {
-            claim.refusal = Some(reason[..reason.floor_char_boundary(LONGEST_REFUSAL)].to_owned());
+    pub fn settle(&mut self, ticket: Ticket, ruling: Ruling) {
+        if let Some(claim) = self.recent.iter_mut().find(|claim| claim.ticket == ticket) {
+            claim.ruling = Some(ruling);
         }
+    }
+
+    pub fn ruling(&self, ticket: Ticket) -> Option<Ruling> {
+        self.recent.iter().find(|claim| claim.ticket == ticket)?.ruling.clone()
     }
 }

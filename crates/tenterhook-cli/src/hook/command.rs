@@ -66,8 +66,12 @@ fn answer_stdin(entry: &Entry, time_limit: Duration) -> Reply {
         Ok(folder) => folder,
         Err(error) => return entry.failure(&format!("its working directory is unknown ({error})")),
     };
-    let live = |sender| Live::new(sender, entry.level, time_limit, Environment::current_in(folder));
-    answer(entry, terminal::read_stdin(), live).now_or_never().expect("live surroundings never yield").reply
+    let environment = Environment::current_in(folder);
+    let live = |sender| Live::new(sender, entry.level, time_limit, environment.clone());
+    answer(entry, terminal::read_stdin(), &environment, live)
+        .now_or_never()
+        .expect("live surroundings never yield")
+        .reply
 }
 
 fn surviving_panics(entry: &Entry, answer: impl FnOnce() -> Reply) -> Reply {

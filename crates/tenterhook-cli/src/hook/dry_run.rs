@@ -13,7 +13,7 @@ use crate::agents::profile::entry::Level;
 /// What `hook` would answer to this payload at the agent's own entry, with these hooks.
 pub async fn answer(agent: &'static Agent, payload: Vec<u8>, engine: &Engine, memory: &mut Memory) -> Answered {
     let entry = Entry { installed_for: agent, level: Level::Project, event: None };
-    answer::answer(&entry, Ok(payload), |_| DryRun { engine, memory }).await
+    answer::answer(&entry, Ok(payload), engine.environment(), |_| DryRun { engine, memory }).await
 }
 
 struct DryRun<'a> {
@@ -36,6 +36,10 @@ impl Surroundings for DryRun<'_> {
 
     fn update<T>(&mut self, _: &Event, change: impl FnOnce(&mut Memory) -> T) -> (T, Option<io::Error>) {
         (change(self.memory), None)
+    }
+
+    fn wait_for_another(&mut self) -> bool {
+        false
     }
 
     fn log(&self, _: Judged) -> Result<(), Warning> {

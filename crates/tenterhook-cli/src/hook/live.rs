@@ -86,13 +86,24 @@ impl Surroundings for Live {
 
     fn update<T>(&mut self, event: &Event, change: impl FnOnce(&mut Memory) -> T) -> (T, Option<io::Error>) {
         let store = self.store.get_or_insert_with(|| {
-            let store = Store::new(&self.environment, self.agent, event);
+            let mut store = Store::new(&self.environment, self.agent, event);
             if event.spec().boundary == Some(Boundary::SessionStarts) {
                 store.sweep();
+            }
+            if event.spec().gate {
+                store.start_work();
             }
             store
         });
         store.update(change)
+    }
+
+    fn wait_for_another(&mut self) -> bool {
+        let is_at_work = self.store.as_mut().is_some_and(Store::is_another_at_work);
+        if is_at_work {
+            std::thread::sleep(Duration::from_millis(5));
+        }
+        is_at_work
     }
 
     fn log(&self, judged: Judged) -> Result<(), Warning> {

@@ -2,8 +2,8 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, Write};
-use std::path::PathBuf;
-use std::time::Duration;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 use tenterhook::{Environment, Event};
@@ -13,6 +13,7 @@ use tenterhook_core::session::conversation::Conversation;
 use super::claims::Claims;
 use crate::agents::Agent;
 
+const LONGEST_WAIT: Duration = Duration::from_secs(1);
 const KEPT_FOR: Duration = Duration::from_secs(7 * 24 * 3600);
 
 #[derive(Default, Serialize, Deserialize)]
@@ -27,6 +28,10 @@ pub struct Store {
     path: io::Result<PathBuf>,
     /// What this process has last written, which need not be parsed again.
     last: Option<Written>,
+    /// The lock was not to be had, and is not waited for again.
+    is_stuck: bool,
+    /// The file that says that this process is judging a call.
+    at_work: Option<File>,
 }
 
 struct Written {
@@ -38,7 +43,12 @@ impl Store {
     pub fn new(environment: &Environment, agent: &Agent, event: &Event) -> Self {
         let session = event.text("session_id").unwrap_or_default();
         let name = state::file_name(format!("{} {session} {}", agent.name, environment.project().display()).as_bytes());
-        Self { path: state::folder(environment).map(|folder| folder.join("sessions").join(name)), last: None }
+        Self {
+            path: state::folder(environment).map(|folder| folder.join("sessions").join(name)),
+            last: None,
+            is_stuck: false,
+            at_work: None,
+        }
     }
 
     /// Changes the memory. Where it cannot be kept, `change` gets an empty one, and the error says why.
@@ -55,11 +65,12 @@ impl Store {
         (result, self.save(file, memory, old.len()).err())
     }
 
-    fn open(&self) -> io::Result<(File, Vec<u8>)> {
+    fn open(&mut self) -> io::Result<(File, Vec<u8>)> {
         let path = self.path.as_ref().map_err(|error| io::Error::other(error.to_string()))?;
-        let open = || File::options().read(true).write(true).create(true).truncate(false).open(path);
-        let mut file = open().or_else(|_| state::make_room(path).and_then(|()| open()))?;
-        file.lock()?;
+        let mut file = open(path)?;
+        let locked = state::lock_within(&file, if self.is_stuck { Duration::ZERO } else { LONGEST_WAIT });
+        self.is_stuck = locked.is_err();
+        locked?;
         let mut bytes = Vec::with_capacity(4096);
         // Through `take`, reading does not first ask for the file's size.
         (&mut file).take(u64::MAX).read_to_end(&mut bytes)?;
@@ -77,6 +88,21 @@ impl Store {
         Ok(())
     }
 
+    /// Says that this process is judging a call, until it ends or is killed. Every such process shares one lock.
+    pub fn start_work(&mut self) {
+        self.at_work = self.work_file().filter(|file| share_within(file, LONGEST_WAIT));
+    }
+
+    /// Lets go of this process's share in that lock, and tells whether any other has one.
+    pub fn is_another_at_work(&mut self) -> bool {
+        self.at_work = None;
+        self.work_file().is_some_and(|file| matches!(file.try_lock(), Err(fs::TryLockError::WouldBlock)))
+    }
+
+    fn work_file(&self) -> Option<File> {
+        open(&self.path.as_ref().ok()?.with_extension("lock")).ok()
+    }
+
     /// Removes the memory of conversations that are long over.
     pub fn sweep(&self) {
         let files = self.path.iter().filter_map(|path| path.parent()?.read_dir().ok()).flatten().flatten();
@@ -87,4 +113,21 @@ impl Store {
             }
         }
     }
+}
+
+fn open(path: &Path) -> io::Result<File> {
+    let open = || File::options().read(true).write(true).create(true).truncate(false).open(path);
+    open().or_else(|_| state::make_room(path).and_then(|()| open()))
+}
+
+/// Only a process that is looking for others holds the whole lock, and only for a moment.
+fn share_within(file: &File, longest_wait: Duration) -> bool {
+    let started = Instant::now();
+    while matches!(file.try_lock_shared(), Err(fs::TryLockError::WouldBlock)) {
+        if started.elapsed() > longest_wait {
+            return false;
+        }
+        std::thread::sleep(Duration::from_micros(100));
+    }
+    true
 }

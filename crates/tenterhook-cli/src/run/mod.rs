@@ -6,10 +6,9 @@ use std::io::IsTerminal;
 use std::process::ExitCode;
 
 use anyhow::Context;
-use tenterhook::{Engine, Event, Warning};
-use tenterhook_core::config::flaw::closest;
+use tenterhook::{Engine, Event, Verdict};
 use tenterhook_core::config::mode::Mode;
-use tenterhook_core::event::table;
+use tenterhook_core::event::read_payload;
 
 use crate::agents::{self, Agent};
 use crate::hook::dry_run;
@@ -46,23 +45,10 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let given = args.shorthand.event(&environment)?;
     let set = args.sources.load(&environment)?.finish(Mode::strict_if(args.sources.strict));
     let engine = Engine::builder(environment).build_with(set);
-    let (event, mut verdict) = if let Some(agent) = args.agent {
-        let answered = interrupt::block_on(dry_run::answer(agent, from_stdin()?, &engine, &mut Memory::default()))?;
-        (answered.event, answered.verdict)
-    } else {
-        let event = match given {
-            Some(event) => event,
-            None => Event::from_json(from_stdin()?)?,
-        };
-        let verdict = interrupt::block_on(engine.run(&event))?;
-        (event, verdict)
+    let (event, verdict) = match given {
+        Some(event) => run_event(event, &engine)?,
+        None => run_payload(from_stdin()?, args.agent, &engine)?,
     };
-    if table::find(event.name()).is_none() {
-        let meant = closest(event.name(), table::EVENTS.iter().map(|spec| spec.name));
-        let meant = meant.map(|name| format!("; did you mean `{name}`?")).unwrap_or_default();
-        let message = format!("`{}` is no known event, so no hook can block it{meant}", event.name());
-        verdict.warnings.push(Warning::new("unknown-event", message));
-    }
     let printed = if args.json {
         terminal::print_json(&verdict)
     } else {
@@ -70,6 +56,19 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     };
     terminal::unless_unread(printed)?;
     Ok(ExitCode::from(if verdict.is_blocked() { 2 } else { 0 }))
+}
+
+fn run_event(event: Event, engine: &Engine) -> anyhow::Result<(Event, Verdict)> {
+    let verdict = interrupt::block_on(engine.run(&event))?;
+    Ok((event, verdict))
+}
+
+/// A payload with the signs of an agent is answered as under that agent, as if `--host` had named it.
+fn run_payload(payload: Vec<u8>, named: Option<&'static Agent>, engine: &Engine) -> anyhow::Result<(Event, Verdict)> {
+    let recognised = || agents::recognise(&read_payload(&payload).ok()?, engine.environment());
+    let Some(agent) = named.or_else(recognised) else { return run_event(Event::from_json(payload)?, engine) };
+    let answered = interrupt::block_on(dry_run::answer(agent, payload, engine, &mut Memory::default()))?;
+    Ok((answered.event, answered.verdict))
 }
 
 fn from_stdin() -> anyhow::Result<Vec<u8>> {

@@ -10,7 +10,7 @@ use tenterhook_core::tools::result::shell_response;
 
 use super::expect::Expect;
 use super::file::Written;
-use crate::agents::Agent;
+use crate::agents::{self, Agent};
 use crate::run::shorthand::Shorthand;
 
 #[derive(Clone)]
@@ -37,7 +37,7 @@ impl Step {
         ensure!(subjects <= 1, "give only one of `bash`, `read`, `write` and `prompt`");
         ensure!(result.is_none() || error.is_none(), "give `result` or `error`, not both");
         let has_call = bash.is_some() || read.is_some() || write.is_some();
-        let given = given(event)?;
+        let given = given(event, environment)?;
         let implied = [
             (result.is_some(), "PostToolUse"),
             (error.is_some(), "PostToolUseFailure"),
@@ -110,12 +110,15 @@ impl Step {
 }
 
 /// The fields that `event` sets, under Claude Code's keys.
-fn given(event: Option<Value>) -> anyhow::Result<Object> {
+fn given(event: Option<Value>, environment: &Environment) -> anyhow::Result<Object> {
     Ok(json::object(match event {
         None => Value::Null,
         Some(Value::String(name)) => json!({"hook_event_name": name}),
         Some(fields) if fields.get("event_type").is_some() => json!(Event::from_value(fields)?),
-        Some(fields @ Value::Object(_)) => fields,
+        Some(Value::Object(fields)) => match agents::recognise(&fields, environment) {
+            Some(agent) => json!(agent.read(fields, None).map_err(anyhow::Error::msg)?.event),
+            None => fields.into(),
+        },
         Some(_) => bail!("`event` must be an event's name, or its fields"),
     }))
 }

@@ -1,16 +1,16 @@
 //! The log's files. Each is named for its day and its number in that day, and is only ever appended to: nothing is
 //! renamed, so a rotation can neither lose a line nor move a reader's place.
 
-use std::fs::{self, DirBuilder, File, TryLockError};
+use std::fs::{self, DirBuilder, File};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::Offset;
 
-use crate::os::file_size;
+use crate::os::{file_size, state};
 
 /// A file of this size takes no more lines.
 pub const FULL: u64 = 32 << 20;
@@ -56,7 +56,8 @@ pub(super) fn append(folder: &Path, now: Timestamp, line: &[u8], retention_days:
     let mut segment = Segment { day: day_of(now), number: 0 };
     loop {
         let mut file = open(folder, &segment.name())?;
-        let is_alone = lock(&file);
+        // Without the lock an append is still whole on a local file system.
+        let is_alone = state::lock_within(&file, LONGEST_WAIT).is_ok();
         let size = file.metadata()?.len();
         if size >= FULL {
             segment.number += 1;
@@ -94,20 +95,6 @@ pub fn open(folder: &Path, name: &str) -> io::Result<File> {
         io::ErrorKind::NotFound => folders.recursive(true).create(folder).and_then(|()| options.open(&path)),
         _ => Err(error),
     })
-}
-
-/// Whether the lock was had. Without it an append is still whole on a local file system.
-fn lock(file: &File) -> bool {
-    let started = Instant::now();
-    loop {
-        match file.try_lock() {
-            Ok(()) => return true,
-            Err(TryLockError::WouldBlock) if started.elapsed() < LONGEST_WAIT => {
-                std::thread::sleep(Duration::from_micros(100).max(started.elapsed() / 4));
-            }
-            Err(_) => return false,
-        }
-    }
 }
 
 fn ends_a_line(file: &mut File) -> io::Result<bool> {

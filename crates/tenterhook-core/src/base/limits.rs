@@ -10,6 +10,8 @@ pub const CONFIG: usize = 4 * MIB;
 pub const OUTPUT: usize = 4 * MIB;
 /// What is kept of a hook's stderr.
 pub const STDERR: usize = MIB;
+/// How many commands, paths and URLs rules take from the input of one call.
+pub const IMPLIED_CALLS: usize = 4096;
 /// How deep hooks may start agents that fire hooks.
 pub const NESTING: u32 = 4;
 /// How deep includes may include.

@@ -12,7 +12,7 @@ use super::hook::{Handler, Hook, Source, SourceKind};
 use super::mode::Mode;
 use super::reader::Reader;
 use super::settings::{self, Author, Settings, Switch};
-use super::{HookSet, claude_code, openhands};
+use super::{HookSet, claude_code, entry, openhands};
 use crate::dialect::Dialect;
 use crate::dialect::matcher::Matcher;
 use crate::event::table;
@@ -226,7 +226,17 @@ impl<'a> Loader<'a> {
             hook.strict |= mode.is_strict();
             let off = self.settings.switches_off(hook.source.kind);
             switch = switch.or(off);
-            off.is_none() && !super::starts_tenterhook(hook, self.environment)
+            if off.is_some() {
+                return false;
+            }
+            let is_entry = entry::starts_tenterhook(hook, self.environment);
+            if is_entry && matches!(&hook.handler, Handler::Command(command) if entry::does_more(&command.line())) {
+                let (document, span) = (&hook.source.document, hook.source.document.span(&hook.pointer));
+                let message = "this hook starts `tenterhook hook` too, so tenterhook runs none of it".to_owned();
+                let flaw = Flaw::new("shared-entry", Cost::Meaning, document, span, message);
+                self.flaws.push(flaw.help("give the other command a hook of its own".to_owned()));
+            }
+            !is_entry
         });
         if let Some(Switch { document, key }) = switch {
             let (span, message) = (document.span(&format!("/{key}")), format!("`{key}` switches hooks off"));

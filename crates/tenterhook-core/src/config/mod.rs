@@ -2,6 +2,7 @@
 
 mod claude_code;
 pub mod document;
+pub mod entry;
 mod fields;
 mod file_kind;
 pub mod flaw;
@@ -22,16 +23,10 @@ pub mod settings;
 
 use std::sync::Arc;
 
-use serde_json::json;
-
 use self::document::Document;
 use self::flaw::{Cost, Flaw};
-use self::hook::{Handler, Hook};
+use self::hook::Hook;
 use self::settings::Settings;
-use crate::os::environment::Environment;
-use crate::policy::call::Call;
-use crate::policy::path_pattern::Places;
-use crate::policy::rule::{Access, Hit, Rule};
 use crate::verdict::Warning;
 
 /// The hooks that are in force, in config order, and what was wrong with their sources.
@@ -63,16 +58,5 @@ impl HookSet {
             lockout,
             documents: Vec::new(),
         }
-    }
-}
-
-/// Whether this is an agent's entry for tenterhook. Running it from here would run every hook twice.
-pub fn starts_tenterhook(hook: &Hook, environment: &Environment) -> bool {
-    let Handler::Command(command) = &hook.handler else { return false };
-    command.command.contains("tenterhook") && {
-        let entry = Rule::new(&["tenterhook|tenterhook.exe hook --host".to_owned()], &[], &[], Access::Any);
-        let input = json!({"command": command.line()});
-        let hit = entry.ok().and_then(|rule| rule.try_on(&Call::new("Bash", &input, Places::of(environment, None))));
-        matches!(hit, Some(Hit::Certain(_)))
     }
 }

@@ -2,6 +2,7 @@
 
 pub mod claude_code;
 pub mod denial;
+pub mod foreign_denial;
 pub mod matcher;
 pub mod openhands;
 #[cfg(feature = "schema")]

@@ -10,14 +10,15 @@ use super::progress::Watch;
 use super::{Engine, context_file};
 use crate::base::limits;
 use crate::config::HookSet;
+use crate::config::flaw::{closest, did_you_mean};
 use crate::config::hook::{Handler, Hook, SourceKind};
 use crate::dialect::{ByDialect, Dialect};
 use crate::event::Event;
-use crate::event::table::{BlockBy, Spec};
+use crate::event::table::{BlockBy, EVENTS, Spec};
 use crate::handler::{self, Context, Failure, Notes, Output};
 use crate::judge::fold::fold;
 use crate::judge::{Judgement, Ladder};
-use crate::select::{self, Job, Subject};
+use crate::select::{self, Fault, Job, Views};
 use crate::tools::openhands::TOOLS;
 use crate::verdict::{OnFailure, Outcome, Verdict, Warning};
 
@@ -44,32 +45,45 @@ impl Engine {
         let mut verdict = Verdict::proceed(event);
         verdict.warnings.extend(sets().flat_map(|set| &set.warnings).cloned());
 
-        let whole = Subject::new(event, environment);
-        let files = select::parts(event);
-        let parts: Vec<Subject> = files.iter().flatten().map(|file| Subject::part(file, environment)).collect();
-        let jobs = select::select(hooks(), &whole, &parts, &mut verdict.warnings);
+        verdict.warnings.extend(unknown_event(event));
+
+        let views = Views::of(event, hooks());
+        let subjects = views.subjects(event, environment);
+        let jobs = select::select(hooks(), &subjects, &mut verdict.warnings);
+        let mut fault_of_rewrite = None;
         if !jobs.is_empty() {
-            let run = Run { engine: self, event, scope, deadline: self.deadline(whole.spec, &jobs) };
+            let run = Run { engine: self, event, scope, deadline: self.deadline(subjects.whole.spec, &jobs) };
             let mut judgements = Box::pin(run.all(&jobs)).await;
+            // What runs is the rewritten call, so the rules must pass that too.
             if let Some(input) = judgements.iter().rev().find_map(|(_, it)| it.reply.updated_input.as_ref()) {
                 let rewritten = event.rewritten(input);
-                let subject = Subject::new(&rewritten, environment);
-                let rules = select::select(hooks().filter(|hook| hook.is_rule()), &subject, &[], &mut verdict.warnings);
-                judgements
-                    .extend(Box::pin(run.all(&rules)).await.into_iter().filter(|(_, it)| it.reply.decision.is_some()));
+                let views = Views::of(&rewritten, hooks());
+                let subjects = views.subjects(&rewritten, environment);
+                let rules = select::select(hooks().filter(|hook| hook.is_rule()), &subjects, &mut verdict.warnings);
+                let again = Box::pin(run.all(&rules)).await;
+                judgements.extend(again.into_iter().filter(|(_, it)| it.reply.decision.is_some()));
+                if !rules.is_empty() {
+                    fault_of_rewrite = views.fault.clone();
+                }
             }
             fold(event, judgements, &mut verdict);
         }
-        if whole.spec.gate {
+        if subjects.whole.spec.gate {
             if let Some(reason) = sets().find_map(|set| set.lockout.clone()) {
                 verdict.refuse(reason);
             }
-            if let Err(cause) = &files {
-                let message = format!("the patch cannot be read, so hooks cannot judge its files: {cause}");
-                if hooks().any(|hook| hook.strict && hook.event == event.name()) {
-                    verdict.refuse(format!("Blocked because {message}."));
+            if let Some(fault) = views.fault.as_ref().or(fault_of_rewrite.as_ref()) {
+                let is_guard = |hook: &Hook| hook.strict || hook.is_rule();
+                let is_guarded = match fault {
+                    // Which hooks its files would have matched cannot be told.
+                    Fault::Patch(_) => hooks().any(|hook| is_guard(hook) && hook.event == event.name()),
+                    Fault::Shape(_) => jobs.iter().any(|job| is_guard(job.hook)),
+                };
+                let warning = fault.warning(event);
+                if is_guarded {
+                    verdict.refuse(format!("Blocked because {}.", warning.message));
                 }
-                verdict.warnings.push(Warning::new("unreadable-patch", message));
+                verdict.warnings.push(warning);
             }
         }
         verdict
@@ -89,6 +103,15 @@ impl Engine {
         let from_now = |time: Option<Duration>| Instant::now().checked_add(time?);
         ByDialect { claude_code: from_now(budget.into_iter().chain(limit).min()), openhands: from_now(limit) }
     }
+}
+
+fn unknown_event(event: &Event) -> Option<Warning> {
+    if !event.spec().name.is_empty() {
+        return None;
+    }
+    let meant = closest(event.name(), EVENTS.iter().map(|spec| spec.name));
+    let help = did_you_mean(meant).map(|help| format!("; {help}")).unwrap_or_default();
+    Some(Warning::new("unknown-event", format!("`{}` is no known event, so no hook can block it{help}", event.name())))
 }
 
 #[derive(Clone, Copy)]

@@ -8,6 +8,9 @@ use serde_json::Value;
 
 use crate::base::json::{self, Object};
 use crate::base::limits;
+use crate::tools::mcp::UnsureName;
+use crate::tools::openhands::TOOLS;
+use crate::tools::{Field, Tool};
 
 /// A moment in an agent's life, with its data, in Claude Code's form. Unknown fields reach the hooks untouched.
 #[derive(Clone, Debug, PartialEq)]
@@ -15,12 +18,20 @@ pub struct Event {
     fields: Object,
     /// The payload as it came, if it came in OpenHands' shape. Hooks of that dialect get it back unchanged.
     pub(crate) openhands: Option<Box<Object>>,
+    /// What the sender's row says that the tool touches.
+    pub(crate) tool_fields: Option<Vec<Field>>,
+    /// Set for an MCP tool whose name in Claude Code cannot be told.
+    pub(crate) unsure_name: Option<Box<UnsureName>>,
 }
 
 impl Event {
     /// An event with a name, such as `Stop`, and no data yet.
     pub fn new(name: &str) -> Self {
-        Self { fields: Object::new(), openhands: None }.with("hook_event_name", name)
+        Self::of(Object::new()).with("hook_event_name", name)
+    }
+
+    fn of(fields: Object) -> Self {
+        Self { fields, openhands: None, tool_fields: None, unsure_name: None }
     }
 
     /// The agent is about to call a tool. Names and inputs are Claude Code's: `Bash` with `{"command": ...}`.
@@ -33,6 +44,9 @@ impl Event {
     pub fn with(mut self, key: &str, value: impl Into<Value>) -> Self {
         if matches!(key, "hook_event_name" | "tool_name" | "tool_input" | "tool_response" | "prompt") {
             self.openhands = None;
+        }
+        if key == "tool_name" {
+            (self.tool_fields, self.unsure_name) = (None, None);
         }
         self.fields.insert(key.to_owned(), value.into());
         self
@@ -49,7 +63,7 @@ impl Event {
         let event = if !fields.contains_key("hook_event_name") && fields.contains_key("event_type") {
             Self::from_openhands(fields)
         } else {
-            Self { fields, openhands: None }
+            Self::of(fields)
         };
         if event.name().is_empty() {
             return Err(EventError::new("the event has no name: give `hook_event_name` or `event_type` as text"));
@@ -63,7 +77,24 @@ impl Event {
     /// Takes the OpenHands SDK's `HookEvent` unchecked, as its executor does.
     #[doc(hidden)]
     pub fn from_openhands(payload: Object) -> Self {
-        Self { fields: openhands::to_canonical(&payload), openhands: Some(Box::new(payload)) }
+        let get = |key: &str| payload.get(key).unwrap_or(&Value::Null);
+        let row = TOOLS.find(get("tool_name").as_str().unwrap_or_default(), get("tool_input"));
+        let event = Self::of(openhands::to_canonical(&payload)).described_by(row);
+        Self { openhands: Some(Box::new(payload)), ..event }
+    }
+
+    /// Has rules go by what the sender's row says of the tool.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn described_by(self, row: Option<&Tool>) -> Self {
+        Self { tool_fields: row.and_then(|tool| tool.fields.clone()), ..self }
+    }
+
+    /// Has a hook match the call if it matches any name that Claude Code could have for this MCP tool.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_unsure_name(self, name: UnsureName) -> Self {
+        Self { unsure_name: Some(Box::new(name)), ..self }
     }
 
     /// The event's name, such as `PreToolUse`.
@@ -114,7 +145,7 @@ impl Event {
     pub(crate) fn about(&self, tool_name: &str, tool_input: Value) -> Self {
         let others = self.fields.iter().filter(|(key, _)| *key != "tool_input");
         let fields = others.map(|(key, value)| (key.clone(), value.clone())).collect();
-        Self { fields, openhands: None }.with("tool_name", tool_name).with("tool_input", tool_input)
+        Self::of(fields).with("tool_name", tool_name).with("tool_input", tool_input)
     }
 
     /// Makes the input's `file_path` absolute, as Claude Code always sends it and as guards expect it.
@@ -131,14 +162,14 @@ impl Event {
     /// The event as it stands once the verdict's `updated_input`, which is in the caller's shape, has been applied.
     #[doc(hidden)]
     pub fn rewritten(&self, input: &Value) -> Self {
-        let Some(payload) = &self.openhands else {
-            return self.about(self.tool_name().unwrap_or_default(), input.clone());
-        };
-        let mut payload = payload.clone();
-        payload.insert("tool_input".into(), input.clone());
-        let mut fields = self.fields.clone();
-        fields.extend(openhands::to_canonical(&payload));
-        Self { fields, openhands: Some(payload) }
+        let mut event = self.about(self.tool_name().unwrap_or_default(), input.clone());
+        if let Some(payload) = &self.openhands {
+            let mut payload = payload.clone();
+            payload.insert("tool_input".into(), input.clone());
+            event.fields.extend(openhands::to_canonical(&payload));
+            event.openhands = Some(payload);
+        }
+        Self { tool_fields: self.tool_fields.clone(), unsure_name: self.unsure_name.clone(), ..event }
     }
 }
 

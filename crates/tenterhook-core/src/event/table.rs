@@ -149,6 +149,8 @@ pub struct Spec {
     pub unblockable_with: Option<FieldValue>,
     /// Merely having a hook on it changes what Claude Code does, or costs a process for each word on the screen.
     pub is_on_demand: bool,
+    /// The agent fires this event in place of that one, so the rules written for that one hold here too.
+    pub stands_in_for: Option<&'static str>,
     /// The fields of `hookSpecificOutput`.
     pub returns: &'static [Field],
 }
@@ -240,6 +242,7 @@ const fn row(name: &'static str, block: Block) -> Spec {
         missing_script: MissingScript::Blocks,
         unblockable_with: None,
         is_on_demand: false,
+        stands_in_for: None,
         returns: &[],
     }
 }
@@ -267,7 +270,8 @@ pub static EVENTS: [Spec; 35] = [
     Spec { gate: true, block_by: BlockBy::Behavior, halts: false,
         ..row("PermissionRequest", Refuses).in_call(CallStep::AsksPermission).taking(Prompt).returning(&[("decision", Type::Object)]) },
     row("PermissionDenied", Ignored).in_call(CallStep::IsDenied).taking(Agent).returning(&[("retry", Type::Flag)]),
-    Spec { gate: true, ..row("PreSkillShellCommand", Refuses).on("tool_name").returning(&[PERMISSION, REASON, INPUT]) },
+    Spec { gate: true, stands_in_for: Some("PreToolUse"),
+        ..row("PreSkillShellCommand", Refuses).on("tool_name").returning(&[PERMISSION, REASON, INPUT]) },
     Spec { stdout: Stdout::Context, timeout: 30.0, missing_script: MissingScript::FailsInPlugins,
         ..row("UserPromptSubmit", DropsPrompt).at(Boundary::TurnStarts).before_the_model().taking(Agent).returning(&[CONTEXT, TITLE, SUPPRESS]) },
     Spec { stdout: Stdout::Context, ..row("UserPromptExpansion", DropsPrompt).on("command_name").taking(Agent).returning(&[CONTEXT, SUPPRESS]) },

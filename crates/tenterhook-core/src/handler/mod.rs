@@ -122,7 +122,7 @@ pub struct Notes {
 pub async fn run(context: Context<'_, '_>, notes: &mut Notes) -> Result<Output, Failure> {
     let subject = context.job.subject;
     let work = match &context.job.hook.handler {
-        Handler::Rule(it) => return Ok(Output::Rule(subject.with_call(context.job.hook, |call| it.rule.try_on(call)))),
+        Handler::Rule(it) => return Ok(Output::Rule(subject.try_rule(context.job.hook, &it.rule))),
         Handler::Withheld(cause) => return Err(Failure::not_started(cause)),
         Handler::Callback(function) => callback::run(function, subject.event, context.environment).boxed(),
         _ if let Some(cause) = crate::os::runtime::lack_of_io() => return Err(Failure::not_started(cause)),

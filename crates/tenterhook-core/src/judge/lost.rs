@@ -1,8 +1,8 @@
 //! Refusals that an agent overlooks: each is a warning, and in strict mode a block.
 
 use super::{Judgement, Ladder};
-use crate::dialect::{Dialect, denial};
-use crate::event::table::{BlockBy, Spec};
+use crate::dialect::{Dialect, denial, foreign_denial};
+use crate::event::table::{Block, BlockBy, Spec};
 use crate::verdict::{Decision, HookReport, Warning};
 
 impl Ladder<'_> {
@@ -12,6 +12,11 @@ impl Ladder<'_> {
             denial::find(stdout).map(|denial| (denial, "printed a denial that the agent does not read as one"));
         let found = on_stdout
             .or_else(|| Some((denial::find(stderr)?, "printed a denial on stderr, where the agent does not look")));
+        // A stop hook may print a linter's report, in which `"ok": false` is no word to the agent.
+        let found = found.or_else(|| {
+            let denial = (self.spec.block != Block::KeepsWorking).then(|| foreign_denial::find(stdout))??;
+            Some((denial, "printed a denial in words that the agent does not read"))
+        });
         if let Some((denial, what)) = found {
             self.lose(judgement, "lost-denial", denial.reason, what);
         } else if self.spec.block_by == BlockBy::Behavior

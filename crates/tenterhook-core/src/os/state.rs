@@ -1,9 +1,9 @@
 //! Files that tenterhook keeps for the user, and how any file is replaced.
 
-use std::fs::{self, DirBuilder};
+use std::fs::{self, DirBuilder, File, TryLockError};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
 use crate::os::environment::Environment;
 use sha2::{Digest, Sha256};
@@ -43,6 +43,23 @@ pub fn replace(path: &Path, text: &str) -> io::Result<()> {
     file.as_file().sync_all()?;
     file.persist(&path)?;
     Ok(())
+}
+
+/// Locks a file. Whoever was suspended while holding the lock must not hold up everyone's verdicts, so the wait is short.
+pub fn lock_within(file: &File, longest_wait: Duration) -> io::Result<()> {
+    let started = Instant::now();
+    loop {
+        match file.try_lock() {
+            Ok(()) => return Ok(()),
+            Err(TryLockError::WouldBlock) if started.elapsed() < longest_wait => {
+                std::thread::sleep(Duration::from_micros(100).max(started.elapsed() / 4));
+            }
+            Err(TryLockError::WouldBlock) => {
+                return Err(io::Error::new(io::ErrorKind::TimedOut, "another process holds its lock"));
+            }
+            Err(TryLockError::Error(error)) => return Err(error),
+        }
+    }
 }
 
 /// Seconds since 1970.

@@ -4,7 +4,7 @@ use crate::policy::call::Call;
 use crate::policy::path_pattern::{Anchor, Folders, PathPattern, below};
 use crate::policy::shell::{Command, Line, UNKNOWN, Word};
 use crate::policy::wildcard;
-use crate::tools::claude_code::former_name;
+use crate::tools::claude_code::also_known_as;
 
 /// Stands in for a `*` that is no wildcard, while a pattern and a text are compared.
 const LITERAL_STAR: &str = "\0";
@@ -38,7 +38,7 @@ impl Condition {
         let pattern = pattern.trim().replace("\\(", "(").replace("\\)", ")");
         let test = match tool {
             _ if pattern.is_empty() || pattern == "*" => Test::Always,
-            "Bash" => Test::Command(pattern),
+            "Bash" | "Monitor" => Test::Command(pattern),
             "PowerShell" => Test::Command(pattern.to_lowercase().replace('\\', "/")),
             "Read" | "Write" | "Edit" | "MultiEdit" | "NotebookEdit" => Test::Path(PathPattern::new(&pattern)),
             "Grep" | "Glob" => Test::Field("pattern", pattern),
@@ -70,7 +70,7 @@ impl Condition {
                 wildcard::matches(&format!("{}__*", self.tool), tool_name) || self.tool == tool_name
             }
             Some(_) => wildcard::matches(&self.tool, tool_name),
-            None => self.tool == tool_name || former_name(tool_name) == Some(&self.tool),
+            None => self.tool == tool_name || also_known_as(tool_name) == Some(&self.tool),
         }
     }
 }
@@ -109,7 +109,7 @@ fn line_matches(pattern: &str, line: &Line, tool: &str) -> bool {
     let reads_arguments = program.contains([' ', '*']);
     let is_unknown =
         |word: &Word| word.is_computed() && word.after_variable("HOME").is_none_or(|rest| rest.contains(UNKNOWN));
-    let matches = |text: String| text_matches(pattern, &if tool == "Bash" { text } else { text.to_lowercase() });
+    let matches = |text: String| text_matches(pattern, &if tool != "PowerShell" { text } else { text.to_lowercase() });
     line.intricate
         || !line.doubts.is_empty()
         || line.commands.iter().any(|command| {

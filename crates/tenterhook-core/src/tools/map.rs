@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::{Field, Role, claude_code};
 use crate::base::json::Object;
 
 /// The tools of one agent. A tool that is not listed keeps its name and input.
@@ -19,6 +20,8 @@ pub struct Tool {
     selector: Option<Selector>,
     keys: Vec<Key>,
     other_keys: OtherKeys,
+    /// What it touches beyond what Claude Code's tool does, under the keys that hooks see. None if nothing is said.
+    pub fields: Option<Vec<Field>>,
     /// See [`Tool::alias`].
     pub is_alias: bool,
 }
@@ -46,8 +49,20 @@ impl Tool {
             selector: None,
             keys: Vec::new(),
             other_keys: OtherKeys::Kept,
+            fields: None,
             is_alias: false,
         }
+    }
+
+    /// A tool that Claude Code has no counterpart of. It keeps its name, and touches nothing unless [`Tool::that`] says so.
+    pub fn own(name: &str) -> Self {
+        Self { fields: Some(Vec::new()), ..Self::new(name, name) }
+    }
+
+    /// It does this with the text under `key`.
+    pub fn that(mut self, role: Role, key: &str) -> Self {
+        self.fields.get_or_insert_default().push(Field { key: key.to_owned().into(), role });
+        self
     }
 
     /// The agent's key `own` is Claude Code's `canonical`.
@@ -91,9 +106,11 @@ impl Tool {
         if self.other_keys == OtherKeys::Kept {
             return renamed(input, |key| self.renamed_keys().find(|(own, _)| *own == key).map(|(_, name)| name));
         }
+        // A key that rules need must not be made up.
+        let required = claude_code::find(&self.canonical).and_then(|tool| tool.keys.required);
         let value = |key: &Key| match key.own.as_ref().map(|own| &input[own]) {
-            None | Some(Value::Null) => Value::from(""),
-            Some(value) => value.clone(),
+            None | Some(Value::Null) if required != Some(&key.canonical) => Value::from(""),
+            value => value.cloned().unwrap_or_default(),
         };
         self.keys.iter().map(|key| (&key.canonical, value(key))).collect()
     }

@@ -1,8 +1,13 @@
 //! Claude Code's tools, in whose terms every hook is written, and the one type that maps anyone else's onto them.
 
 pub mod claude_code;
+mod field;
+pub mod implied;
 mod map;
+pub mod mcp;
 pub mod openhands;
 pub mod result;
+mod unknown;
 
+pub use self::field::{Field, Role};
 pub use self::map::{Tool, ToolMap};

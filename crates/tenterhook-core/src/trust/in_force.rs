@@ -85,7 +85,7 @@ pub fn load(
     let is_ours = |hook: &Hook| !is_left_to_the_agent(hook, &run_by_agent);
     approved.hooks.retain(is_ours);
     for (label, mut hooks) in unapproved {
-        hooks.retain(|hook| is_ours(hook) && !crate::config::starts_tenterhook(hook, environment));
+        hooks.retain(|hook| is_ours(hook) && !crate::config::entry::starts_tenterhook(hook, environment));
         let homeless = if environment.home().is_some_and(Path::is_dir) {
             ""
         } else {

@@ -150,7 +150,7 @@ proptest! {
         match Event::from_json(bytes) {
             Err(error) => prop_assert_eq!(error.to_string().lines().count(), 1),
             Ok(event) => {
-                let _ = tenterhook_core::select::parts(&event);
+                let _ = tenterhook_core::select::Views::of(&event, [].into_iter());
                 let subject = tenterhook_core::select::Subject::new(&event, &environment);
                 for dialect in [Dialect::ClaudeCode, Dialect::OpenHands] {
                     prop_assert!(Event::from_json(subject.payload(dialect).as_slice()).is_ok());

@@ -38,6 +38,10 @@ fn reply(answer: &Answer) -> Reply {
             inner["permissionDecision"] = if verdict.is_blocked() { json!("deny") } else { json!(verdict.decision) };
             inner["permissionDecisionReason"] = answer.refusal().or(verdict.reason.clone()).into();
         }
+        // Other agents start this entry too, and not all of them read the nested denial.
+        if let Some(reason) = answer.refusal().filter(|_| spec.gate) {
+            (outer["decision"], outer["reason"]) = ("block".into(), reason.into());
+        }
     } else if let Some(reason) = answer.refusal() {
         // On the rarer events only the exit code is sure to count.
         if spec.block_by != BlockBy::ExitOrReply || !spec.returns("additionalContext") {

@@ -1,7 +1,7 @@
 //! Copilot's payloads and replies.
 
 use serde_json::{Value, json};
-use tenterhook::{Decision, Event};
+use tenterhook::{Decision, Environment, Event};
 use tenterhook_core::base::json::Object;
 use tenterhook_core::dialect::openhands;
 
@@ -12,8 +12,8 @@ use crate::agents::profile::translate::{overlay, rename_tool, set_result};
 use crate::agents::profile::wire::{OwnCall, Wire};
 
 pub const WIRE: Wire = Wire {
-    has_its_signs: |payload| payload.contains_key("timestamp"),
-    telltale_var: Some("COPILOT_CLI"),
+    has_its_signs,
+    telltale_var: Some(TELLTALE_VAR),
     event_keys: &["hook_event_name", "hookName"],
     usual_spelling: pascal_case,
     normalize: snake_case,
@@ -23,6 +23,17 @@ pub const WIRE: Wire = Wire {
     rewrite,
     ..Wire::replying(reply)
 };
+
+const TELLTALE_VAR: &str = "COPILOT_CLI";
+
+/// Others send a `timestamp` too, but with a transcript or a call's id. Copilot names a transcript only at a stop or the like.
+fn has_its_signs(payload: &Object, environment: &Environment) -> bool {
+    let has = |key: &str| payload.contains_key(key);
+    let names_a_transcript = has("transcript_path") || has("transcriptPath");
+    let is_its_stop =
+        has("stop_reason") || has("stopReason") || !has("tool_name") && environment.var(TELLTALE_VAR).is_some();
+    has("timestamp") && !has("tool_use_id") && !has("permission_mode") && (!names_a_transcript || is_its_stop)
+}
 
 /// The PascalCase name of an event that may be named in Copilot's other spelling.
 fn pascal_case(name: &str) -> &str {
@@ -37,10 +48,16 @@ fn pascal_case(name: &str) -> &str {
 fn snake_case(payload: &mut Object) {
     let rename = |key: &str| if key == "toolArgs" { "tool_input".to_owned() } else { openhands::snake_case(key) };
     *payload = std::mem::take(payload).into_iter().map(|(key, value)| (rename(&key), value)).collect();
+    // Some releases send the arguments as a text that holds JSON. Any other text is a patch.
+    if let Some(input) = payload.get_mut("tool_input")
+        && let Some(Ok(parsed @ Value::Object(_))) = input.as_str().map(tenterhook_core::base::json::parse)
+    {
+        *input = parsed;
+    }
 }
 
 fn read(payload: &mut Object) {
-    if let Some(patch) = payload.get("tool_input").filter(|input| input.is_string()) {
+    if let Some(patch) = payload.get("tool_input").filter(|input| input.is_string() && takes_a_patch(payload)) {
         let input = json!({"command": patch});
         payload.extend([("tool_name".to_owned(), "apply_patch".into()), ("tool_input".to_owned(), input)]);
     }
@@ -68,6 +85,10 @@ fn read(payload: &mut Object) {
     set_result(payload, output.to_owned(), (code != 0).then(|| format!("Exit code {code}\n{output}")));
 }
 
+fn takes_a_patch(payload: &Object) -> bool {
+    payload.get("tool_name").is_some_and(|name| name == "apply_patch" || name == "Edit" || name == "edit")
+}
+
 /// A search of several paths as one call for each, since a guard written for Claude Code looks at one `path`.
 fn searches(event: &Event) -> Vec<Event> {
     let is_search = event.name() == "PreToolUse" && matches!(event.tool_name(), Some("Grep" | "Glob"));
@@ -92,7 +113,7 @@ fn rewrite(agent: &Agent, call: &OwnCall, input: &Value) -> Value {
 
 fn reply(answer: &Answer) -> Reply {
     let verdict = answer.verdict;
-    let fields = match verdict.event.as_str() {
+    let mut fields = match verdict.event.as_str() {
         "PermissionRequest" => answer.behavior(),
         _ if answer.is_gate() => json!({
             "permissionDecision": match verdict.decision {
@@ -111,6 +132,10 @@ fn reply(answer: &Answer) -> Reply {
             "additionalContext": answer.context(),
         }),
     };
+    // It reads the denial at the top. The other agents that start the same entries read it here.
+    if answer.is_gate() && verdict.is_blocked() {
+        fields["hookSpecificOutput"] = answer.nested_denial();
+    }
     let mut reply = Reply { stderr: answer.for_user().unwrap_or_default(), ..Reply::json(fields) };
     // It shows the user nothing but progress lines. A release that does not know them would lose the decision after one.
     let decides = !reply.stdout.is_empty() && (answer.is_gate() || verdict.is_blocked());

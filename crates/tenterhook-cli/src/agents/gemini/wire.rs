@@ -6,11 +6,17 @@ use serde_json::{Value, json};
 use tenterhook_core::base::json::Object;
 
 use super::TOOLS;
+use crate::agents::profile::AgentEvent;
 use crate::agents::profile::answer::{Answer, Reply};
 use crate::agents::profile::translate::{rename_tool, set_result};
 use crate::agents::profile::wire::Wire;
 
-pub const WIRE: Wire = Wire { read, ..Wire::replying(reply) };
+pub const WIRE: Wire = Wire { has_its_signs: |payload, _| has_its_own_event(payload), read, ..Wire::replying(reply) };
+
+fn has_its_own_event(payload: &Object) -> bool {
+    let is_named = |event: &AgentEvent| payload.get("hook_event_name").is_some_and(|name| name == event.own);
+    super::events().iter().any(|event| event.own != event.canonical && is_named(event))
+}
 
 fn read(payload: &mut Object) {
     rename_tool(payload, &TOOLS);

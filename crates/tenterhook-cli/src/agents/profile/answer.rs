@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use tenterhook::{Decision, Verdict};
 use tenterhook_core::base::json::Object;
-use tenterhook_core::event::table::{self, Spec};
+use tenterhook_core::event::table::{self, BlockBy, Spec};
 use tenterhook_core::tools::result::result_text;
 use tenterhook_core::verdict::NO_REASON;
 
@@ -70,6 +70,17 @@ impl Answer<'_> {
         }
         fields.shift_insert(0, "hookEventName".to_owned(), self.name.into());
         fields.into()
+    }
+
+    /// The `hookSpecificOutput` that refuses a call in Claude Code's words, which most agents obey.
+    pub fn nested_denial(&self) -> Value {
+        let mut fields = if self.spec().block_by == BlockBy::Behavior {
+            json!({"decision": self.behavior()})
+        } else {
+            json!({"permissionDecision": "deny", "permissionDecisionReason": self.refusal()})
+        };
+        fields["hookEventName"] = self.spec().name.into();
+        fields
     }
 
     /// A `PermissionRequest`'s `decision`.

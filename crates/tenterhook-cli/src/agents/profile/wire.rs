@@ -1,7 +1,7 @@
 //! An agent's protocol: its payload to an event, and a verdict to its reply.
 
 use serde_json::{Value, json};
-use tenterhook::{Decision, Event, Verdict};
+use tenterhook::{Decision, Environment, Event, Verdict};
 use tenterhook_core::base::json::{self, Object};
 use tenterhook_core::event::table::{self, CallStep};
 
@@ -10,8 +10,8 @@ use super::answer::{Answer, Reply};
 use super::translate::overlay;
 
 pub struct Wire {
-    /// Whether a payload that reached another agent's entry is this one's.
-    pub has_its_signs: fn(&Object) -> bool,
+    /// Whether a payload is this agent's. It goes by what only this one sends: a key that any agent might add is no sign.
+    pub has_its_signs: fn(&Object, &Environment) -> bool,
     /// A variable that it sets for its hooks. It is all there is to go by before the payload has come.
     pub telltale_var: Option<&'static str>,
     /// The keys that may name the event. The library reads the first.
@@ -37,7 +37,7 @@ impl Wire {
     /// An agent that sends what Claude Code would, but for the names in its tables.
     pub const fn replying(reply: fn(&Answer) -> Reply) -> Self {
         Self {
-            has_its_signs: |_| false,
+            has_its_signs: |_, _| false,
             telltale_var: None,
             event_keys: &["hook_event_name"],
             usual_spelling: |name| name,
@@ -72,7 +72,8 @@ impl Agent {
     pub fn read(&self, mut payload: Object, installed_for: Option<&str>) -> Result<Request, String> {
         let key = self.wire.event_keys[0];
         let named = self.wire.event_keys.iter().find_map(|key| payload.get(*key)?.as_str());
-        let own_name = named.or(installed_for).ok_or_else(|| format!("the event has no `{key}`"))?.to_owned();
+        let own_name =
+            self.event_meant(named, installed_for).ok_or_else(|| format!("the event has no `{key}`"))?.to_owned();
         let name = self.canonical_name(&own_name);
         (self.wire.normalize)(&mut payload);
         payload.insert(key.to_owned(), name.into());
@@ -84,10 +85,25 @@ impl Agent {
         };
         (self.wire.read)(&mut payload);
         let mut event = Event::from_value(payload.into()).map_err(|error| error.to_string())?;
+        if let Some(call) = &call {
+            event = event.described_by(self.tools.find(&call.name, &call.input));
+        }
         if !self.wire.sends_whole_paths {
             event = event.with_absolute_path();
         }
         Ok(Request { event, own_name, call })
+    }
+
+    /// The agent's name for the event. One that is not known, at an entry for a gate, is that gate.
+    fn event_meant<'a>(&self, named: Option<&'a str>, installed_for: Option<&'a str>) -> Option<&'a str> {
+        let Some(named) = named else { return installed_for };
+        if table::find(self.canonical_name(named)).is_some() {
+            return Some(named);
+        }
+        let letters = |name: &str| name.replace(['_', '-'], "").to_lowercase();
+        let respelt = (self.events)().into_iter().map(|event| event.own).find(|own| letters(own) == letters(named));
+        let gate = installed_for.filter(|name| table::spec(self.canonical_name(name)).gate);
+        gate.or(respelt).or(Some(named))
     }
 
     /// Makes a refusal of what the agent could not obey. Gives the verdict's rewrite in the agent's own form.

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use crate::base::json::{self, Object};
 use crate::event::Event;
 use crate::os::environment::Environment;
+use crate::tools::claude_code::also_known_as;
 use crate::tools::openhands::TOOLS;
 use crate::tools::result::result_text;
 
@@ -12,8 +13,13 @@ use crate::tools::result::result_text;
 pub fn tool_name(event: &Event) -> Option<&str> {
     match &event.openhands {
         Some(payload) => payload.get("tool_name")?.as_str(),
-        None => event.tool_name().map(|name| TOOLS.own_name(name)),
+        None => event.tool_name().map(|name| TOOLS.own_name(nearest(name))),
     }
+}
+
+/// A tool that is known by another name too, of which OpenHands has a counterpart, goes by that name.
+fn nearest(name: &str) -> &str {
+    also_known_as(name).filter(|other| TOOLS.counterpart(other).is_some()).unwrap_or(name)
 }
 
 /// The payload that OpenHands would have sent, with `tool_use_id` added.
@@ -31,7 +37,7 @@ pub fn from_canonical(event: &Event, environment: &Environment) -> Object {
     match (&event.openhands, event.tool_name()) {
         (Some(original), _) => payload.extend(Object::clone(original)),
         (None, Some(name)) => {
-            let (name, input) = TOOLS.to_own(name, event.tool_input());
+            let (name, input) = TOOLS.to_own(nearest(name), event.tool_input());
             payload["tool_response"] = observation(event);
             payload["tool_name"] = name.into();
             payload["tool_input"] = input;

@@ -11,6 +11,7 @@ use serde_json::Value;
 
 use crate::policy::path_pattern::{Folders, Places};
 use crate::policy::shell::{self, Line};
+use crate::tools::implied::REMOVES;
 
 /// What the rules have worked out about one call.
 #[derive(Debug, Default)]
@@ -51,6 +52,11 @@ impl<'a> Call<'a> {
         self.input.get(name)?.as_str()
     }
 
+    /// Whether a `Write` stands for the removal of a directory.
+    pub(crate) fn removes_a_tree(&self) -> bool {
+        self.input[REMOVES] == true
+    }
+
     /// The shell line or the patch. A patch may come as a bare string in place of an object.
     pub(crate) fn text(&self) -> &'a str {
         self.field("command").or(self.input.as_str()).unwrap_or_default()
@@ -87,7 +93,7 @@ impl<'a> Call<'a> {
 
     fn read_line(&self, read: fn(&str) -> Line) -> Option<Line> {
         match self.tool_name {
-            "Bash" => self.field("command").map(read),
+            "Bash" | "Monitor" => self.field("command").map(read),
             "PowerShell" => self.field("command").map(|line| shell::read_powershell(line, read)),
             _ => None,
         }

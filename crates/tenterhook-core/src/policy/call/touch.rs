@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::operands::{self, Effect, Operand};
+use crate::base::limits;
 use crate::policy::call::Call;
 use crate::policy::path_pattern::Folders;
 use crate::policy::shell::{self, ANY_NAME, Direction, Line, UNKNOWN, Word};
@@ -43,6 +44,7 @@ fn of_tool(call: &Call) -> Vec<Operand> {
     let effect = match call.tool_name {
         "apply_patch" => return operands::patched([call.text()].into_iter()),
         "Read" | "Grep" | "Glob" => Effect::Read,
+        _ if call.removes_a_tree() => Effect::WriteTree,
         _ => Effect::Write,
     };
     let mut shapes = Vec::from_iter(call.path().map(str::to_owned));
@@ -50,7 +52,7 @@ fn of_tool(call: &Call) -> Vec<Operand> {
         "Grep" | "Glob" => call.field("glob").unwrap_or_default(),
         _ => "",
     };
-    for glob in globs.split_whitespace().filter(|glob| !glob.starts_with('!')).take(64).flat_map(shell::alternatives) {
+    for glob in patterns(globs).filter(|glob| !glob.starts_with('!')).flat_map(shell::alternatives) {
         let (folder, glob) = (call.path().unwrap_or("."), Word::glob(glob.trim_start_matches("**/")));
         shapes.push(format!("{folder}/{}", glob.shape()));
         // Unlike the shell's, this `*` matches a leading dot.
@@ -59,6 +61,20 @@ fn of_tool(call: &Call) -> Vec<Operand> {
         }
     }
     shapes.into_iter().map(|shape| Operand::new(shape, effect)).collect()
+}
+
+/// The patterns in a search's `glob`. White space separates them, and so do commas outside braces.
+fn patterns(globs: &str) -> impl Iterator<Item = &str> {
+    let mut depth = 0_usize;
+    let separates = move |letter: char| {
+        match letter {
+            '{' => depth += 1,
+            '}' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        letter.is_whitespace() || letter == ',' && depth == 0
+    };
+    globs.split(separates).filter(|glob| !glob.is_empty()).take(limits::IMPLIED_CALLS)
 }
 
 fn of_line(line: &Line, folders: &Folders, mut add: impl FnMut(&str, Vec<Operand>)) {

@@ -52,7 +52,7 @@ impl Rule {
 }
 
 /// The first certain hit, or else the first doubtful one.
-fn strongest(hits: impl Iterator<Item = Hit>) -> Option<Hit> {
+pub fn strongest(hits: impl Iterator<Item = Hit>) -> Option<Hit> {
     let mut doubtful = None;
     for hit in hits {
         match hit {

@@ -1,0 +1,30 @@
+//! Knows tenterhook's own entry among an agent's hooks.
+
+use serde_json::json;
+
+use super::hook::{Handler, Hook};
+use crate::os::environment::Environment;
+use crate::policy::call::Call;
+use crate::policy::path_pattern::Places;
+use crate::policy::rule::{Access, Hit, Rule};
+use crate::policy::shell::{self, Command};
+
+/// Whether this is an agent's entry for tenterhook. Running it from here would run every hook twice.
+pub fn starts_tenterhook(hook: &Hook, environment: &Environment) -> bool {
+    let Handler::Command(command) = &hook.handler else { return false };
+    command.command.contains("tenterhook") && {
+        let entry = Rule::new(&["tenterhook|tenterhook.exe hook --host".to_owned()], &[], &[], Access::Any);
+        let input = json!({"command": command.line()});
+        let hit = entry.ok().and_then(|rule| rule.try_on(&Call::new("Bash", &input, Places::of(environment, None))));
+        matches!(hit, Some(Hit::Certain(_)))
+    }
+}
+
+/// Whether somebody has added a command of their own to an entry's line.
+pub fn does_more(line: &str) -> bool {
+    let is_the_entrys = |command: &Command| {
+        let program = command.program();
+        command.wraps || matches!(program.as_str(), "" | "echo" | "exit") || program.starts_with("tenterhook")
+    };
+    !shell::read(line).commands.iter().all(is_the_entrys)
+}

@@ -1,0 +1,95 @@
+//! An event as hooks are run on it.
+
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use crate::config::hook::Hook;
+use crate::dialect::{ByDialect, Dialect, claude_code, openhands};
+use crate::event::Event;
+use crate::event::table::{self, Spec};
+use crate::os::environment::Environment;
+use crate::policy::call::Call;
+use crate::policy::path_pattern::Places;
+use crate::policy::rule::{Hit, Rule, strongest};
+
+/// An event as hooks are run on it, with what they share: its payloads and its shell line, each made once.
+pub struct Subject<'a> {
+    pub event: &'a Event,
+    pub spec: &'static Spec,
+    /// The event is one file's share of a patch.
+    pub is_part: bool,
+    /// The plain calls that this one amounts to, for rules.
+    pub(super) implied: Vec<Subject<'a>>,
+    environment: &'a Environment,
+    call: OnceLock<Call<'a>>,
+    payloads: ByDialect<OnceLock<Arc<Vec<u8>>>>,
+}
+
+impl<'a> Subject<'a> {
+    pub fn new(event: &'a Event, environment: &'a Environment) -> Self {
+        let spec = table::spec(event.name());
+        Self {
+            event,
+            spec,
+            is_part: false,
+            implied: Vec::new(),
+            environment,
+            call: OnceLock::new(),
+            payloads: Default::default(),
+        }
+    }
+
+    pub(super) fn part(event: &'a Event, environment: &'a Environment) -> Self {
+        Self { is_part: true, ..Self::new(event, environment) }
+    }
+
+    /// Tries the hook's rule on the call, and on all that it amounts to.
+    pub fn try_rule(&self, hook: &Hook, rule: &Rule) -> Option<Hit> {
+        let calls = std::iter::once(self).chain(&self.implied);
+        strongest(calls.filter_map(|subject| subject.with_call(hook, |call| rule.try_on(call))))
+    }
+
+    /// Gives `judge` the call, with the hook's project as the anchor of path patterns.
+    pub fn with_call<T>(&self, hook: &Hook, judge: impl FnOnce(&Call) -> T) -> T {
+        let (name, input) = (self.event.tool_name().unwrap_or_default(), self.event.tool_input());
+        let places = || Places::of(self.environment, self.event.text("cwd"));
+        match &hook.project {
+            Some(project) => judge(&Call::new(name, input, Places { project, ..places() })),
+            None => judge(self.call.get_or_init(|| Call::new(name, input, places()))),
+        }
+    }
+
+    /// The JSON that a hook of this dialect is sent.
+    pub fn payload(&self, dialect: Dialect) -> &Arc<Vec<u8>> {
+        self.payloads.of(dialect).get_or_init(|| {
+            Arc::new(match dialect {
+                Dialect::ClaudeCode => claude_code::payload(self.event, self.environment),
+                Dialect::OpenHands => {
+                    let payload = openhands::payload::from_canonical(self.event, self.environment);
+                    serde_json::Value::from(payload).to_string().into_bytes()
+                }
+            })
+        })
+    }
+
+    pub(super) fn keys(&self, dialect: Dialect) -> Keys<'a> {
+        let event = self.event;
+        if dialect == Dialect::OpenHands {
+            return Keys { event: openhands::event_name(event.name()), matched: openhands::payload::tool_name(event) };
+        }
+        let matched = match self.spec.matcher_field {
+            Some("file_path") => event.text("file_path").and_then(|path| Path::new(path).file_name()?.to_str()),
+            Some(field) => event.text(field),
+            None => None,
+        };
+        Keys { event: event.name(), matched }
+    }
+}
+
+/// What the hooks of one dialect are chosen by.
+#[derive(Clone, Copy)]
+pub(super) struct Keys<'a> {
+    pub event: &'a str,
+    /// What matchers are tried on.
+    pub matched: Option<&'a str>,
+}

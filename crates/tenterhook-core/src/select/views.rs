@@ -1,0 +1,108 @@
+//! The other calls that an event stands for, and that a hook may match in its place.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::Subject;
+use crate::config::hook::Hook;
+use crate::event::Event;
+use crate::os::environment::Environment;
+use crate::policy::patch::{self, FileChange};
+use crate::tools::implied::{self, ImpliedCall};
+use crate::verdict::Warning;
+
+#[derive(Default)]
+pub struct Views {
+    /// One call for each file of a patch.
+    files: Vec<Event>,
+    /// The plain calls that rules are tried on.
+    implied: Vec<Event>,
+    /// The same call, under each name that Claude Code could have for it.
+    renamed: Vec<Event>,
+    pub fault: Option<Fault>,
+}
+
+/// Why the input cannot be judged.
+#[derive(Clone)]
+pub enum Fault {
+    Patch(String),
+    Shape(String),
+}
+
+impl Fault {
+    pub fn warning(&self, event: &Event) -> Warning {
+        match self {
+            Self::Patch(cause) => Warning::new(
+                "unreadable-patch",
+                format!("the patch cannot be read, so hooks cannot judge its files: {cause}"),
+            ),
+            Self::Shape(cause) => {
+                let tool = event.tool_name().unwrap_or_default();
+                Warning::new("unknown-input", format!("hooks cannot judge this input of `{tool}`: {cause}"))
+            }
+        }
+    }
+}
+
+/// An event and its views, as hooks are run on them.
+pub struct Subjects<'a> {
+    pub whole: Subject<'a>,
+    pub(super) files: Vec<Subject<'a>>,
+    pub(super) renamed: Vec<Subject<'a>>,
+}
+
+impl Views {
+    pub fn of<'h>(event: &Event, hooks: impl Iterator<Item = &'h Arc<Hook>>) -> Self {
+        let mut views = Self::default();
+        let Some(tool_name) = event.tool_name() else { return views };
+        let input = event.tool_input();
+        if tool_name == "apply_patch" {
+            match patch::read(input.as_str().or(input["command"].as_str()).unwrap_or_default()) {
+                Ok(changes) => views.files = files(event, &changes),
+                Err(cause) => views.fault = Some(Fault::Patch(cause)),
+            }
+        } else if event.spec().gate {
+            match implied::calls(tool_name, input, event.tool_fields.as_deref()) {
+                Ok(calls) if calls.is_empty() => {}
+                Ok(calls) => views.implied = as_events(event, calls),
+                Err(cause) => views.fault = Some(Fault::Shape(cause)),
+            }
+        }
+        if let Some(name) = &event.unsure_name {
+            let patterns = hooks.flat_map(|hook| {
+                std::iter::once(hook.matcher.text.as_str()).chain(hook.condition.as_ref().map(|it| it.text.as_str()))
+            });
+            views.renamed = name.candidates(patterns).iter().map(|name| event.about(name, input.clone())).collect();
+        }
+        views
+    }
+
+    pub fn subjects<'a>(&'a self, event: &'a Event, environment: &'a Environment) -> Subjects<'a> {
+        let each = |events: &'a [Event]| events.iter().map(|event| Subject::new(event, environment)).collect();
+        let mut whole = Subject::new(event, environment);
+        whole.implied = each(&self.implied);
+        let files = self.files.iter().map(|file| Subject::part(file, environment)).collect();
+        Subjects { whole, files, renamed: each(&self.renamed) }
+    }
+}
+
+fn files(event: &Event, changes: &[FileChange]) -> Vec<Event> {
+    let bare = event.about("apply_patch", Value::Null);
+    let calls = changes.iter().flat_map(FileChange::as_calls);
+    calls.map(|(tool, input)| bare.about(tool, input).with_absolute_path()).collect()
+}
+
+fn as_events(event: &Event, calls: Vec<ImpliedCall>) -> Vec<Event> {
+    let bare = event.about("", Value::Null);
+    let as_event = |ImpliedCall { tool_name, input, directory }| {
+        let call = bare.about(tool_name, input);
+        match (directory, event.text("cwd")) {
+            (Some(directory), Some(cwd)) => call.with("cwd", Path::new(cwd).join(directory).to_string_lossy()),
+            (Some(directory), None) if Path::new(&directory).is_absolute() => call.with("cwd", directory),
+            _ => call,
+        }
+    };
+    calls.into_iter().map(as_event).collect()
+}

@@ -1,0 +1,70 @@
+//! The plain calls that any other call amounts to: a `Bash` for each command, a `Write` for each file that it changes.
+//! Rules are tried on those, so they need know no other tool.
+
+use std::collections::HashSet;
+
+use serde_json::{Value, json};
+
+use super::{Field, Role, claude_code, unknown};
+use crate::base::limits;
+
+/// In the input of an implied `Write`: the path goes away with all that it holds.
+pub const REMOVES: &str = "removes_tree";
+
+/// One text of an input, and what the tool does with it.
+pub(super) struct Use {
+    pub role: Role,
+    pub text: String,
+}
+
+pub struct ImpliedCall {
+    pub tool_name: &'static str,
+    pub input: Value,
+    /// The directory of a command, as the input names it.
+    pub directory: Option<String>,
+}
+
+/// `described` is what the sender's own row says of the tool. The error says why the input cannot be judged.
+pub fn calls(tool_name: &str, input: &Value, described: Option<&[Field]>) -> Result<Vec<ImpliedCall>, String> {
+    let builtin = claude_code::find(tool_name);
+    if let Some(fault) = builtin.and_then(|tool| tool.fault(input)) {
+        return Err(fault);
+    }
+    let uses = match described.or(builtin.map(|tool| tool.fields)) {
+        Some([]) => return Ok(Vec::new()),
+        Some(fields) => known_uses(fields, input)?,
+        None => unknown::uses(tool_name, input),
+    };
+    if uses.len() > limits::IMPLIED_CALLS {
+        return Err(format!("it names more than the limit of {} commands, paths and URLs", limits::IMPLIED_CALLS));
+    }
+    let directory = uses.iter().find(|it| it.role == Role::RunsIn).map(|it| &it.text);
+    let mut seen = HashSet::new();
+    let mut calls = Vec::new();
+    for Use { role, text } in uses.iter().filter(|it| !it.text.is_empty() && seen.insert((it.role, &it.text))) {
+        let (tool_name, input) = match role {
+            Role::Runs => ("Bash", json!({"command": text})),
+            Role::Reads => ("Read", json!({"file_path": text})),
+            Role::Writes => ("Write", json!({"file_path": text})),
+            Role::Removes => ("Write", json!({"file_path": text, REMOVES: true})),
+            Role::Fetches => ("WebFetch", json!({"url": text})),
+            Role::RunsIn => continue,
+        };
+        calls.push(ImpliedCall { tool_name, input, directory: directory.filter(|_| *role == Role::Runs).cloned() });
+    }
+    Ok(calls)
+}
+
+fn known_uses(fields: &[Field], input: &Value) -> Result<Vec<Use>, String> {
+    if !input.is_object() {
+        return Err("it is not an object".to_owned());
+    }
+    let mut uses = Vec::new();
+    for field in fields {
+        for value in field.values(input) {
+            let text = value.as_str().ok_or_else(|| format!("its `{}` is not text", field.key))?;
+            uses.push(Use { role: field.role, text: text.to_owned() });
+        }
+    }
+    Ok(uses)
+}
