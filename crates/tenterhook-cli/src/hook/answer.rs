@@ -35,7 +35,7 @@ pub trait Surroundings {
     async fn run(&self, engine: &Engine, event: &Event) -> Verdict;
     /// Changes the memory of the event's conversation. Where that cannot be kept, the error says why.
     fn update<T>(&mut self, event: &Event, change: impl FnOnce(&mut Memory) -> T) -> (T, Option<io::Error>);
-    /// Waits a moment if another entry is still judging a call of this conversation, and tells whether one was.
+    /// Waits a moment if another entry is still judging an event of this conversation, and tells whether one was.
     fn wait_for_another(&mut self) -> bool;
     fn log(&self, judged: Judged) -> Result<(), Warning>;
 }

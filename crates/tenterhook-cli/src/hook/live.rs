@@ -90,9 +90,7 @@ impl Surroundings for Live {
             if event.spec().boundary == Some(Boundary::SessionStarts) {
                 store.sweep();
             }
-            if event.spec().gate {
-                store.start_work();
-            }
+            store.start_work();
             store
         });
         store.update(change)

@@ -30,7 +30,7 @@ pub struct Store {
     last: Option<Written>,
     /// The lock was not to be had, and is not waited for again.
     is_stuck: bool,
-    /// The file that says that this process is judging a call.
+    /// The file that says that this process is judging an event.
     at_work: Option<File>,
 }
 
@@ -88,7 +88,7 @@ impl Store {
         Ok(())
     }
 
-    /// Says that this process is judging a call, until it ends or is killed. Every such process shares one lock.
+    /// Says that this process is judging an event, until it ends or is killed. Every such process shares one lock.
     pub fn start_work(&mut self) {
         self.at_work = self.work_file().filter(|file| share_within(file, LONGEST_WAIT));
     }

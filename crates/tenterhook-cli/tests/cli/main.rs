@@ -16,3 +16,5 @@ mod quirks;
 mod run;
 mod support;
 mod trust;
+mod two_entries;
+mod unknown;

@@ -1,0 +1,91 @@
+//! With two entries a call is judged once, and never by neither.
+
+use std::io::Write;
+use std::process::Child;
+
+use serde_json::{Value, json};
+
+use crate::support::agent::{command, replying, shell_call};
+use crate::support::{Stage, feed, files_in, spawn};
+
+fn guarded(handlers: Value) -> Stage {
+    let stage = Stage::new();
+    stage.hook_file("PreToolUse", handlers).succeeds(&["trust", "--yes"]);
+    stage
+}
+
+fn start(stage: &Stage, flags: &[&str], call: &Value) -> Child {
+    let mut child = spawn(&mut stage.command(&[&["hook", "--host", "claude-code"], flags].concat()));
+    child.stdin.take().unwrap().write_all(call.to_string().as_bytes()).unwrap();
+    child
+}
+
+/// A guard that notes each run. The first waits for the file `go`, and all refuse.
+const SLOW_AT_FIRST: &str = "echo run >> runs; \
+    if mkdir first 2>/dev/null; then for _ in $(seq 600); do [ -e go ] || [ ! -d first ] || sleep 0.05; done; fi; \
+    echo Refused. >&2; exit 2";
+
+fn wait_for_the_first_run(stage: &Stage) {
+    while !stage.path("first").exists() {
+        std::thread::sleep(std::time::Duration::from_millis(10));
+    }
+}
+
+fn denies(child: Child) -> bool {
+    String::from_utf8(child.wait_with_output().unwrap().stdout).unwrap().contains("Refused.")
+}
+
+#[test]
+fn the_second_entry_decides_if_the_first_is_killed() {
+    let stage = guarded(command(SLOW_AT_FIRST));
+    let call = shell_call(&stage, "claude-code", "ls");
+    let mut first = start(&stage, &[], &call);
+    wait_for_the_first_run(&stage);
+    let second = start(&stage, &["--user"], &call);
+    first.kill().unwrap();
+    first.wait().unwrap();
+    assert!(denies(second));
+    assert_eq!(stage.write("go", "").read("runs"), "run\nrun\n");
+}
+
+#[test]
+fn the_second_entry_repeats_the_ruling_of_a_first_that_is_still_at_work() {
+    let stage = guarded(command(SLOW_AT_FIRST));
+    let call = shell_call(&stage, "claude-code", "ls");
+    let first = start(&stage, &[], &call);
+    wait_for_the_first_run(&stage);
+    let second = start(&stage, &["--user"], &call);
+    stage.write("go", "");
+    assert!(denies(second) && denies(first));
+    assert_eq!(stage.read("runs"), "run\n");
+}
+
+#[test]
+fn two_equal_calls_each_get_the_verdict_in_whatever_order_they_reach_the_entries() {
+    let rewriter = replying("PreToolUse", json!({"updatedInput": {"command": "ls -l"}}));
+    for (handlers, expected) in [(command("echo Refused. >&2; exit 2"), "Refused."), (rewriter, "ls -l")] {
+        let stage = guarded(handlers);
+        let call = shell_call(&stage, "gemini", "ls").to_string();
+        for flags in [&[][..], &["--user"], &["--user"], &[]] {
+            let done = feed(&mut stage.command(&[&["hook", "--host", "gemini"], flags].concat()), &call);
+            assert!(done.stdout.contains(expected), "{}", done.stdout);
+        }
+    }
+}
+
+#[test]
+fn a_held_session_lock_costs_no_verdict() {
+    let stage = guarded(json!([{"type": "rule", "commands": ["sudo"], "decision": "deny", "reason": "No sudo."}]));
+    let send = |line: &str| stage.hook("claude-code", &shell_call(&stage, "claude-code", line));
+    send("pwd");
+    let files = files_in(&stage.path("~/.local/state/tenterhook/sessions"));
+    let held: Vec<_> = files.iter().map(|file| std::fs::File::open(file).unwrap()).collect();
+    held.iter().for_each(|file| file.lock().unwrap());
+    let harmless = send("ls");
+    assert!(
+        harmless.denial("claude-code").is_none() && harmless.stdout.contains("holds its lock"),
+        "{}",
+        harmless.stdout
+    );
+    send("sudo ls").denies_with("claude-code", &["No sudo."]);
+}
