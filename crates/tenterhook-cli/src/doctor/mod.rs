@@ -9,7 +9,7 @@ use tenterhook::Environment;
 use tenterhook_core::config::HookSet;
 use tenterhook_core::event::table;
 
-use crate::agents::profile::entry::{Effect, Obstacle};
+use crate::agents::profile::entry::{Effect, Level, Obstacle};
 use crate::agents::{self, Agent};
 use crate::entry::health::{self, Installed};
 use crate::project;
@@ -134,7 +134,8 @@ fn examine_agent(
             findings.notes.push(format!("{} has no {event} event, so those hooks do not run there", agent.title));
         }
     } else if found {
-        findings.problems.push(format!("there is no entry; run `tenterhook install --host {}`", agent.name));
+        let level = Level::from_user_flag(!agent.entry.has_project_level).flag();
+        findings.problems.push(format!("there is no entry; run `tenterhook install --host {}{level}`", agent.name));
     }
     AgentReport { host: agent.name, title: agent.title, found, entries, guarded, findings }
 }

@@ -1,4 +1,4 @@
-//! Puts the entry into an agent's file and takes it out again, keeping every other key, comment and line ending.
+//! Puts the entry into an agent's JSON file and takes it out again, keeping every other key, comment and line ending.
 
 use std::path::PathBuf;
 

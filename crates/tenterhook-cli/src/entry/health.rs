@@ -9,7 +9,8 @@ use tenterhook_core::os::files;
 use tenterhook_core::trust::hook_file::{HookFile, Standing};
 use tenterhook_core::trust::in_force;
 
-use super::{Place, edit};
+use super::Place;
+use super::file::{parse, with_entry};
 use crate::agents::Agent;
 use crate::agents::profile::entry::{Effect, EntryFile, Level, Obstacle};
 use crate::agents::profile::settings;
@@ -68,7 +69,7 @@ pub fn examine(place: &Place, environment: &Environment, hooks: &HookSet) -> Opt
         obstacles.push(Obstacle::problem(format!("{} does not load this file: {cause}", agent.title)));
     }
     let groups = place.groups(&shlex::try_quote(&program).unwrap_or_default(), hooks);
-    match edit::with_entry(&text, &agent.entry, &groups) {
+    match with_entry(&text, &agent.entry, &groups) {
         Ok(renewed) if renewed == text => {}
         Ok(_) => obstacles.push(Obstacle::problem(format!("the entry is incomplete or out of date; run `{install}`"))),
         Err(error) => obstacles.push(Obstacle::problem(format!("{label}: {error}"))),
@@ -89,7 +90,7 @@ pub fn examine(place: &Place, environment: &Environment, hooks: &HookSet) -> Opt
 /// The file's text and value, if it is there.
 fn read(place: &Place) -> anyhow::Result<Option<(String, Value)>> {
     let Some(text) = files::read(&place.path)? else { return Ok(None) };
-    let root = settings::parse(&text)?;
+    let root = parse(&text, &place.agent.entry)?;
     Ok(Some((text, root)))
 }
 

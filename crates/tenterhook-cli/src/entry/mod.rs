@@ -1,7 +1,10 @@
 //! The entry: the hook in an agent's own file that starts `tenterhook hook`.
 
-pub mod edit;
+mod edit;
+pub mod file;
 pub mod health;
+mod plugin;
+mod toml;
 
 use std::path::PathBuf;
 
@@ -14,7 +17,7 @@ use tenterhook_core::event::table;
 
 use crate::agents::Agent;
 use crate::agents::profile::AgentEvent;
-use crate::agents::profile::entry::Level;
+use crate::agents::profile::entry::{FileKind, Level};
 
 /// A hook may take 600 s unless it says otherwise, and tenterhook needs a little more to answer.
 const TIMEOUT: u64 = 610;
@@ -67,8 +70,11 @@ impl Place {
     fn handler(&self, program: &str, event: AgentEvent) -> Value {
         let (agent, spec) = (self.agent, table::spec(event.canonical));
         let seconds = event.entry_timeout.unwrap_or(if spec.ends_the_session() { TIMEOUT_AT_THE_END } else { TIMEOUT });
-        let fallback = if spec.gate {
-            format!(" || echo '{}'", self.last_resort(spec.name))
+        let is_plugin = matches!(agent.entry.kind, FileKind::Plugin(_));
+        let fallback = if spec.gate && !is_plugin {
+            let mut verdict = Verdict::proceed(&Event::new(spec.name));
+            verdict.refuse(self.last_resort());
+            format!(" || echo '{}'", agent.reply_to(&verdict).stdout)
         } else {
             agent.entry.fallback_elsewhere.to_owned()
         };
@@ -79,11 +85,14 @@ impl Place {
         if spec.gate && agent.entry.takes_on_failure {
             handler["onFailure"] = "block".into();
         }
+        if spec.gate && is_plugin {
+            handler["lastResort"] = self.last_resort().into();
+        }
         handler
     }
 
-    /// The denial that the shell prints when tenterhook is missing or has crashed. It holds no `'` and no `\`.
-    fn last_resort(&self, event: &str) -> String {
+    /// Why a call is refused when tenterhook is missing or has crashed. It holds no `'` and no `\`.
+    fn last_resort(&self) -> String {
         let (file, again) = match self.level {
             Level::User => (
                 format!("the user-level {}", self.agent.entry.user_file),
@@ -91,13 +100,11 @@ impl Place {
             ),
             Level::Project => (self.agent.entry.project_file.to_owned(), ""),
         };
-        let mut verdict = Verdict::proceed(&Event::new(event));
-        verdict.refuse(format!(
+        format!(
             "tenterhook is missing or has crashed, so this call could not be checked. The user can mend that with \
              {again}cargo install --path crates/tenterhook-cli in a clone of tenterhook, get past a crash with \
              tenterhook pause, or remove its entry from {file}."
-        ));
-        self.agent.reply_to(&verdict).stdout
+        )
     }
 
     /// How the entry starts tenterhook. A project's is shared with others, so it can only rely on `PATH`; the user's

@@ -1,16 +1,15 @@
 //! `tenterhook install` and `uninstall`: make `hook` each agent's entry, and take it out again.
 
 use std::io::Write;
-use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::Context;
 use tenterhook::Environment;
 use tenterhook_core::base::limits;
 
-use crate::agents::profile::entry::Level;
+use crate::agents::profile::entry::{FileKind, Level};
 use crate::agents::{self, Agent};
-use crate::entry::{Group, Place, edit, health};
+use crate::entry::{Group, Place, file, health};
 use crate::project;
 use crate::trust::review::{self, Review};
 use crate::ui::terminal::{BAD, CAUTION, FAINT, visible};
@@ -64,6 +63,17 @@ pub fn install(args: Args) -> anyhow::Result<ExitCode> {
 
     let (out, hooks) = (&mut anstream::stdout().lock(), in_force::present_hooks(&environment));
     let mut status = ExitCode::SUCCESS;
+    for agent in agents.iter().filter(|agent| !args.user && !agent.entry.has_project_level) {
+        let cure = format!("tenterhook install --host {} --user", agent.name);
+        writeln!(
+            out,
+            "{}: {CAUTION}not installed{CAUTION:#}, as it reads no hooks from a project; run `{cure}`",
+            agent.title
+        )?;
+        if args.agents.contains(agent) {
+            status = ExitCode::FAILURE;
+        }
+    }
     for place in &places {
         if !update_entry(out, place, &place.groups(&place.program(&environment)?, &hooks), args.mode(), &environment)? {
             status = ExitCode::FAILURE;
@@ -110,7 +120,8 @@ fn places(args: &Args, agents: &[&'static Agent], environment: &Environment) -> 
     if !args.user {
         project::enter_project(environment)?;
     }
-    agents.iter().map(|agent| Place::new(agent, Level::from_user_flag(args.user), environment)).collect()
+    let with_this_level = agents.iter().filter(|agent| args.user || agent.entry.has_project_level);
+    with_this_level.map(|agent| Place::new(agent, Level::from_user_flag(args.user), environment)).collect()
 }
 
 /// Makes these groups the entry in one file, says what became of it, and tells whether that went well.
@@ -157,23 +168,30 @@ fn rewrite(place: &Place, groups: &[Group], mode: Mode) -> anyhow::Result<bool> 
         // Not decoded leniently, since writing that back would change bytes that are not ours.
         _ => std::fs::read_to_string(&place.path)?,
     };
-    let new = edit::with_entry(&old, &place.agent.entry, groups)?;
+    let new = file::with_entry(&old, &place.agent.entry, groups)?;
     if new != old && mode == Mode::Write {
-        write(&place.path, &new)?;
+        write(place, &new)?;
     }
     Ok(new != old)
 }
 
 /// Replaces the file, or removes it if nothing is left in it.
-fn write(path: &Path, text: &str) -> std::io::Result<()> {
+fn write(place: &Place, text: &str) -> std::io::Result<()> {
+    let (path, format) = (&place.path, &place.agent.entry);
     if !text.is_empty() {
         return state::replace(path, text);
     }
-    if path.is_symlink() {
-        return state::replace(path, "{}\n");
+    match format.kind {
+        FileKind::Json if path.is_symlink() => return state::replace(path, "{}\n"),
+        FileKind::Toml if path.is_symlink() => return state::replace(path, ""),
+        _ => {}
     }
     std::fs::remove_file(path)?;
-    if let Some(folder) = path.parent() {
+    let own_folders = match place.level {
+        Level::Project => format.project_file.matches('/').count(),
+        Level::User => format.user_file.matches('/').count() + 1,
+    };
+    for folder in path.ancestors().skip(1).take(own_folders) {
         // This only succeeds if the folder is empty, and then it would make the agent seem to be in use.
         let _ = std::fs::remove_dir(folder);
     }

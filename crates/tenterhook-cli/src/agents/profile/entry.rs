@@ -37,6 +37,9 @@ pub struct EntryFormat {
     /// The file for the entry, in a project and in the agent's `user_dir`.
     pub project_file: &'static str,
     pub user_file: &'static str,
+    /// False if it takes hooks only from the user's file.
+    pub has_project_level: bool,
+    pub kind: FileKind,
     /// What a new file holds before the entry is added.
     pub empty_file: &'static str,
     pub layout: Layout,
@@ -60,6 +63,8 @@ impl EntryFormat {
         Self {
             project_file,
             user_file,
+            has_project_level: true,
+            kind: FileKind::Json,
             empty_file: "{\n}\n",
             layout: Layout::UnderHooks,
             takes_on_failure: false,
@@ -70,6 +75,16 @@ impl EntryFormat {
             obstacles: |_, _| Vec::new(),
         }
     }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum FileKind {
+    /// The agent's settings, in one of the [`Layout`]s.
+    Json,
+    /// The agent's settings, with a `[[hooks]]` table for each handler.
+    Toml,
+    /// A JavaScript module of tenterhook's own. This is the part of it that is written for the agent.
+    Plugin(&'static str),
 }
 
 /// Where the events stand in the file.
@@ -139,11 +154,11 @@ impl Obstacle {
 }
 
 impl Agent {
-    /// None for the user's level where there is no home.
+    /// None for the user's level where there is no home, and for a level that the agent does not have.
     pub fn entry_file(&self, level: Level, environment: &Environment) -> Option<PathBuf> {
         match level {
             Level::User => Some(self.user_dir(environment)?.join(self.entry.user_file)),
-            Level::Project => Some(environment.project().join(self.entry.project_file)),
+            Level::Project => self.entry.has_project_level.then(|| environment.project().join(self.entry.project_file)),
         }
     }
 }
