@@ -1,5 +1,7 @@
 //! The registry of agents. All that is known about one is in its folder, as an [`Agent`]; other code asks here.
 
+#[cfg(test)]
+mod census_tests;
 mod claude_code;
 mod codex;
 mod copilot;

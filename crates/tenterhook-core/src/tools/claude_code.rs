@@ -57,9 +57,16 @@ pub static TOOLS: &[Builtin] = &[
     touching_nothing("AskUserQuestion"),
     touching_nothing("EnterPlanMode"),
     touching_nothing("ExitPlanMode"),
+    touching_nothing("DeferredToolPlaceholder"),
+    touching_nothing("ListAgents"),
+    touching_nothing("ReportFindings"),
+    touching_nothing("ScheduleWakeup"),
+    touching_nothing("ToolSearch"),
+    touching("Workflow", WORKFLOW),
 ];
 
 const MONITOR: &[Field] = &[Field::new("ws.url", Role::Fetches)];
+const WORKFLOW: &[Field] = &[Field::new("scriptPath", Role::Reads)];
 
 pub fn find(name: &str) -> Option<&'static Builtin> {
     TOOLS.iter().find(|tool| tool.name == name)
@@ -70,6 +77,12 @@ pub fn also_known_as(name: &str) -> Option<&'static str> {
 }
 
 impl Builtin {
+    /// Whether rules have anything to judge in its calls.
+    pub fn touches(&self) -> bool {
+        let Keys { required, optional } = self.keys;
+        required.is_some() || !optional.is_empty() || !self.fields.is_empty() || self.name == "apply_patch"
+    }
+
     /// What is wrong with the shape of an input, if rules could not read it.
     pub fn fault(&self, input: &Value) -> Option<String> {
         let Keys { required, optional } = self.keys;
