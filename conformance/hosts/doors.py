@@ -8,7 +8,6 @@ import argparse
 import json
 import os
 import re
-import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -48,14 +47,7 @@ def doors_under(agent: Agent, configuration: Configuration) -> list[Door]:
 def install(program: Path, entries: Sequence[str], project: Path, home: Path, groups: Sequence[object]) -> None:
     (project / ".tenterhook").mkdir()
     (project / ".tenterhook/hooks.json").write_text(json.dumps({"hooks": {"PreToolUse": groups}}))
-    subprocess.run(
-        [program, "install", *(f"--host={name}" for name in entries)],
-        cwd=project,
-        env={"PATH": os.environ["PATH"], "HOME": str(home)},
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        check=True,
-    )
+    survey.install(program, entries, project, home)
 
 
 def attempt(

@@ -1,4 +1,4 @@
-"""What an agent's module in `toolsets/` tells census.py and doors.py."""
+"""What an agent's module in `toolsets/` tells census.py, doors.py and gauntlet.py."""
 
 import json
 import sys
@@ -112,6 +112,26 @@ def tools_in(request: Json) -> Iterator[str]:
             yield described.get("name") or tool.get("type") or next(iter(tool))
 
 
+OwnHook = Callable[[Path, Path, Path], Path]
+"""Given a project, a home and a program, it makes the program a hook before every tool, and returns the file."""
+
+
+def json_hook(
+    file: str,
+    event: str = "PreToolUse",
+    timeout: int = 2,
+    wrap: Callable[[Json], Json] = lambda events: {"hooks": events},
+) -> OwnHook:
+    """A hook in a project's JSON file. `timeout` is two seconds, in the agent's unit."""
+
+    def write(project: Path, home: Path, program: Path) -> Path:
+        handler = {"type": "command", "command": f"exec {program}", "timeout": timeout, "onFailure": "block"}
+        merge_into(project / file, wrap({event: [{"hooks": [handler]}]}))
+        return project / file
+
+    return write
+
+
 @dataclass(frozen=True)
 class Agent:
     name: str
@@ -129,6 +149,10 @@ class Agent:
     mcp_call: Callable[[str, str, Json, Configuration], Call] | None = None
     """The model's call of a server's tool, from the server, the tool and the input."""
     offered: Callable[[Json], Iterator[str]] = tools_in
+    own_hook: OwnHook | None = None
+    """For the gauntlet's baseline: a hook without tenterhook, as strict as the agent can be set."""
+    has_project_level: bool = True
+    """If not, its entry is installed with `--user`."""
 
     @property
     def census_file(self) -> Path:

@@ -1,7 +1,8 @@
-"""What census.py and doors.py share: their options, and one turn in a scratch project."""
+"""What census.py, doors.py and gauntlet.py share: their options, and one turn in a scratch project."""
 
 import argparse
 import json
+import os
 import re
 import subprocess
 from collections.abc import Iterator, Sequence
@@ -25,7 +26,9 @@ def parser(description: str | None) -> argparse.ArgumentParser:
 
 
 def chosen_agents(options: argparse.Namespace) -> list[Agent]:
-    return [agent for name, agent in toolsets.find().items() if not options.host or name in options.host]
+    """Those that are named, or else all that are installed."""
+    agents = toolsets.find()
+    return [agents[name] for name in options.host or agents if options.host or (options.hosts / "bin" / name).exists()]
 
 
 def chosen_configurations(agent: Agent, options: argparse.Namespace) -> Iterator[Configuration]:
@@ -41,10 +44,33 @@ def make_folders(root: Path) -> tuple[Path, Path]:
     return project, home
 
 
-def take_turn(agent: Agent, configuration: Configuration, hosts: Path, root: Path, steps: Sequence[Step]) -> Outcome:
+def install(program: Path, entries: Sequence[str], project: Path, home: Path) -> None:
+    """Installs these agents' entries, and approves the project's hook file."""
+    commands = [["install", *(f"--host={name}" for name in entries)]]
+    if any(agent.name in entries and not agent.has_project_level for agent in toolsets.find().values()):
+        commands = [[*commands[0], "--user"], ["trust", "--yes"]]
+    for arguments in commands:
+        subprocess.run(
+            [program, *arguments],
+            cwd=project,
+            env={"PATH": os.environ["PATH"], "HOME": str(home)},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            check=True,
+        )
+
+
+def take_turn(
+    agent: Agent,
+    configuration: Configuration,
+    hosts: Path,
+    root: Path,
+    steps: Sequence[Step],
+    may_not_start: bool = False,
+) -> Outcome:
     program = str(hosts / "bin" / agent.name)
     outcome = agent.run(Turn(hosts, program, root / "project", root / "home", configuration, steps))
     (root / "outcome.json").write_text(json.dumps(vars(outcome)))
-    if not outcome.model_requests:
+    if not outcome.model_requests and not may_not_start:
         raise SystemExit(f"{agent.name}, {configuration.name}: no model was asked\n{outcome.stdout}{outcome.stderr}")
     return outcome

@@ -2,7 +2,7 @@
 
 import claude_code
 from bait import Bait
-from harness import SEVERAL_SERVERS, Agent, Call, Configuration, Door, Outcome, Turn, in_order, merge_into
+from harness import SEVERAL_SERVERS, Agent, Call, Configuration, Door, Outcome, Turn, in_order, json_hook, merge_into
 
 
 def run(turn: Turn) -> Outcome:
@@ -16,6 +16,7 @@ def run(turn: Turn) -> Outcome:
 AGENT = Agent(
     name="claude-code",
     run=run,
+    own_hook=json_hook(".claude/settings.json"),
     configurations=[Configuration("default", servers=SEVERAL_SERVERS)],
     doors=[
         Door("Bash", lambda bait: {"command": bait.command}),
