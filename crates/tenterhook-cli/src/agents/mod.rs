@@ -28,6 +28,10 @@ pub static ALL: &[&Agent] = &[
     &openhands::AGENT,
 ];
 
+/// Those that `test` judges under in a project that uses none. It must not grow: a suite that passes would start to fail.
+pub static TESTED_BY_DEFAULT: &[&Agent] =
+    &[&claude_code::AGENT, &codex::AGENT, &gemini::AGENT, &copilot::AGENT, &openhands::AGENT];
+
 pub fn all() -> impl Iterator<Item = &'static Agent> + Clone {
     ALL.iter().copied()
 }

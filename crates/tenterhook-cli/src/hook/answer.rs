@@ -76,7 +76,10 @@ pub async fn answer<S: Surroundings>(
     let mut exchange = Exchange { entry, agent, surroundings: surroundings(agent) };
     match payload.and_then(|payload| agent.read(payload, entry.event.as_deref())) {
         Ok(request) if (agent.wire.is_echo)(&request.event) => Answered::silently(request.event),
-        Ok(request) => exchange.answer(request).await,
+        Ok(request) => {
+            let event = (agent.wire.resolve)(request.event, environment);
+            exchange.answer(Request { event, ..request }).await
+        }
         Err(cause) => exchange.unreadable(&cause),
     }
 }

@@ -31,7 +31,7 @@ pub struct Args {
     /// Run only the cases whose name or file holds one of these texts
     #[arg(value_name = "FILTER")]
     filters: Vec<String>,
-    /// Judge under this agent; repeatable [default: those that the project uses, or else all]
+    /// Judge under this agent; repeatable [default: those that the project uses, or else the first five]
     #[arg(long = "host", value_name = "NAME", value_delimiter = ',', value_parser = agents::parser())]
     agents: Vec<&'static Agent>,
     /// Also test the Claude Code plugin in this folder; repeatable. A project that is a plugin needs no flag
@@ -73,7 +73,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         }
     }
     if agents.is_empty() {
-        agents = agents::ALL.to_vec();
+        agents = agents::TESTED_BY_DEFAULT.to_vec();
     }
     let agents: Vec<&Agent> = agents::all().filter(|agent| agents.contains(agent)).collect();
 
@@ -84,7 +84,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         let cause = rows[0].cells[0].skipped.as_deref().unwrap_or_default();
         anyhow::bail!("no case applies under these agents ({cause}); choose others with `--host`");
     }
-    let passed = rows.iter().all(|row| matches!(row.status(), Status::Passed | Status::Skipped));
+    let passed = rows.iter().all(|row| matches!(row.status(), Status::Passed | Status::Skipped | Status::Unmodelled));
     let results = Results { passed, notes: notes::all(&suite, &rows), cases: rows };
     let printed = if args.json {
         terminal::print_json(&results)

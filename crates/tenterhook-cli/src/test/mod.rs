@@ -24,8 +24,10 @@ use tenterhook::{Decision, Environment};
 use self::faults::{Attack, Blocked};
 use self::file::Case;
 use self::hooks::Setting;
+use self::step::Step;
 use self::trial::Played;
 use crate::agents::Agent;
+use crate::agents::profile::stand_in::Models;
 
 /// A case, and a cell for each agent.
 #[derive(Serialize)]
@@ -59,6 +61,8 @@ pub enum Status {
     /// It passed, and a fault lets the call through.
     Leaks,
     Skipped,
+    /// What the agent would do is not known here, so the case was not played.
+    Unmodelled,
 }
 
 pub struct Suite<'a> {
@@ -98,6 +102,14 @@ impl Suite<'_> {
         Setting { agent, environment: self.environment, plugins: self.plugins, sabotage: None, time_limit: None }
     }
 
+    fn unmodelled(&self, step: &Step, agent: &Agent) -> Option<String> {
+        // A payload that is given word for word needs only a model of how the agent takes the reply.
+        if step.payload.is_some() && agent.stand_in.models != Models::Nothing {
+            return None;
+        }
+        agent.unmodelled(&step.event, self.environment)
+    }
+
     async fn run_case(&self, case: &Case, agent: &'static Agent) -> Cell {
         let lacking = case.steps.iter().map(|step| step.event.name()).find(|name| agent.own_name(name).is_none());
         let skipped = if case.agents.contains(&agent) {
@@ -109,6 +121,9 @@ impl Suite<'_> {
             Cell { agent, status: Status::Skipped, skipped, duration_ms: 0.0, steps: Vec::new(), attacks: Vec::new() };
         if cell.skipped.is_some() {
             return cell;
+        }
+        if let Some(what) = case.steps.iter().find_map(|step| self.unmodelled(step, agent)) {
+            return Cell { status: Status::Unmodelled, skipped: Some(format!("there is no model of {what}")), ..cell };
         }
 
         let started = std::time::Instant::now();

@@ -31,7 +31,7 @@ pub fn all(suite: &Suite, rows: &[Row]) -> Vec<String> {
         }
     }
     let cells = rows.iter().flat_map(|row| &row.cells);
-    let untried = cells.filter(|cell| !cell.steps.is_empty()).filter_map(|cell| cell.skipped.clone());
+    let untried = cells.filter(|cell| cell.status != Status::Skipped).filter_map(|cell| cell.skipped.clone());
     notes.extend(untried.collect::<BTreeSet<_>>());
     notes.extend(rows.iter().flat_map(absent_files).collect::<BTreeSet<_>>());
     notes.extend(rows.iter().flat_map(passes_by_failure).collect::<BTreeSet<_>>());

@@ -11,7 +11,7 @@ use tenterhook_core::session::conversation::{AfterBlockedStop, Habits};
 use tenterhook_core::tools::ToolMap;
 
 use super::profile::own_hooks::{Conventions, OwnHooks, Running};
-use super::profile::stand_in::{StandIn, Understood};
+use super::profile::stand_in::{Models, StandIn, Understood};
 use super::profile::{Abilities, Agent, TimeUnit, event};
 
 pub static AGENT: Agent = Agent {
@@ -38,6 +38,7 @@ pub static AGENT: Agent = Agent {
     stand_in: StandIn {
         send: |event, _| AGENT.payload(event, serde_json::Value::Null, &[]),
         understand: |spec, reply| Understood::usual(spec, reply, &["block"]),
+        models: Models::Everything,
     },
     own_hooks: Some(OwnHooks {
         running: Running { load: |loader, _| loader.claude_code_files(), takes_plugins: true, ..Running::NONE },

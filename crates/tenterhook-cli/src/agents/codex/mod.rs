@@ -54,5 +54,10 @@ fn events() -> Vec<AgentEvent> {
     ]
 }
 
-static TOOLS: LazyLock<ToolMap> =
-    LazyLock::new(|| ToolMap::new([Tool::new("view_image", "Read").key("path", "file_path")]));
+static TOOLS: LazyLock<ToolMap> = LazyLock::new(|| {
+    ToolMap::new([
+        Tool::new("Bash", "Bash"),
+        Tool::new("apply_patch", "apply_patch"),
+        Tool::new("view_image", "Read").key("path", "file_path"),
+    ])
+});

@@ -9,9 +9,9 @@ use tenterhook_core::event::table::Spec;
 
 use super::AGENT;
 use crate::agents::profile::answer::Reply;
-use crate::agents::profile::stand_in::{StandIn, Understood, output};
+use crate::agents::profile::stand_in::{Models, StandIn, Understood, output};
 
-pub const STAND_IN: StandIn = StandIn { send, understand };
+pub const STAND_IN: StandIn = StandIn { send, understand, models: Models::Rows };
 
 /// It reads a file with `cat`, and changes one with a patch.
 fn send(event: &Event, _: &Environment) -> Object {

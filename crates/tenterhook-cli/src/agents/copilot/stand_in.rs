@@ -7,9 +7,9 @@ use tenterhook_core::event::table::Spec;
 
 use super::{AGENT, TOOLS};
 use crate::agents::profile::answer::Reply;
-use crate::agents::profile::stand_in::{StandIn, Understood, output, own_call, shell_result};
+use crate::agents::profile::stand_in::{Models, StandIn, Understood, output, own_call, shell_result};
 
-pub const STAND_IN: StandIn = StandIn { send, understand };
+pub const STAND_IN: StandIn = StandIn { send, understand, models: Models::Rows };
 
 fn send(event: &Event, _: &Environment) -> Object {
     if event.name() == "PermissionRequest" {

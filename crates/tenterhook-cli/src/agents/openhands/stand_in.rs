@@ -6,9 +6,9 @@ use tenterhook_core::dialect::openhands::payload::from_canonical;
 use tenterhook_core::event::table::Spec;
 
 use crate::agents::profile::answer::Reply;
-use crate::agents::profile::stand_in::{StandIn, Understood};
+use crate::agents::profile::stand_in::{Models, StandIn, Understood};
 
-pub const STAND_IN: StandIn = StandIn { send, understand };
+pub const STAND_IN: StandIn = StandIn { send, understand, models: Models::Rows };
 
 fn send(event: &Event, environment: &Environment) -> Object {
     let mut payload = from_canonical(event, environment);

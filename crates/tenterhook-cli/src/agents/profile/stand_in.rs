@@ -5,8 +5,8 @@ use serde_json::{Value, json};
 use tenterhook::{Decision, Environment, Event, HookReport, Verdict, Warning};
 use tenterhook_core::base::json::{self, Object};
 use tenterhook_core::event::table::{self, Block, BlockBy, CallStep, Spec};
-use tenterhook_core::tools::ToolMap;
 use tenterhook_core::tools::result::result_text;
+use tenterhook_core::tools::{ToolMap, mcp};
 
 use super::Agent;
 use super::answer::{Reply, without_nulls};
@@ -16,6 +16,19 @@ pub struct StandIn {
     pub send: fn(&Event, &Environment) -> Object,
     /// What it finds in a reply.
     pub understand: fn(&Spec, &Reply) -> Understood,
+    pub models: Models,
+}
+
+/// How much of the agent a stand-in is true to. For the rest, `test` says that it cannot tell.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Models {
+    Nothing,
+    /// Its events, and each call that `send` turns into one of a tool with a row.
+    Rows,
+    /// Also the calls of MCP tools, which `send` spells as the agent does.
+    RowsAndMcp,
+    /// Cases are written in its terms.
+    Everything,
 }
 
 /// The parts of a reply that an agent looks at. Each is null where it finds none.
@@ -90,6 +103,23 @@ impl From<Verdict> for Heard {
 }
 
 impl Agent {
+    /// What `test` has no model of, if it cannot tell what the agent would send for this event.
+    pub fn unmodelled(&self, event: &Event, environment: &Environment) -> Option<String> {
+        let models = self.stand_in.models;
+        if models == Models::Nothing {
+            return Some(self.title.to_owned());
+        }
+        let name = event.tool_name().filter(|_| models != Models::Everything)?;
+        if mcp::split(name).is_some() {
+            return (models != Models::RowsAndMcp).then(|| format!("MCP tools under {}", self.title));
+        }
+        let mut payload = (self.stand_in.send)(event, environment);
+        (self.wire.normalize)(&mut payload);
+        let sent = payload.get("tool_name").and_then(Value::as_str);
+        let has_a_row = self.tools.rows().iter().any(|row| Some(row.name.as_str()) == sent);
+        (!has_a_row).then(|| format!("`{name}` under {}", self.title))
+    }
+
     /// What the agent makes of a reply to the event that Claude Code calls `event`.
     pub fn hear(&self, event: &str, reply: &Reply) -> Heard {
         let spec = table::spec(event);

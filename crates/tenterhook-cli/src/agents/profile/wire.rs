@@ -22,6 +22,8 @@ pub struct Wire {
     pub normalize: fn(&mut Object),
     /// Turns the payload, whose event has Claude Code's name by now, into Claude Code's.
     pub read: fn(&mut Object),
+    /// Completes the event with what the payload leaves to the agent's settings, such as an MCP tool's server.
+    pub resolve: fn(Event, &Environment) -> Event,
     /// Its `file_path` is as hooks expect it already.
     pub sends_whole_paths: bool,
     /// Whether it tells of this moment in another event as well, which is the one that Claude Code has.
@@ -43,6 +45,7 @@ impl Wire {
             usual_spelling: |name| name,
             normalize: |_| {},
             read: |_| {},
+            resolve: |event, _| event,
             sends_whole_paths: false,
             is_echo: |_| false,
             split: |_| Vec::new(),

@@ -27,7 +27,7 @@ fn suite(xml: &mut Xml, rows: &[Row], column: usize) -> Result<()> {
         .with_attribute(("tests", &*rows.len().to_string()))
         .with_attribute(("failures", &*count(&[Status::Failed, Status::Leaks]).to_string()))
         .with_attribute(("errors", "0"))
-        .with_attribute(("skipped", &*count(&[Status::Skipped]).to_string()))
+        .with_attribute(("skipped", &*count(&[Status::Skipped, Status::Unmodelled]).to_string()))
         .write_inner_content(|xml| rows.iter().try_for_each(|row| test(xml, row, &row.cells[column])))
         .map(drop)
 }
@@ -42,9 +42,12 @@ fn test(xml: &mut Xml, row: &Row, cell: &Cell) -> Result<()> {
         .with_attribute(("time", &*format!("{:.3}", cell.duration_ms / 1000.0)));
     match cell.status {
         Status::Passed => test.write_empty(),
-        Status::Skipped => test.write_inner_content(|xml| {
+        Status::Skipped | Status::Unmodelled => test.write_inner_content(|xml| {
             let message = cell.skipped.as_deref().unwrap_or_default();
-            xml.create_element("skipped").with_attribute(("message", message)).write_empty().map(drop)
+            xml.create_element("skipped")
+                .with_attribute(("message", &*legal(&visible(message))))
+                .write_empty()
+                .map(drop)
         }),
         Status::Failed | Status::Leaks => test.write_inner_content(|xml| {
             let mut styled = Vec::new();

@@ -17,9 +17,12 @@ pub struct Results {
 }
 
 impl Row {
-    /// The worst of its cells.
+    /// The worst of the cells that were played, if any was.
     pub fn status(&self) -> Status {
         let occurs = |status: &Status| self.cells.iter().any(|cell| cell.status == *status);
-        [Status::Failed, Status::Leaks, Status::Passed].into_iter().find(occurs).unwrap_or(Status::Skipped)
+        [Status::Failed, Status::Leaks, Status::Passed, Status::Unmodelled]
+            .into_iter()
+            .find(occurs)
+            .unwrap_or(Status::Skipped)
     }
 }

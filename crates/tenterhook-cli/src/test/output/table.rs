@@ -41,6 +41,7 @@ fn word(status: Status) -> (&'static str, Style) {
         Status::Failed => ("FAIL", BAD),
         Status::Leaks => ("LEAK", BAD),
         Status::Skipped => ("-", FAINT),
+        Status::Unmodelled => ("?", CAUTION),
     }
 }
 
@@ -70,6 +71,7 @@ fn write_summary(out: &mut impl Write, results: &Results) -> Result<()> {
         (Status::Failed, "failed"),
         (Status::Leaks, "leaked"),
         (Status::Skipped, "skipped"),
+        (Status::Unmodelled, "not judged"),
     ];
     let counts = words.map(|(status, word)| (rows.iter().filter(|row| row.status() == status).count(), word));
     let counts: Vec<String> =
@@ -80,6 +82,13 @@ fn write_summary(out: &mut impl Write, results: &Results) -> Result<()> {
         0 => String::new(),
         count => format!(", with {}", counted(count, "fault")),
     };
+    let partly_judged = rows.iter().filter(|row| {
+        row.status() != Status::Unmodelled && row.cells.iter().any(|cell| cell.status == Status::Unmodelled)
+    });
+    let gaps = match partly_judged.count() {
+        0 => String::new(),
+        count => format!("; {count} not judged under every agent"),
+    };
     let style = if results.passed { GOOD } else { BAD };
-    writeln!(out, "{style}{cases} under {agents}{faults}: {}.{style:#}", counts.join(", "))
+    writeln!(out, "{style}{cases} under {agents}{faults}: {}{gaps}.{style:#}", counts.join(", "))
 }

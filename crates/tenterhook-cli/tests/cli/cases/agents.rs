@@ -92,3 +92,20 @@ fn a_plugin_is_tested_as_the_project_or_by_its_folder() {
     let stage = guarded("vendor/p/hooks/hooks.json", start);
     assert_eq!(statuses(stage.write("vendor/p/guard.sh", GUARD), &["--plugin", "vendor/p"]), "claude-code passed");
 }
+
+#[test]
+fn a_tool_that_an_agent_lacks_is_not_called_ok() {
+    let stage = guarded(OWN, command(START));
+    stage.write(
+        CASES,
+        "event: {tool_name: Monitor, tool_input: {command: git push --force}}\nexpect: {decision: block}",
+    );
+    assert_eq!(statuses(&stage, &["--host", "claude-code,codex"]), "claude-code passed, codex unmodelled");
+    let both = test(&stage, &["--host", "claude-code,codex"]).stdout;
+    assert_holds(&both, &["ok           ?", "no model of `Monitor` under Codex", "1 passed; 1 not judged under every"]);
+
+    let alone = test(&stage, &["--host", "codex", "--junit", "report.xml"]);
+    assert_eq!(alone.code, 0);
+    assert_holds(&alone.stdout, &["1 case under 1 agent: 1 not judged."]);
+    assert_holds(&stage.read("report.xml"), &["skipped=\"1\"", "<skipped message=\"there is no model of `Monitor`"]);
+}
