@@ -10,6 +10,7 @@ use tenterhook_core::config::entry::does_more;
 use tenterhook_core::dialect::openhands::snake_case;
 
 use super::Group;
+use super::shortfall::LABELS;
 use crate::agents::profile::entry::{EntryFormat, Layout};
 use crate::agents::profile::settings::{self, Found, program_of};
 
@@ -93,7 +94,7 @@ fn replace(group: CstObject, wanted: &Value) {
     let mut found = group.to_serde_value().unwrap_or_default();
     if let Some(handler) = found.pointer_mut("/hooks/0").and_then(Value::as_object_mut) {
         // What only labels an entry is the user's to add.
-        handler.retain(|key, _| !matches!(key.as_str(), "name" | "description" | "statusMessage"));
+        handler.retain(|key, _| !LABELS.contains(&key.as_str()) || wanted["hooks"][0].get(key).is_some());
     }
     if found != *wanted {
         group.replace_with(input(wanted));

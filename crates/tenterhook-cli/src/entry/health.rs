@@ -9,8 +9,8 @@ use tenterhook_core::os::files;
 use tenterhook_core::trust::hook_file::{HookFile, Standing};
 use tenterhook_core::trust::in_force;
 
-use super::Place;
 use super::file::{parse, with_entry};
+use super::{Place, shortfall};
 use crate::agents::Agent;
 use crate::agents::profile::entry::{Effect, EntryFile, Level, Obstacle};
 use crate::agents::profile::settings;
@@ -71,7 +71,14 @@ pub fn examine(place: &Place, environment: &Environment, hooks: &HookSet) -> Opt
     let groups = place.groups(&shlex::try_quote(&program).unwrap_or_default(), hooks);
     match with_entry(&text, &agent.entry, &groups) {
         Ok(renewed) if renewed == text => {}
-        Ok(_) => obstacles.push(Obstacle::problem(format!("the entry is incomplete or out of date; run `{install}`"))),
+        Ok(renewed) => {
+            obstacles.push(match shortfall::of(agent, &root, &parse(&renewed, &agent.entry).unwrap_or_default()) {
+                Some(lack) => {
+                    Obstacle::problem(format!("the entry is incomplete or out of date: {lack}; run `{install}`"))
+                }
+                None => Obstacle::note(format!("the entry works, but is not the newest; `{install}` renews it")),
+            });
+        }
         Err(error) => obstacles.push(Obstacle::problem(format!("{label}: {error}"))),
     }
     let (to_try, cure) = match place.level {

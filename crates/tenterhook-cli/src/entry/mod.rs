@@ -4,6 +4,7 @@ mod edit;
 pub mod file;
 pub mod health;
 mod plugin;
+mod shortfall;
 mod toml;
 
 use std::path::PathBuf;

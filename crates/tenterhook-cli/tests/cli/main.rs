@@ -6,6 +6,7 @@ mod agreement;
 mod cases;
 mod check;
 mod conformance;
+mod doctor;
 mod exhaustion;
 mod hook;
 mod house;

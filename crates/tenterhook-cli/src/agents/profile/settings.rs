@@ -36,6 +36,8 @@ pub struct Found<'a> {
     pub event: &'a str,
     pub group: usize,
     pub index: usize,
+    /// Its group's, or null.
+    pub matcher: &'a Value,
     pub handler: &'a Value,
 }
 
@@ -45,7 +47,8 @@ pub fn handlers(root: &Value) -> Vec<Found<'_>> {
     for (event, groups) in root.get("hooks").unwrap_or(root).as_object().into_iter().flatten() {
         for (group, fields) in groups.as_array().into_iter().flatten().enumerate() {
             let handlers = fields["hooks"].as_array().into_iter().flatten().enumerate();
-            found.extend(handlers.map(|(index, handler)| Found { event, group, index, handler }));
+            let matcher = &fields["matcher"];
+            found.extend(handlers.map(|(index, handler)| Found { event, group, index, matcher, handler }));
         }
     }
     found
