@@ -7,15 +7,17 @@ mod codex;
 mod copilot;
 mod gemini;
 mod openhands;
+mod presence;
 pub mod profile;
 
 use std::path::Path;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use tenterhook::Environment;
 use tenterhook_core::base::json::Object;
 use tenterhook_core::dialect::Dialect;
 
+pub use self::presence::{counts, found, has_entry, used_in};
 pub use self::profile::Agent;
 
 /// In the order in which they are listed to users.
@@ -42,7 +44,8 @@ pub fn named(name: &str) -> Option<&'static Agent> {
 
 /// Reads the value of a `--host` flag.
 pub fn parser() -> impl TypedValueParser<Value = &'static Agent> {
-    PossibleValuesParser::new(all().map(|agent| agent.name)).try_map(|name| named(&name).ok_or("no such agent"))
+    let value = |agent: &Agent| PossibleValue::new(agent.name).help(agent.listed_title());
+    PossibleValuesParser::new(all().map(value)).try_map(|name| named(&name).ok_or("no such agent"))
 }
 
 /// The agent whose conventions a dialect is.
@@ -60,32 +63,22 @@ pub fn borrowers(owner: &Agent) -> impl Iterator<Item = &'static Agent> {
     all().filter(|agent| agent.entry.borrowed_from.contains(&owner.name))
 }
 
-/// Who really sent a payload to the entry of `owner`.
+/// The agent whose entry guards one that has none of its own.
+pub fn guardian_of(agent: &Agent) -> Option<&'static Agent> {
+    if agent.entry.has_any_level() { None } else { named(agent.entry.borrowed_from.first()?) }
+}
+
+/// Those whose own hooks `check` knows. Only their names and variables mean something in a script.
+pub fn with_known_hooks() -> impl Iterator<Item = &'static Agent> {
+    all().filter(|agent| agent.own_hooks.is_some())
+}
+
+/// Who really sent a payload to the entry of `owner`. Of two that fit, the later has the narrower signs.
 pub fn sender(owner: &'static Agent, payload: &Object, environment: &Environment) -> &'static Agent {
-    borrowers(owner).find(|agent| (agent.wire.has_its_signs)(payload, environment)).unwrap_or(owner)
+    borrowers(owner).filter(|agent| (agent.wire.has_its_signs)(payload, environment)).last().unwrap_or(owner)
 }
 
 /// The agent whose signs a payload has, if the library could not read it as it is.
 pub fn recognise(payload: &Object, environment: &Environment) -> Option<&'static Agent> {
     all().find(|agent| (agent.wire.has_its_signs)(payload, environment))
-}
-
-/// The agents that have left their files in the project.
-pub fn used_in(environment: &Environment) -> Vec<&'static Agent> {
-    let has_files = |agent: &&Agent| {
-        let file = environment.project().join(agent.entry.project_file);
-        file.parent().is_some_and(Path::is_dir) && Some(environment.project()) != environment.home()
-    };
-    all().filter(has_files).collect()
-}
-
-/// The agents that the project uses, that are on the `PATH`, or that the user has settings for.
-pub fn found(environment: &Environment) -> Vec<&'static Agent> {
-    let used = used_in(environment);
-    let is_here = |agent: &&Agent| {
-        used.contains(agent)
-            || agent.user_dir(environment).is_some_and(|folder| folder.is_dir())
-            || which::which_in(agent.program, environment.var("PATH"), environment.working_dir()).is_ok()
-    };
-    all().filter(is_here).collect()
 }

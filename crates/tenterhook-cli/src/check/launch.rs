@@ -77,7 +77,7 @@ impl Folders<'_> {
 
 /// The variables by which any agent names the project.
 pub fn project_variables() -> impl Iterator<Item = &'static str> {
-    agents::all().filter_map(|agent| agent.project_var)
+    agents::with_known_hooks().filter_map(|agent| agent.project_var)
 }
 
 /// The word that names the file which a command runs, and the program that is given it.

@@ -1,5 +1,7 @@
 //! `tenterhook doctor`: for each agent, is the entry there, trusted and able to start?
 
+mod cover;
+
 use std::collections::BTreeSet;
 use std::io::Write;
 use std::process::ExitCode;
@@ -9,6 +11,7 @@ use tenterhook::Environment;
 use tenterhook_core::config::HookSet;
 use tenterhook_core::event::table;
 
+use self::cover::Protection;
 use crate::agents::profile::entry::{Effect, Level, Obstacle};
 use crate::agents::{self, Agent};
 use crate::entry::health::{self, Installed};
@@ -43,11 +46,15 @@ struct Findings {
 struct AgentReport {
     host: &'static str,
     #[serde(skip)]
-    title: &'static str,
+    title: String,
     found: bool,
+    /// False if what tenterhook knows of it comes only from its source and documentation.
+    run_live: bool,
     /// The files that hold an entry.
     entries: Vec<String>,
-    /// At least one of them runs.
+    /// The files with other agents' entries that it starts.
+    borrowed_entries: Vec<String>,
+    /// At least one of all those runs.
     guarded: bool,
     #[serde(flatten)]
     findings: Findings,
@@ -66,11 +73,20 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let (hooks, files) = (in_force::present_hooks(&environment), HookFile::here(&environment));
     let found = [agents::found(&environment), args.agents.clone()].concat();
     let agents = if args.agents.is_empty() { agents::ALL } else { &args.agents };
+    let protection = Protection::new(&environment);
     let mut report = Report {
         hook_files: files.iter().map(|file| environment.label(&file.path)).collect(),
         findings: examine_files(&files, &hooks, &environment),
-        agents: agents.iter().map(|agent| examine_agent(agent, &found, &hooks, &environment)).collect(),
+        agents: agents.iter().map(|agent| examine_agent(agent, &found, &hooks, &protection, &environment)).collect(),
     };
+    // Beside a working setup, an agent that is merely found is worth a note.
+    if args.agents.is_empty() && report.agents.iter().any(|agent| agent.guarded) {
+        for (agent, AgentReport { findings, .. }) in agents.iter().zip(&mut report.agents) {
+            if !agents::counts(agent, &environment) {
+                findings.notes.append(&mut findings.problems);
+            }
+        }
+    }
     if found.is_empty() {
         report
             .findings
@@ -111,15 +127,20 @@ fn examine_agent(
     agent: &'static Agent,
     found_agents: &[&'static Agent],
     hooks: &HookSet,
+    protection: &Protection,
     environment: &Environment,
 ) -> AgentReport {
     let found = found_agents.contains(&agent);
     let installed = health::of_entries(agent, environment, hooks);
-    let guarded = installed.iter().any(Installed::runs);
+    let borrowed = if found { cover::borrowed_entries(agent, hooks, environment) } else { Vec::new() };
+    let guarded = installed.iter().any(Installed::runs) || !borrowed.is_empty();
     let entries: Vec<String> = installed.iter().map(|entry| environment.label(&entry.place.path)).collect();
 
     let mut findings = Findings::default();
     for (label, entry) in entries.iter().zip(installed) {
+        if agents::has_entry(agent, entry.place.level, environment) {
+            findings.notes.extend(protection.lack(&entry.place));
+        }
         for Obstacle { effect, message } in entry.obstacles {
             let message = if entries.len() > 1 { format!("{label}: {message}") } else { message };
             // One entry that runs is enough.
@@ -127,17 +148,26 @@ fn examine_agent(
             findings.add(Obstacle { effect, message });
         }
     }
-    if !entries.is_empty() {
+    if guarded || !entries.is_empty() {
         findings.notes.extend(includes_that_it_runs(agent, hooks, environment));
         let events: BTreeSet<&str> = hooks.hooks.iter().map(|hook| hook.event.as_str()).collect();
         for event in events.into_iter().filter(|event| agent.own_name(event).is_none()) {
             findings.notes.push(format!("{} has no {event} event, so those hooks do not run there", agent.title));
         }
     } else if found {
-        let level = Level::from_user_flag(!agent.entry.has_project_level).flag();
+        let level = Level::from_user_flag(!agents::guardian_of(agent).unwrap_or(agent).entry.has_project_level).flag();
         findings.problems.push(format!("there is no entry; run `tenterhook install --host {}{level}`", agent.name));
     }
-    AgentReport { host: agent.name, title: agent.title, found, entries, guarded, findings }
+    AgentReport {
+        host: agent.name,
+        title: agent.listed_title(),
+        found,
+        run_live: agent.wire.is_run_live,
+        entries,
+        borrowed_entries: borrowed.iter().map(|place| environment.label(&place.path)).collect(),
+        guarded,
+        findings,
+    }
 }
 
 /// What included hooks lose where the agent runs their file by itself.
@@ -184,15 +214,21 @@ impl Findings {
 fn print(out: &mut impl Write, report: &Report) -> std::io::Result<()> {
     writeln!(out, "{STRONG}{:<12}{STRONG:#} {}", "Hook files", visible(&report.hook_files.join(", ")))?;
     report.findings.print(out)?;
-    for agent in &report.agents {
-        let (state, style) = match (agent.guarded, agent.found) {
-            (true, _) => ("installed, trusted and able to start", GOOD),
-            (false, true) => ("not guarded", BAD),
-            (false, false) => ("not found", FAINT),
+    let (here, absent): (Vec<_>, Vec<_>) = report.agents.iter().partition(|it| it.found || !it.entries.is_empty());
+    for agent in here {
+        let (state, style) = match (agent.guarded, agent.entries.is_empty()) {
+            (true, false) => ("installed, trusted and able to start", GOOD),
+            (true, true) => ("guarded through another agent's entry", GOOD),
+            (false, _) => ("not guarded", BAD),
         };
-        let entries = visible(&agent.entries.join(", ")).into_owned();
+        let entries = if agent.entries.is_empty() { &agent.borrowed_entries } else { &agent.entries };
+        let entries = visible(&entries.join(", ")).into_owned();
         writeln!(out, "{STRONG}{:<12}{STRONG:#} {style}{state}{style:#}  {FAINT}{entries}{FAINT:#}", agent.title)?;
         agent.findings.print(out)?;
+    }
+    if !absent.is_empty() {
+        let titles: Vec<&str> = absent.iter().map(|agent| agent.title.as_str()).collect();
+        writeln!(out, "{STRONG}{:<12}{STRONG:#} {FAINT}{}{FAINT:#}", "Not found", titles.join(", "))?;
     }
     Ok(())
 }

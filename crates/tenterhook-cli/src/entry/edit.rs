@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, anyhow, bail};
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode};
-use serde_json::Value;
+use serde_json::{Value, json};
 use tenterhook_core::config::document::{Document, JSONC, Syntax};
 use tenterhook_core::config::entry::does_more;
 use tenterhook_core::dialect::openhands::snake_case;
@@ -14,10 +14,16 @@ use super::shortfall::LABELS;
 use crate::agents::profile::entry::{EntryFormat, Layout};
 use crate::agents::profile::settings::{self, Found, program_of};
 
+/// The file's value, with the events that the agent sees where [`settings::handlers`] looks for them.
+pub fn parse(text: &str, layout: Layout) -> anyhow::Result<Value> {
+    let root = settings::parse(text)?;
+    Ok(if layout == Layout::AtTheTop { json!({"hooks": root}) } else { root })
+}
+
 /// The file with exactly these groups as its entry. With none, and nothing else left, the result is empty.
 pub fn with_entry(text: &str, format: &EntryFormat, groups: &[Group]) -> anyhow::Result<String> {
     let (bom, body) = text.split_at(if text.starts_with('\u{feff}') { 3 } else { 0 });
-    let before = settings::parse(body)?;
+    let before = parse(body, format.layout)?;
     let entries = settings::entries(&before);
     if groups.is_empty() && entries.is_empty() {
         return Ok(text.to_owned());
@@ -34,7 +40,11 @@ pub fn with_entry(text: &str, format: &EntryFormat, groups: &[Group]) -> anyhow:
     let fresh = format.empty_file;
     let root = CstRootNode::parse(if body.trim().is_empty() { fresh } else { body }, &JSONC)?;
     let top = root.object_value_or_create().context("it does not hold a JSON object")?;
-    let is_unwrapped = format.layout == Layout::Lenient && top.get("hooks").is_none() && !top.properties().is_empty();
+    let is_unwrapped = match format.layout {
+        Layout::AtTheTop => true,
+        Layout::Lenient => top.get("hooks").is_none() && !top.properties().is_empty(),
+        Layout::UnderHooks | Layout::Flat => false,
+    };
     let events = if is_unwrapped {
         top.clone()
     } else {
@@ -58,6 +68,7 @@ pub fn with_entry(text: &str, format: &EntryFormat, groups: &[Group]) -> anyhow:
         events.append(event, CstInputValue::Array(vec![input(value)]));
     }
     if let Some(hooks) = top.get("hooks")
+        && !is_unwrapped
         && is_bare(&events.to_string())
     {
         hooks.remove();
@@ -73,7 +84,8 @@ fn set_group(list: &CstArray, mut wanted: Option<&Value>) -> bool {
     let mut has_removed = false;
     for group in list.elements().iter().filter_map(CstNode::as_object) {
         let handlers = group.array_value("hooks").map(|handlers| handlers.elements()).unwrap_or_default();
-        if handlers.is_empty() || !handlers.iter().all(is_entry) {
+        let is_bare_entry = group.to_serde_value().is_some_and(|handler| program_of(&handler).is_some());
+        if !is_bare_entry && (handlers.is_empty() || !handlers.iter().all(is_entry)) {
             for handler in handlers.into_iter().filter(is_entry) {
                 handler.remove();
             }
@@ -92,7 +104,8 @@ fn set_group(list: &CstArray, mut wanted: Option<&Value>) -> bool {
 
 fn replace(group: CstObject, wanted: &Value) {
     let mut found = group.to_serde_value().unwrap_or_default();
-    if let Some(handler) = found.pointer_mut("/hooks/0").and_then(Value::as_object_mut) {
+    let handler = if found.get("hooks").is_some() { "/hooks/0" } else { "" };
+    if let Some(handler) = found.pointer_mut(handler).and_then(Value::as_object_mut) {
         // What only labels an entry is the user's to add.
         handler.retain(|key, _| !LABELS.contains(&key.as_str()) || wanted["hooks"][0].get(key).is_some());
     }

@@ -4,12 +4,11 @@ use serde_json::{Value, json};
 
 use super::{Group, edit, plugin, toml};
 use crate::agents::profile::entry::{EntryFormat, FileKind};
-use crate::agents::profile::settings;
 
 /// The file's hooks as a JSON settings file would hold them.
 pub fn parse(text: &str, format: &EntryFormat) -> anyhow::Result<Value> {
     let handlers = match format.kind {
-        FileKind::Json => return settings::parse(text),
+        FileKind::Json => return edit::parse(text, format.layout),
         FileKind::Toml => toml::handlers(text)?,
         FileKind::Plugin(_) => plugin::handlers(text)?,
     };

@@ -18,7 +18,7 @@ use tenterhook_core::event::table;
 
 use crate::agents::Agent;
 use crate::agents::profile::AgentEvent;
-use crate::agents::profile::entry::{FileKind, Level};
+use crate::agents::profile::entry::{FileKind, Layout, Level};
 
 /// A hook may take 600 s unless it says otherwise, and tenterhook needs a little more to answer.
 const TIMEOUT: u64 = 610;
@@ -62,7 +62,11 @@ impl Place {
                 event.entry_matcher.unwrap_or_default().to_owned()
             };
             let mut value = if matcher.is_empty() { json!({}) } else { json!({"matcher": matcher}) };
-            value["hooks"] = json!([self.handler(program, event)]);
+            if self.agent.entry.layout == Layout::Flat {
+                value = self.handler(program, event);
+            } else {
+                value["hooks"] = json!([self.handler(program, event)]);
+            }
             groups.push(Group { event: event.own, value });
         }
         groups
@@ -72,7 +76,7 @@ impl Place {
         let (agent, spec) = (self.agent, table::spec(event.canonical));
         let seconds = event.entry_timeout.unwrap_or(if spec.ends_the_session() { TIMEOUT_AT_THE_END } else { TIMEOUT });
         let is_plugin = matches!(agent.entry.kind, FileKind::Plugin(_));
-        let fallback = if spec.gate && !is_plugin {
+        let fallback = if spec.gate && !is_plugin && agent.entry.fail_closed_key.is_none() {
             let mut verdict = Verdict::proceed(&Event::new(spec.name));
             verdict.refuse(self.last_resort());
             format!(" || echo '{}'", agent.reply_to(&verdict).stdout)
@@ -85,6 +89,11 @@ impl Place {
             json!({"type": "command", "command": format!("{program} hook {flags}{fallback}"), "timeout": timeout});
         if spec.gate && agent.entry.takes_on_failure {
             handler["onFailure"] = "block".into();
+        }
+        if spec.gate
+            && let Some(key) = agent.entry.fail_closed_key
+        {
+            handler[key] = true.into();
         }
         if spec.gate && is_plugin {
             handler["lastResort"] = self.last_resort().into();

@@ -66,7 +66,11 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 
 /// The starter hook file, with every agent's files among those that it protects.
 fn starter() -> String {
-    let protected = agents::all().flat_map(|agent| agent.protected);
-    let patterns: Vec<String> = protected.map(|pattern| serde_json::json!(pattern).to_string()).collect();
+    let mut patterns = Vec::new();
+    for pattern in agents::all().flat_map(|agent| agent.protected).map(|it| serde_json::json!(it).to_string()) {
+        if !patterns.contains(&pattern) {
+            patterns.push(pattern);
+        }
+    }
     HOOKS.replace(r#""@AGENTS@""#, &patterns.join(",\n              "))
 }

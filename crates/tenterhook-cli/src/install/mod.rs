@@ -1,5 +1,7 @@
 //! `tenterhook install` and `uninstall`: make `hook` each agent's entry, and take it out again.
 
+mod choice;
+
 use std::io::Write;
 use std::process::ExitCode;
 
@@ -49,7 +51,8 @@ impl Args {
 
 pub fn install(args: Args) -> anyhow::Result<ExitCode> {
     let environment = project::environment_to_set_up()?;
-    let agents = if args.agents.is_empty() { agents::found(&environment) } else { args.agents.clone() };
+    let level = Level::from_user_flag(args.user);
+    let agents = choice::to_install(&mut anstream::stdout(), &args.agents, level, &environment)?;
     anyhow::ensure!(!agents.is_empty(), "no agent was found; name one, as in `--host {}`", agents::ALL[0].name);
     let places = places(&args, &agents, &environment)?;
     // Only the level that was asked for: installing for the user must not approve whatever project this is.
@@ -76,7 +79,9 @@ pub fn install(args: Args) -> anyhow::Result<ExitCode> {
     }
     for place in &places {
         if !update_entry(out, place, &place.groups(&place.program(&environment)?, &hooks), args.mode(), &environment)? {
-            status = ExitCode::FAILURE;
+            if args.agents.contains(&place.agent) || agents::counts(place.agent, &environment) {
+                status = ExitCode::FAILURE;
+            }
             continue;
         }
         for obstacle in health::examine(place, &environment, &hooks).unwrap_or_default() {
@@ -106,9 +111,9 @@ pub fn install(args: Args) -> anyhow::Result<ExitCode> {
 
 pub fn uninstall(args: Args) -> anyhow::Result<ExitCode> {
     let environment = project::environment_to_set_up()?;
-    let agents = if args.agents.is_empty() { agents::ALL } else { &args.agents };
+    let agents = choice::to_uninstall(&mut anstream::stdout(), &args.agents, &environment)?;
     let mut status = ExitCode::SUCCESS;
-    for place in places(&args, agents, &environment)? {
+    for place in places(&args, &agents, &environment)? {
         if !update_entry(&mut anstream::stdout().lock(), &place, &[], args.mode(), &environment)? {
             status = ExitCode::FAILURE;
         }
@@ -132,7 +137,7 @@ fn update_entry(
     mode: Mode,
     environment: &Environment,
 ) -> anyhow::Result<bool> {
-    let (title, label) = (place.agent.title, environment.label(&place.path));
+    let (title, label) = (place.agent.listed_title(), environment.label(&place.path));
     let label = visible(&label);
     match rewrite(place, groups, mode) {
         Ok(has_changed) => {

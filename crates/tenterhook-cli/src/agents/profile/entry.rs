@@ -20,6 +20,8 @@ pub enum Level {
 }
 
 impl Level {
+    pub const BOTH: [Self; 2] = [Self::User, Self::Project];
+
     pub fn from_user_flag(is_given: bool) -> Self {
         if is_given { Self::User } else { Self::Project }
     }
@@ -39,16 +41,22 @@ pub struct EntryFormat {
     pub user_file: &'static str,
     /// False if it takes hooks only from the user's file.
     pub has_project_level: bool,
+    /// The folder by which it is found, in a project or the home, if its entry stands in another agent's.
+    pub own_folder: Option<&'static str>,
     pub kind: FileKind,
     /// What a new file holds before the entry is added.
     pub empty_file: &'static str,
     pub layout: Layout,
     /// A gate's entry is given `"onFailure": "block"`.
     pub takes_on_failure: bool,
+    /// The key that has it block a call whose hook fails. A gate's entry then needs no last resort.
+    pub fail_closed_key: Option<&'static str>,
     /// What follows the command on an event that is no gate.
     pub fallback_elsewhere: &'static str,
     /// The agents whose entries it starts as well.
     pub borrowed_from: &'static [&'static str],
+    /// Whether `doctor` may count on one of those, at a level.
+    pub starts_borrowed: fn(&Agent, Level, &Environment) -> bool,
     /// It starts its entries one after another, and sends each the call as the one before has rewritten it.
     pub passes_rewrites_on: bool,
     /// Why it would load no hook of this file.
@@ -58,18 +66,28 @@ pub struct EntryFormat {
 }
 
 impl EntryFormat {
+    /// For an agent that only starts the entries of others.
+    pub const NONE: Self = Self { has_project_level: false, ..Self::at("", "") };
+
+    pub fn has_any_level(&self) -> bool {
+        self.has_project_level || !self.user_file.is_empty()
+    }
+
     /// A file in Claude Code's shape.
     pub const fn at(project_file: &'static str, user_file: &'static str) -> Self {
         Self {
             project_file,
             user_file,
             has_project_level: true,
+            own_folder: None,
             kind: FileKind::Json,
             empty_file: "{\n}\n",
             layout: Layout::UnderHooks,
             takes_on_failure: false,
+            fail_closed_key: None,
             fallback_elsewhere: "",
             borrowed_from: &[],
+            starts_borrowed: |_, _, _| false,
             passes_rewrites_on: false,
             why_dropped: |_, _| None,
             obstacles: |_, _| Vec::new(),
@@ -91,6 +109,9 @@ pub enum FileKind {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Layout {
     UnderHooks,
+    AtTheTop,
+    /// Under `hooks`, each with a list of handlers and no groups.
+    Flat,
     /// Under `hooks` or at the top, in PascalCase or snake_case, but each event only once.
     Lenient,
 }
@@ -157,6 +178,7 @@ impl Agent {
     /// None for the user's level where there is no home, and for a level that the agent does not have.
     pub fn entry_file(&self, level: Level, environment: &Environment) -> Option<PathBuf> {
         match level {
+            _ if !self.entry.has_any_level() => None,
             Level::User => Some(self.user_dir(environment)?.join(self.entry.user_file)),
             Level::Project => self.entry.has_project_level.then(|| environment.project().join(self.entry.project_file)),
         }

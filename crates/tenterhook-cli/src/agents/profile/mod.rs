@@ -105,6 +105,11 @@ impl AgentEvent {
 }
 
 impl Agent {
+    /// Its title wherever agents are listed.
+    pub fn listed_title(&self) -> String {
+        if self.wire.is_run_live { self.title.to_owned() } else { format!("{} (not run live)", self.title) }
+    }
+
     /// The agent's own name for one of Claude Code's events, if it has a counterpart.
     pub fn own_name(&self, canonical: &str) -> Option<&'static str> {
         (self.events)().into_iter().find(|event| event.canonical == canonical).map(|event| event.own)

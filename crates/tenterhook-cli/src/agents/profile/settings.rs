@@ -46,7 +46,9 @@ pub fn handlers(root: &Value) -> Vec<Found<'_>> {
     let mut found = Vec::new();
     for (event, groups) in root.get("hooks").unwrap_or(root).as_object().into_iter().flatten() {
         for (group, fields) in groups.as_array().into_iter().flatten().enumerate() {
-            let handlers = fields["hooks"].as_array().into_iter().flatten().enumerate();
+            // A handler may stand where a group does.
+            let alone = fields.get("command").map(|_| fields);
+            let handlers = fields["hooks"].as_array().into_iter().flatten().chain(alone).enumerate();
             let matcher = &fields["matcher"];
             found.extend(handlers.map(|(index, handler)| Found { event, group, index, matcher, handler }));
         }

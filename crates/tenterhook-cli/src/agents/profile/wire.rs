@@ -10,6 +10,8 @@ use super::answer::{Answer, Reply};
 use super::translate::overlay;
 
 pub struct Wire {
+    /// False if it follows only from the agent's source and documentation.
+    pub is_run_live: bool,
     /// Whether a payload is this agent's. It goes by what only this one sends: a key that any agent might add is no sign.
     pub has_its_signs: fn(&Object, &Environment) -> bool,
     /// A variable that it sets for its hooks. It is all there is to go by before the payload has come.
@@ -39,6 +41,7 @@ impl Wire {
     /// An agent that sends what Claude Code would, but for the names in its tables.
     pub const fn replying(reply: fn(&Answer) -> Reply) -> Self {
         Self {
+            is_run_live: true,
             has_its_signs: |_, _| false,
             telltale_var: None,
             event_keys: &["hook_event_name"],

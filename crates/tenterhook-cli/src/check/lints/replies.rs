@@ -158,7 +158,7 @@ fn unsupported(target: &Target) -> Option<Finding> {
     let (asks, rewrites) = (pattern!("permissionDecision", IS, r"ask\b"), pattern!(r"\bupdatedInput\b"));
     // A script that names an agent which cannot ask is likely to have a branch for it.
     let is_named = |name: &str| target.scripts.iter().any(|script| script.code.to_lowercase().contains(name));
-    if !target.spec.gate || agents::all().any(|agent| !agent.can.ask && is_named(agent.name)) {
+    if !target.spec.gate || agents::with_known_hooks().any(|agent| !agent.can.ask && is_named(agent.name)) {
         return None;
     }
     let (pattern, what, help) = if !target.agent.can.ask && target.has(asks) {

@@ -89,7 +89,7 @@ fn folder(target: &Target) -> Option<Finding> {
             "use `${CLAUDE_PROJECT_DIR}`, or move the hook into a plugin",
         ));
     }
-    let is_some_agents = |prefix: &str| agents::all().any(|agent| agent.program.to_uppercase() == prefix);
+    let is_some_agents = |prefix: &str| agents::with_known_hooks().any(|agent| agent.program.to_uppercase() == prefix);
     let is_set =
         |name: &str| target.conventions.project_vars.contains(&name) || script.code.contains(&format!("{name}="));
     let uses = pattern!(r#"\$\{?(([A-Z]+)_PROJECT_DIR)\}?"?/"#);
