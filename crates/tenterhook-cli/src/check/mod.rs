@@ -17,6 +17,7 @@ pub mod codes;
 pub mod command;
 pub mod finding;
 mod flow;
+pub mod in_force;
 mod launch;
 mod lints;
 mod mask;
@@ -32,6 +33,7 @@ use tenterhook::Environment;
 
 use self::finding::Finding;
 use self::silence::Silence;
+use self::sources::Loaded;
 use self::target::Target;
 use crate::project::sources::Sources;
 
@@ -49,8 +51,11 @@ pub struct Report {
 }
 
 pub fn check(environment: &Environment, sources: &Sources, silence: &Silence) -> anyhow::Result<Report> {
-    let loaded = sources::load(environment, sources)?;
-    let targets = Target::all(&loaded, environment);
+    Ok(report(&sources::load(environment, sources)?, environment, silence))
+}
+
+fn report(loaded: &Loaded, environment: &Environment, silence: &Silence) -> Report {
+    let targets = Target::all(loaded, environment);
     let mut findings = loaded.findings.clone();
     findings.extend(lints::run(&targets));
 
@@ -60,5 +65,5 @@ pub fn check(environment: &Environment, sources: &Sources, silence: &Silence) ->
     findings.retain(|it| seen.insert((it.document.path.clone(), it.span.start, it.code.name, it.message.clone())));
     let found = findings.len();
     findings.retain(|finding| !silence.covers(finding));
-    Ok(Report { silenced: found - findings.len(), findings, hooks: targets.len() })
+    Report { silenced: found - findings.len(), findings, hooks: targets.len() }
 }

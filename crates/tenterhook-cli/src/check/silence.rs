@@ -27,6 +27,7 @@ enum Ignore {
     Under { code: String, path: PathBuf },
 }
 
+#[derive(Default)]
 pub struct Silence {
     silent: Vec<SilentCode>,
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use tenterhook::Environment;
+use tenterhook_core::config::HookSet;
 use tenterhook_core::config::entry::starts_tenterhook;
 use tenterhook_core::config::flaw::{Cost, Flaw};
 use tenterhook_core::config::hook::{Hook, SourceKind};
@@ -40,6 +41,23 @@ pub struct Written {
     pub is_camel_case: bool,
 }
 
+impl Loaded {
+    /// The hooks of a set, all of whose files count as included.
+    pub fn of(set: &HookSet, environment: &Environment) -> Self {
+        let written = |hook: &Arc<Hook>| {
+            let agent = agents::of_dialect(hook.dialect());
+            Written { hook: Arc::clone(hook), agent, command_key: "command", is_camel_case: false }
+        };
+        Self {
+            hooks: set.hooks.iter().map(written).collect(),
+            findings: set.flaws.iter().filter(|flaw| !is_remark(flaw)).map(Finding::from).collect(),
+            variables: set.settings.env.clone(),
+            included: set.documents.iter().map(|document| document.path.clone()).collect(),
+            agents: agents::used_in(environment),
+        }
+    }
+}
+
 pub fn load(environment: &Environment, sources: &Sources) -> anyhow::Result<Loaded> {
     let absolute = |file: &PathBuf| environment.working_dir().join(file).components().collect::<PathBuf>();
     let is_agent_file = |file: &PathBuf| file.is_file() && agents::owner_of(&absolute(file), environment).is_some();
@@ -71,17 +89,8 @@ pub fn load(environment: &Environment, sources: &Sources) -> anyhow::Result<Load
     let mut own = Loader::new(environment);
     own.hook_files();
     let set = loader.finish(Mode::strict_if(sources.strict));
-    let written = |hook: Arc<Hook>| {
-        let agent = agents::of_dialect(hook.dialect());
-        Written { hook, agent, command_key: "command", is_camel_case: false }
-    };
-    let mut loaded = Loaded {
-        hooks: set.hooks.into_iter().map(written).collect(),
-        findings: set.flaws.iter().filter(|flaw| !is_remark(flaw)).map(Finding::from).collect(),
-        variables: set.settings.env,
-        included: own.documents.iter().map(|document| document.path.clone()).collect(),
-        agents: agents::used_in(environment),
-    };
+    let included = own.documents.iter().map(|document| document.path.clone()).collect();
+    let mut loaded = Loaded { included, ..Loaded::of(&set, environment) };
     for file in &agent_paths {
         agent_files::read(file, environment, &mut loaded);
     }

@@ -9,7 +9,6 @@ use std::process::ExitCode;
 use serde::Serialize;
 use tenterhook::Environment;
 use tenterhook_core::config::HookSet;
-use tenterhook_core::event::table;
 
 use self::cover::Protection;
 use crate::agents::profile::entry::{Effect, Level, Obstacle};
@@ -116,6 +115,7 @@ fn examine_files(files: &[HookFile], hooks: &HookSet, environment: &Environment)
         }
     }
     findings.problems.extend(hooks.warnings.iter().map(|warning| warning.message.clone()));
+    findings.problems.extend(crate::check::in_force::errors(hooks, environment));
     let projects = files.iter().filter_map(|file| file.project.as_deref()).chain([environment.project()]);
     if let Some(minutes) = pause::minutes_left(environment, projects) {
         findings.problems.push(format!("hooks are paused here for {minutes} more min; `tenterhook pause 0` ends that"));
@@ -150,6 +150,14 @@ fn examine_agent(
     }
     if guarded || !entries.is_empty() {
         findings.notes.extend(includes_that_it_runs(agent, hooks, environment));
+        for hook in &hooks.hooks {
+            if let Some(tool) = agent.tool_hidden_from(hook) {
+                findings.notes.push(format!(
+                    "{} does the work of `{tool}` with the shell, so `{}` cannot judge that there; a rule with `paths` can",
+                    agent.title, hook.name
+                ));
+            }
+        }
         let events: BTreeSet<&str> = hooks.hooks.iter().map(|hook| hook.event.as_str()).collect();
         for event in events.into_iter().filter(|event| agent.own_name(event).is_none()) {
             findings.notes.push(format!("{} has no {event} event, so those hooks do not run there", agent.title));
@@ -172,20 +180,18 @@ fn examine_agent(
 
 /// What included hooks lose where the agent runs their file by itself.
 fn includes_that_it_runs(agent: &Agent, hooks: &HookSet, environment: &Environment) -> BTreeSet<String> {
-    let run_by_agent = agent.hooks_it_runs(environment.project(), environment);
+    let (running, title) = (agent.running(), agent.title);
+    let run_by_agent = agent.hooks_it_runs(environment.project(), None, Some("Bash"), environment);
     let mut notes = BTreeSet::new();
-    for hook in hooks.hooks.iter().filter(|hook| in_force::is_left_to_the_agent(hook, &run_by_agent)) {
+    for hook in &hooks.hooks {
         let file = &hook.source.document.label;
-        let note =
-            |effect: &str| format!("{} runs {file} itself, {effect}; move its hooks to the hook file", agent.title);
-        if hook.strict {
+        let note = |effect: &str| format!("{title} runs {file} itself, {effect}; move its hooks to the hook file");
+        if hook.strict && in_force::is_left_to_the_agent(hook, &run_by_agent) {
             notes.insert(note("so `strict` cannot hold for it there"));
         }
-        let is_borrowed = agent.running().borrowed_files.contains(&file.as_str());
-        let is_about_files = ["Read", "Write", "Edit"].iter().any(|tool| hook.matcher.matches(tool) == Some(true));
-        let key = agent.path_key();
-        if is_borrowed && is_about_files && key != "file_path" && table::spec(&hook.event).gate {
-            notes.insert(note(&format!("and sends a file's `{key}` where a hook looks for `file_path`")));
+        if running.borrowed_files.contains(&file.as_str()) && !running.differences.is_empty() {
+            let differences = running.differences;
+            notes.insert(note(&format!("but {differences}. The hooks that this may break run twice")));
         }
     }
     notes

@@ -106,8 +106,13 @@ fn replace(group: CstObject, wanted: &Value) {
     let mut found = group.to_serde_value().unwrap_or_default();
     let handler = if found.get("hooks").is_some() { "/hooks/0" } else { "" };
     if let Some(handler) = found.pointer_mut(handler).and_then(Value::as_object_mut) {
-        // What only labels an entry is the user's to add.
-        handler.retain(|key, _| !LABELS.contains(&key.as_str()) || wanted["hooks"][0].get(key).is_some());
+        // What only labels an entry is the user's to add, and to reword.
+        for key in LABELS {
+            match (handler.get_mut(*key), wanted["hooks"][0].get(key)) {
+                (Some(label), Some(usual)) => *label = usual.clone(),
+                _ => drop(handler.shift_remove(*key)),
+            }
+        }
     }
     if found != *wanted {
         group.replace_with(input(wanted));

@@ -81,6 +81,10 @@ pub fn examine(place: &Place, environment: &Environment, hooks: &HookSet) -> Opt
         }
         Err(error) => obstacles.push(Obstacle::problem(format!("{label}: {error}"))),
     }
+    obstacles.extend(
+        other_dirs(&root, environment)
+            .map(|it| Obstacle::note(format!("{it}; set the variable here, or run `{install}`"))),
+    );
     let (to_try, cure) = match place.level {
         Level::User => (program.as_str(), format!("run `{install}`")),
         // A project's file may name any program, and must not get it started.
@@ -92,6 +96,16 @@ pub fn examine(place: &Place, environment: &Environment, hooks: &HookSet) -> Opt
     }
     obstacles.extend((agent.entry.obstacles)(&file, environment));
     Some(obstacles)
+}
+
+/// Says so if the entry names a folder of tenterhook's that this command does not use.
+fn other_dirs(root: &Value, environment: &Environment) -> Option<String> {
+    let line = shortfall::Line::of(settings::entries(root).first()?.handler);
+    let dirs = [("--config-dir", environment.config_dir()), ("--state-dir", environment.state_dir())];
+    dirs.into_iter().find_map(|(flag, ours)| {
+        let named = line.value_of(flag).filter(|named| ours.as_deref() != Some(named.as_ref()))?;
+        Some(format!("the entry uses {named}, which `trust`, `pause` and `doctor` do not see from this shell"))
+    })
 }
 
 /// The file's text and value, if it is there.

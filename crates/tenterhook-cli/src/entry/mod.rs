@@ -31,6 +31,8 @@ pub struct Place {
     pub agent: &'static Agent,
     pub level: Level,
     pub path: PathBuf,
+    /// The flags of `hook` that name the folders which a variable has moved, each with its folder.
+    moved_dirs: Vec<(&'static str, PathBuf)>,
 }
 
 /// The entry for one event.
@@ -42,7 +44,15 @@ pub struct Group {
 
 impl Place {
     pub fn new(agent: &'static Agent, level: Level, environment: &Environment) -> anyhow::Result<Self> {
-        Ok(Self { agent, level, path: agent.entry_file(level, environment).context("there is no home folder")? })
+        let path = agent.entry_file(level, environment).context("there is no home folder")?;
+        let dirs = [
+            ("XDG_CONFIG_HOME", "--config-dir", environment.config_dir()),
+            ("XDG_STATE_HOME", "--state-dir", environment.state_dir()),
+        ];
+        // A project's entry is shared with people who have other folders.
+        let moved =
+            dirs.into_iter().filter(|(variable, ..)| level == Level::User && environment.var(variable).is_some());
+        Ok(Self { agent, level, path, moved_dirs: moved.filter_map(|(_, flag, dir)| Some((flag, dir?))).collect() })
     }
 
     /// The entry's group for each event. `program` starts tenterhook.
@@ -83,10 +93,16 @@ impl Place {
         } else {
             agent.entry.fallback_elsewhere.to_owned()
         };
-        let flags = format!("--host {} --event {} --timeout {seconds}{}", agent.name, event.own, self.level.flag());
+        let mut flags = format!("--host {} --event {} --timeout {seconds}{}", agent.name, event.own, self.level.flag());
+        for (flag, dir) in &self.moved_dirs {
+            flags = format!("{flags} {flag} {}", shlex::try_quote(&dir.to_string_lossy()).unwrap_or_default());
+        }
         let timeout = seconds * agent.timeout_unit.per_second();
         let mut handler =
             json!({"type": "command", "command": format!("{program} hook {flags}{fallback}"), "timeout": timeout});
+        if agent.entry.is_named {
+            handler["name"] = "tenterhook".into();
+        }
         if spec.gate && agent.entry.takes_on_failure {
             handler["onFailure"] = "block".into();
         }

@@ -5,12 +5,12 @@ use std::io;
 use serde_json::Value;
 use tenterhook::{Decision, Engine, Environment, Event, Outcome, Verdict, Warning};
 use tenterhook_core::audit::Judged;
-use tenterhook_core::event::table::{self, Boundary};
 use tenterhook_core::event::{IdOrigin, read_payload};
 use tenterhook_core::session::conversation::Recalled;
 
 use super::claims::{Claimed, EntryId, Fingerprint, Ruling, Ticket};
 use super::memory::Memory;
+use super::notices;
 use crate::agents::profile::answer::{Answer, Reply};
 use crate::agents::profile::entry::Level;
 use crate::agents::profile::wire::Request;
@@ -158,8 +158,10 @@ impl<S: Surroundings> Exchange<'_, S> {
         let (host, result_is_unclear) = (self.agent.name, !self.agent.can.tell_failure);
         let logged = self.surroundings.log(Judged { host, event, verdict: &verdict, origin, result_is_unclear });
         verdict.warnings.extend(logged.err());
-        tell_warnings(&mut verdict);
-        let reply = self.reply(&request, &verdict, input);
+        if notices::are_due(&verdict) {
+            self.surroundings.update(event, |memory| memory.notices.tell(&mut verdict));
+        }
+        let reply = self.reply(&request, &self.agent.as_shown(&verdict), input);
         Answered { event: request.event, verdict, reply, postpones_context }
     }
 
@@ -279,6 +281,7 @@ impl<S: Surroundings> Exchange<'_, S> {
                 }
             }
             memory.conversation.remember(event, origin, &agent.habits, verdict);
+            memory.notices.follow(verdict);
         };
         self.surroundings.update(event, change).1
     }
@@ -312,19 +315,5 @@ impl<S: Surroundings> Exchange<'_, S> {
         // The reply has more urgent news than that the log cannot be written.
         let _ = self.surroundings.log(judged);
         Answered { reply: self.agent.reply_to(&verdict), event, verdict, postpones_context: false }
-    }
-}
-
-/// Shows the user the warnings, but not on every event: a lasting one would drown the conversation.
-fn tell_warnings(verdict: &mut Verdict) {
-    let spec = table::spec(&verdict.event);
-    let is_unknown = table::find(&verdict.event).is_none();
-    if spec.gate
-        || is_unknown
-        || matches!(spec.boundary, Some(Boundary::SessionStarts | Boundary::TurnStarts | Boundary::TurnEnds))
-    {
-        let untold = verdict.warnings.iter().filter(|warning| !verdict.for_user.contains(&warning.message));
-        let texts: Vec<String> = untold.map(|warning| format!("tenterhook: {}", warning.message)).collect();
-        verdict.for_user.extend(texts);
     }
 }

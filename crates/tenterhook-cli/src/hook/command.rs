@@ -11,6 +11,7 @@ use tenterhook::Environment;
 
 use super::answer::{Entry, answer};
 use super::live::Live;
+use super::own_dirs::OwnDirs;
 use super::watchdog;
 use crate::agents::profile::answer::Reply;
 use crate::agents::profile::entry::Level;
@@ -37,6 +38,8 @@ pub struct Args {
     /// This is the user's entry. With the project's beside it, each event still runs once
     #[arg(long)]
     user: bool,
+    #[command(flatten)]
+    dirs: OwnDirs,
 }
 
 pub fn run(args: Args) -> ExitCode {
@@ -48,7 +51,7 @@ pub fn run(args: Args) -> ExitCode {
     let last_moment = timeout - margin / 2;
     let late = entry.failure(&format!("it had no answer after {} ms", last_moment.as_millis()));
     watchdog::arm(last_moment, late.stdout, late.stderr);
-    let reply = surviving_panics(&entry, || answer_stdin(&entry, timeout - margin));
+    let reply = surviving_panics(&entry, || answer_stdin(&entry, &args.dirs, timeout - margin));
     watchdog::disarm();
     ExitCode::from(send(&reply))
 }
@@ -59,14 +62,17 @@ fn likely_sender(owner: &'static Agent) -> &'static Agent {
     agents::borrowers(owner).find(is_running).unwrap_or(owner)
 }
 
-fn answer_stdin(entry: &Entry, time_limit: Duration) -> Reply {
+fn answer_stdin(entry: &Entry, dirs: &OwnDirs, time_limit: Duration) -> Reply {
     // A working directory that is gone still has its name in the shell that started us.
     let folder = match std::env::current_dir().or_else(|error| std::env::var_os("PWD").map(PathBuf::from).ok_or(error))
     {
         Ok(folder) => folder,
         Err(error) => return entry.failure(&format!("its working directory is unknown ({error})")),
     };
-    let environment = Environment::current_in(folder);
+    let mut environment = Environment::current_in(folder);
+    if entry.level == Level::User || dirs.are_named() {
+        environment = dirs.apply(environment);
+    }
     let live = |sender| Live::new(sender, entry.level, time_limit, environment.clone());
     answer(entry, terminal::read_stdin(), &environment, live)
         .now_or_never()

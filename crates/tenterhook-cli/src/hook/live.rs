@@ -1,6 +1,5 @@
 //! The surroundings under a real agent: the approved hooks, a memory on the disk, and the audit log.
 
-use std::collections::HashSet;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -59,13 +58,8 @@ impl Surroundings for Live {
         if let Some(minutes) = self.paused_minutes {
             return Hooks::Paused { minutes };
         }
-        let run_by_agent = || {
-            if (self.agent.running().runs_project_files)(self.level, &self.environment) {
-                self.agent.hooks_it_runs(&self.agent_dir, &self.environment)
-            } else {
-                HashSet::new()
-            }
-        };
+        let run_by_agent =
+            || self.agent.hooks_it_runs(&self.agent_dir, Some(self.level), event.tool_name(), &self.environment);
         let InForce { set, notices } = in_force::load(&self.hook_files, event.name(), &self.environment, run_by_agent);
         let engine = Engine::builder(self.environment.clone()).time_limit(self.time_limit).build_with(set);
         Hooks::InForce { engine, notices }

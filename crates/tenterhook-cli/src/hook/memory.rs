@@ -11,6 +11,7 @@ use tenterhook_core::os::{file_size, state};
 use tenterhook_core::session::conversation::Conversation;
 
 use super::claims::Claims;
+use super::notices::Notices;
 use crate::agents::Agent;
 
 const LONGEST_WAIT: Duration = Duration::from_secs(1);
@@ -21,6 +22,7 @@ const KEPT_FOR: Duration = Duration::from_secs(7 * 24 * 3600);
 pub struct Memory {
     pub claims: Claims,
     pub conversation: Conversation,
+    pub notices: Notices,
 }
 
 /// Where one conversation's memory is kept.
@@ -42,7 +44,9 @@ struct Written {
 impl Store {
     pub fn new(environment: &Environment, agent: &Agent, event: &Event) -> Self {
         let session = event.text("session_id").unwrap_or_default();
-        let name = state::file_name(format!("{} {session} {}", agent.name, environment.project().display()).as_bytes());
+        // Of two entries that find different hook files of the user's, neither may yield to the other.
+        let (project, config_dir) = (environment.project().display(), environment.config_dir().unwrap_or_default());
+        let name = state::file_name(format!("{} {session} {project} {}", agent.name, config_dir.display()).as_bytes());
         Self {
             path: state::folder(environment).map(|folder| folder.join("sessions").join(name)),
             last: None,

@@ -9,4 +9,6 @@ pub mod command;
 pub mod dry_run;
 mod live;
 pub mod memory;
+mod notices;
+mod own_dirs;
 mod watchdog;

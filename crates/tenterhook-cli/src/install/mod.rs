@@ -106,6 +106,7 @@ pub fn install(args: Args) -> anyhow::Result<ExitCode> {
     writeln!(out, "\n{verb} {}:", visible(&environment.label(&file.path)))?;
     review.write_summary(out)?;
     writeln!(out, "{}", review::LIMIT)?;
+    review.write_errors(out, &environment)?;
     Ok(status)
 }
 

@@ -45,7 +45,7 @@ impl Hooks {
         }
         let mut by_entry = Loader::new(environment);
         by_entry.hook_files();
-        let run_by_agent = agent.hooks_it_runs(project, environment);
+        let run_by_agent = agent.hooks_it_runs(project, None, tool_name, environment);
         by_entry.hooks.retain(|hook| !is_left_to_the_agent(hook, &run_by_agent));
         if let Some(sabotage) = sabotage {
             sabotage.apply(&mut by_agent.hooks);

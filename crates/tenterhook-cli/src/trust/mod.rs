@@ -47,6 +47,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         let review = Review::new(file, &environment)?;
         if review.is_approved() {
             writeln!(out, "{label} is approved as it is.")?;
+            review.write_errors(out, &environment)?;
             continue;
         }
         if let Some(twin) = file.twin()
@@ -63,6 +64,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             writeln!(out, "\nThe hooks of {label}:")?;
             review.write_summary(out)?;
             writeln!(out, "{}", review::LIMIT)?;
+            review.write_errors(out, &environment)?;
         }
         if args.yes || is_confirmed(out)? {
             file.approve(&environment, &review.copies).context("cannot store the approval")?;

@@ -56,6 +56,11 @@ impl<'a> Review<'a> {
         Ok(())
     }
 
+    /// Lists the errors that `check` finds in them.
+    pub fn write_errors(&self, out: &mut impl Write, environment: &Environment) -> std::io::Result<()> {
+        crate::check::in_force::write_errors(out, &self.set, environment)
+    }
+
     /// Shows how each file differs from its approved copy.
     pub fn write_diff(&self, out: &mut impl Write, environment: &Environment) -> std::io::Result<()> {
         let none = Copies::new();

@@ -1,9 +1,11 @@
 //! `doctor` agrees with the agent.
 
 use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+use tenterhook_core::dialect::openhands::snake_case;
 
-use crate::support::agent::{HOSTS, entry_file};
-use crate::support::{BINARY, Stage, repository};
+use crate::support::agent::{HOSTS, command, entry_file, shell_call};
+use crate::support::{BINARY, Stage, feed, repository};
 
 fn report(stage: &Stage, host: &str) -> Value {
     stage.run(&["doctor", "--json", "--host", host]).json()["agents"][0].take()
@@ -75,4 +77,139 @@ fn an_entry_that_lacks_part_of_its_job_is_a_problem() {
         let problems = problems_after(change);
         assert!(problems.contains(expected), "{expected}: {problems}");
     }
+}
+
+fn problems(stage: &Stage, host: &str, variables: &[(&str, &str)]) -> String {
+    let mut doctor = stage.command(&["doctor", "--json", "--host", host]);
+    feed(doctor.envs(variables.iter().copied()), "").json()["agents"][0]["problems"].to_string()
+}
+
+#[test]
+fn geminis_nearest_rule_of_trust_counts_for_the_users_entry_too() {
+    for level in [&[][..], &["--user"]] {
+        let stage = Stage::new();
+        stage.succeeds(&[&["install", "--host", "gemini"], level].concat());
+        let (project, parent) = (stage.project.to_str().unwrap(), stage.project.parent().unwrap().to_str().unwrap());
+        stage.write("~/.gemini/trustedFolders.json", json!({project: "DO_NOT_TRUST", parent: "TRUST_FOLDER"}));
+        assert!(problems(&stage, "gemini", &[]).contains("trusted folder"));
+        stage.write("~/.gemini/trustedFolders.json", json!({project: "TRUST_FOLDER", parent: "DO_NOT_TRUST"}));
+        assert_eq!(problems(&stage, "gemini", &[]), "[]");
+        assert!(problems(&stage, "gemini", &[("GEMINI_RESTRICTED_MODE", "true")]).contains("trusted folder"));
+        for config in [json!({"enabled": false}), json!({"disabled": ["tenterhook"]})] {
+            stage.write("system.json", json!({"hooksConfig": config}));
+            let problems = problems(&stage, "gemini", &[("GEMINI_CLI_SYSTEM_SETTINGS_PATH", "system.json")]);
+            assert!(problems.contains("hooksConfig"), "{problems}");
+        }
+    }
+}
+
+#[test]
+fn codexs_switches_and_profiles_count() {
+    let stage = Stage::new();
+    stage.succeeds(&["install", "--host", "codex"]);
+    let trust = |folder: &std::path::Path| format!("[projects.{folder:?}]\ntrust_level = \"trusted\"\n");
+    let with = |config: String| problems(stage.write("~/.codex/config.toml", config), "codex", &[]);
+    assert!(with(trust(stage.project.parent().unwrap())).contains("trusted folder"));
+    let features = |lines: &str| with(format!("{}[features]\n{lines}", trust(&stage.project)));
+    assert!(features("codex_hooks = false").contains("features.codex_hooks"));
+    assert!(!features("codex_hooks = false\nhooks = true").contains("features"));
+    stage.write(".codex/config.toml", "features.hooks = false");
+    assert!(features("").contains("features.hooks"));
+    stage.write(".codex/config.toml", "");
+
+    stage.write("~/.codex/config.toml", reviews(&stage));
+    assert_eq!(report(&stage, "codex")["guarded"], false);
+    let under_a_profile = report(stage.write("~/.codex/work.config.toml", trust(&stage.project)), "codex");
+    assert_eq!(under_a_profile["guarded"], true);
+    assert!(under_a_profile["notes"].to_string().contains("only under `--profile work`"));
+
+    let mut file: Value = serde_json::from_str(&stage.read(".codex/hooks.json")).unwrap();
+    file["hooks"]["Stop"].as_array_mut().unwrap().push(json!({"hooks": [{"type": "http", "url": "http://localhost"}]}));
+    assert!(problems(stage.write(".codex/hooks.json", file), "codex", &[]).contains("does not load this file"));
+}
+
+/// What Codex stores when a person trusts each hook of the project's entry.
+fn reviews(stage: &Stage) -> String {
+    let file: Value = serde_json::from_str(&stage.read(".codex/hooks.json")).unwrap();
+    let review = |(event, groups): (&String, &Value)| {
+        let (event, mut handler) = (snake_case(event), groups[0]["hooks"][0].clone());
+        handler["async"] = false.into();
+        let mut definition = json!({"event_name": event, "hooks": [handler]});
+        definition.sort_all_objects();
+        let (path, hash) = (stage.path(".codex/hooks.json"), Sha256::digest(definition.to_string()));
+        format!("[hooks.state.\"{}:{event}:0:0\"]\ntrusted_hash = \"sha256:{hash:x}\"\n", path.display())
+    };
+    file["hooks"].as_object().unwrap().iter().map(review).collect()
+}
+
+#[test]
+fn claude_codes_and_copilots_other_switches_count() {
+    let stage = Stage::new();
+    stage.succeeds(&["install", "--host", "claude-code", "--host", "copilot"]);
+    assert_eq!(problems(&stage, "claude-code", &[("CLAUDE_CODE_SIMPLE", "0")]), "[]");
+    assert!(problems(&stage, "claude-code", &[("CLAUDE_CODE_SIMPLE", "1")]).contains("CLAUDE_CODE_SIMPLE"));
+    stage.write("~/.claude/settings.json", json!({"env": {"CLAUDE_CODE_SAFE_MODE": "1"}}));
+    assert!(problems(&stage, "claude-code", &[]).contains("CLAUDE_CODE_SAFE_MODE"));
+
+    let (file, trusted) = (entry_file("copilot", false), [("COPILOT_ALLOW_ALL", "true")]);
+    assert_eq!(problems(&stage, "copilot", &trusted), "[]");
+    stage.write(&file, stage.read(&file).replacen('{', "{\"disableAllHooks\": true,", 1));
+    assert!(problems(&stage, "copilot", &trusted).contains("disableAllHooks"));
+}
+
+#[test]
+fn install_trust_and_doctor_show_the_errors_that_check_finds() {
+    let dead = json!({"hooks": {"PreToolUse": [{"matcher": "bash", "hooks": command("true")}]}});
+    for hook_file in [dead.clone(), json!({"include": ["team.json"]})] {
+        let stage = Stage::new();
+        stage.write("team.json", &dead).write(".tenterhook/hooks.json", hook_file);
+        let doctor = ["doctor", "--host", "claude-code"];
+        for (args, code) in [(&["trust", "--yes"][..], 0), (&["install", "--host", "claude-code"], 0), (&doctor, 1)] {
+            let done = stage.run(args);
+            assert!(done.code == code && done.stdout.contains("did you mean `Bash`?"), "{args:?}: {}", done.stdout);
+        }
+        stage.write(".tenterhook/check.json", json!({"ignore": ["dead-matcher"]})).succeeds(&doctor);
+    }
+}
+
+#[test]
+fn the_users_entry_finds_the_folders_that_it_was_installed_for() {
+    let guard = json!({"hooks": {"PreToolUse": [{"hooks": command("echo mine >&2; exit 2")}]}});
+    for (at_install, at_the_start) in [(Some("it's $(moved)"), None), (None, Some("other")), (Some("a"), Some("b"))] {
+        let (stage, host) = (Stage::new(), HOSTS[0]);
+        let variables = |folder: Option<&str>| {
+            let moved = folder.map(|folder| stage.home.join(folder)).into_iter();
+            moved.flat_map(|it| [("XDG_CONFIG_HOME", it.join("config")), ("XDG_STATE_HOME", it.join("state"))])
+        };
+        let config = at_install.map_or(".config".to_owned(), |folder| format!("{folder}/config"));
+        stage.write(&format!("~/{config}/tenterhook/hooks.json"), &guard);
+        for level in [&[][..], &["--user"]] {
+            feed(stage.command(&[&["install", "--host", host], level].concat()).envs(variables(at_install)), "");
+        }
+        assert!(!stage.read(&entry_file(host, false)).contains("-dir"));
+        // The project's entry comes first, and knows nothing of those folders.
+        let call = shell_call(&stage, host, "ls").to_string();
+        feed(stage.entry(host, false, "PreToolUse").envs(variables(at_the_start)), &call).reply();
+        feed(stage.entry(host, true, "PreToolUse").envs(variables(at_the_start)), &call).denies_with(host, &["mine"]);
+        assert_eq!(report(&stage, host)["notes"].to_string().contains("this shell"), at_install.is_some());
+    }
+}
+
+#[test]
+fn a_guard_for_reading_holds_where_the_shell_reads_or_is_said_not_to() {
+    let stage = Stage::new();
+    let rule = json!({"type": "rule", "paths": ["secret.txt"], "decision": "deny", "reason": "Private."});
+    let script = json!({"type": "command", "name": "mine", "command": "true"});
+    stage.write(
+        ".tenterhook/hooks.json",
+        json!({"hooks": {"PreToolUse": [{"matcher": "Read", "hooks": [rule, script]}]}}),
+    );
+    stage.succeeds(&["install", "--host", "codex", "--host", "claude-code"]);
+    let denial = |host, line| stage.hook(host, &shell_call(&stage, host, line)).denial(host);
+    assert!(denial("codex", "sed -n 1,9p secret.txt").is_some());
+    assert_eq!((denial("codex", "cat other.txt"), denial("claude-code", "cat secret.txt")), (None, None));
+
+    assert_eq!(report(&stage, "codex")["notes"].to_string().matches("cannot judge").count(), 1);
+    assert!(!report(&stage, "claude-code")["notes"].to_string().contains("cannot judge"));
+    assert!(stage.succeeds(&["check"]).contains("under Codex, the shell does the work of `Read`"));
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::document::Document;
-use super::grammar::{CommandFields, HttpFields, McpFields, RuleFields};
+use super::grammar::{CommandFields, HttpFields, McpFields, RuleAccess, RuleFields};
 use super::mcp::Server;
 use crate::dialect::matcher::Matcher;
 use crate::dialect::{Dialect, Question};
@@ -78,6 +78,12 @@ impl Hook {
 
     pub fn is_rule(&self) -> bool {
         matches!(self.handler, Handler::Rule(_))
+    }
+
+    /// Whether it is a rule that keeps paths from being read. It can tell that of a shell call as of a reading tool.
+    pub fn guards_reading_by_path(&self) -> bool {
+        let Handler::Rule(RuleHandler { written, .. }) = &self.handler else { return false };
+        !written.paths.is_empty() && written.access != Some(RuleAccess::Write) && self.condition.is_none()
     }
 
     /// Whether a failure of this kind does what exit code 2 does. `on_a_gate` is what the agent does there with a hook

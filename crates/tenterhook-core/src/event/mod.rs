@@ -22,6 +22,8 @@ pub struct Event {
     pub(crate) tool_fields: Option<Vec<Field>>,
     /// Set for an MCP tool whose name in Claude Code cannot be told.
     pub(crate) unsure_name: Option<Box<UnsureName>>,
+    /// On a shell call: the reading tools that its sender lacks, and whose work it does with the shell.
+    pub(crate) serves_as: Vec<&'static str>,
 }
 
 impl Event {
@@ -31,7 +33,7 @@ impl Event {
     }
 
     fn of(fields: Object) -> Self {
-        Self { fields, openhands: None, tool_fields: None, unsure_name: None }
+        Self { fields, openhands: None, tool_fields: None, unsure_name: None, serves_as: Vec::new() }
     }
 
     /// The agent is about to call a tool. Names and inputs are Claude Code's: `Bash` with `{"command": ...}`.
@@ -95,6 +97,13 @@ impl Event {
     #[must_use]
     pub fn with_unsure_name(self, name: UnsureName) -> Self {
         Self { unsure_name: Some(Box::new(name)), ..self }
+    }
+
+    /// Has the rules that keep paths from these tools judge this shell call too.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn also_serving_as(self, tools: Vec<&'static str>) -> Self {
+        Self { serves_as: tools, ..self }
     }
 
     /// The event's name, such as `PreToolUse`.
@@ -169,7 +178,12 @@ impl Event {
             event.fields.extend(openhands::to_canonical(&payload));
             event.openhands = Some(payload);
         }
-        Self { tool_fields: self.tool_fields.clone(), unsure_name: self.unsure_name.clone(), ..event }
+        Self {
+            tool_fields: self.tool_fields.clone(),
+            unsure_name: self.unsure_name.clone(),
+            serves_as: self.serves_as.clone(),
+            ..event
+        }
     }
 }
 

@@ -14,6 +14,9 @@ pub struct Environment {
     pub(crate) managed_dir: Option<PathBuf>,
     pub(crate) temp_dir: PathBuf,
     vars: BTreeMap<OsString, OsString>,
+    /// Where set, no variable moves these.
+    config_dir: Option<PathBuf>,
+    state_dir: Option<PathBuf>,
 }
 
 impl Environment {
@@ -27,6 +30,8 @@ impl Environment {
             managed_dir: None,
             temp_dir: std::env::temp_dir(),
             vars: BTreeMap::new(),
+            config_dir: None,
+            state_dir: None,
         }
     }
 
@@ -73,6 +78,13 @@ impl Environment {
         self
     }
 
+    /// Sets tenterhook's own directories, and leaves the variables that hooks inherit as they are.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_own_dirs(self, config_dir: Option<PathBuf>, state_dir: Option<PathBuf>) -> Self {
+        Self { config_dir, state_dir, ..self }
+    }
+
     /// Adds variables for hooks to inherit.
     #[must_use]
     pub fn with_vars(mut self, vars: impl IntoIterator<Item = (impl Into<OsString>, impl Into<OsString>)>) -> Self {
@@ -113,14 +125,16 @@ impl Environment {
     /// The directory of the user's hook file.
     pub fn config_dir(&self) -> Option<PathBuf> {
         let variable = if cfg!(windows) { "APPDATA" } else { "XDG_CONFIG_HOME" };
-        Some(self.user_dir(variable, ".config")?.join("tenterhook"))
+        self.config_dir.clone().or_else(|| Some(self.user_dir(variable, ".config")?.join("tenterhook")))
     }
 
     /// The directory of the audit log and the approvals. A home that is missing has none, and so is never created.
     pub fn state_dir(&self) -> Option<PathBuf> {
         let variable = if cfg!(windows) { "LOCALAPPDATA" } else { "XDG_STATE_HOME" };
         let is_in_missing_home = |folder: &Path| self.home().is_some_and(|it| folder.starts_with(it) && !it.is_dir());
-        Some(self.user_dir(variable, ".local/state").filter(|folder| !is_in_missing_home(folder))?.join("tenterhook"))
+        let folder =
+            self.state_dir.clone().or_else(|| Some(self.user_dir(variable, ".local/state")?.join("tenterhook")));
+        folder.filter(|folder| !is_in_missing_home(folder))
     }
 
     /// The absolute directory that `variable` names, or else the one at `in_home`.

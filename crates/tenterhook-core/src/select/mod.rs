@@ -31,7 +31,8 @@ pub fn select<'a, 'e, 'h: 'a>(
 ) -> Vec<Job<'a, 'e>> {
     let Subjects { whole, files, renamed } = subjects;
     let keys = ByDialect::new(|dialect| whole.keys(dialect));
-    let has_views = !files.is_empty() || !renamed.is_empty() || !whole.implied.is_empty();
+    let has_views =
+        !files.is_empty() || !renamed.is_empty() || !whole.implied.is_empty() || !whole.event.serves_as.is_empty();
     let has_one_name = !has_views && keys.claude_code.matched.and_then(also_known_as).is_none();
     let mut jobs = Vec::new();
     for hook in hooks {
@@ -60,7 +61,8 @@ fn subjects_of<'a, 'e>(hook: &Hook, subjects: &'a Subjects<'e>, warnings: &mut V
             return matching;
         }
     }
-    if applies(&whole) {
+    let is_its_tool = |tool: &&str| hook.matcher.matches(tool) != Some(false);
+    if applies(&whole) || hook.guards_reading_by_path() && whole.event.serves_as.iter().any(is_its_tool) {
         return vec![whole];
     }
     if takes_views && let Some(subject) = renamed.iter().find(&mut applies) {

@@ -5,9 +5,9 @@ use tenterhook::Decision;
 use tenterhook_core::event::table::{BlockBy, Stdout};
 
 use crate::agents::profile::answer::{Answer, Reply, without_nulls};
-use crate::agents::profile::wire::Wire;
+use crate::agents::profile::wire::{Refusals, Wire};
 
-pub const WIRE: Wire = Wire { sends_whole_paths: true, ..Wire::replying(reply) };
+pub const WIRE: Wire = Wire { sends_whole_paths: true, refusals: Refusals::Hidden, ..Wire::replying(reply) };
 
 fn reply(answer: &Answer) -> Reply {
     let (verdict, spec) = (answer.verdict, answer.spec());

@@ -2,18 +2,16 @@
 
 use std::path::Path;
 
-use serde_json::json;
-use sha2::{Digest, Sha256};
+use serde_json::Value;
 use tenterhook::Environment;
-use tenterhook_core::dialect::openhands::snake_case;
 
-use super::AGENT;
+use super::config::{Config, SYSTEM_DIR};
 use crate::agents::profile::entry::{EntryFile, EntryFormat, Level, Obstacle};
 use crate::agents::profile::settings;
 
 pub const ENTRY: EntryFormat = EntryFormat {
     takes_on_failure: true,
-    why_dropped,
+    why_dropped: |file, _| file.why_not_plain_json().or_else(|| flaw_that_drops(file.root)),
     obstacles,
     ..EntryFormat::at(".codex/hooks.json", "hooks.json")
 };
@@ -21,45 +19,67 @@ pub const ENTRY: EntryFormat = EntryFormat {
 /// It drops a `hooks.json` that has any other key at its top.
 pub const FILE_KEYS: &[&str] = &["hooks", "description"];
 
-fn why_dropped(file: &EntryFile, _: &Environment) -> Option<String> {
-    let mut keys = file.root.as_object().into_iter().flat_map(|fields| fields.keys());
-    let unknown = keys.find(|key| !FILE_KEYS.contains(&key.as_str()));
-    file.why_not_plain_json().or(unknown.map(|key| format!("it has the key `{key}`; remove it")))
+/// Why Codex would load no hook of a file that parses.
+pub fn flaw_that_drops(root: &Value) -> Option<String> {
+    let mut keys = root.as_object().into_iter().flat_map(|fields| fields.keys());
+    if let Some(key) = keys.find(|key| !FILE_KEYS.contains(&key.as_str())) {
+        return Some(format!("it has the key `{key}`; remove it"));
+    }
+    settings::handlers(root).iter().find_map(|settings::Found { event, handler, .. }| {
+        let key = match (handler["type"].as_str(), &handler["timeout"], &handler["onFailure"]) {
+            (kind, ..) if !matches!(kind, Some("command" | "mcp_tool" | "prompt" | "agent")) => "type",
+            (Some("command"), ..) if !handler["command"].is_string() => "command",
+            (_, timeout, _) if !timeout.is_null() && !timeout.is_u64() => "timeout",
+            (.., choice) if !choice.is_null() && choice != "block" && choice != "continue" => "onFailure",
+            _ => return None,
+        };
+        Some(format!(
+            "a hook on {event} has a `{key}` that it does not take; mend that, or move the hook to the hook file"
+        ))
+    })
 }
 
+/// Trust and reviews are saved in the profile that Codex runs under, so the entry may run under only some.
 fn obstacles(file: &EntryFile, environment: &Environment) -> Vec<Obstacle> {
-    let config =
-        AGENT.user_dir(environment).map(|folder| settings::read(&folder.join("config.toml"))).unwrap_or_default();
+    let configs = Config::all(environment);
+    let plain = causes(&configs[0], file, environment);
+    let mut runs_under = Vec::new();
     let mut obstacles = Vec::new();
-    if config["features"]["hooks"] == false {
-        obstacles.push(Obstacle::problem(
-            "`features.hooks = false` in Codex's config.toml switches the entry off; remove it",
-        ));
+    for (name, config) in configs.iter().filter_map(|config| Some((config.profile.as_ref()?, config))) {
+        match causes(config, file, environment).first() {
+            None => runs_under.push(format!("`--profile {name}`")),
+            Some(cause) if plain.is_empty() => {
+                obstacles.push(Obstacle::note(format!("under `--profile {name}` the entry does not run: {cause}")));
+            }
+            Some(_) => {}
+        }
     }
-    let is_trusted = |folder: &Path| config["projects"][&*folder.to_string_lossy()]["trust_level"] == "trusted";
-    if file.level == Level::Project && !environment.project().ancestors().any(is_trusted) {
-        obstacles.push(Obstacle::problem(
-            "Codex runs a project's hooks only in a trusted folder; start `codex` here and trust it",
-        ));
-    }
-    let is_reviewed = |found: &settings::Found| {
-        let key = format!("{}:{}:{}:{}", file.path.display(), snake_case(found.event), found.group, found.index);
-        let state = &config["hooks"]["state"][key];
-        state["enabled"] != false && state["trusted_hash"] == review_hash(found)
-    };
-    if !settings::entries(file.root).iter().all(is_reviewed) {
-        obstacles.push(Obstacle::problem(
-            "Codex skips a hook that you have not reviewed, in silence; start `codex`, open /hooks and trust tenterhook's",
-        ));
+    obstacles.extend(plain.into_iter().map(|cause| match runs_under.as_slice() {
+        [] => Obstacle::problem(cause),
+        names => Obstacle::note(format!("the entry runs only under {}: {cause}", names.join(" or "))),
+    }));
+    let required = settings::read(&Path::new(SYSTEM_DIR).join("requirements.toml"));
+    if required["allow_managed_hooks_only"] == true || required["features"]["hooks"] == false {
+        obstacles.push(Obstacle::problem("Codex's requirements.toml switches the entry off; ask your administrator"));
     }
     obstacles
 }
 
-/// What Codex stores when a person has reviewed this hook: a hash of its definition, with sorted keys.
-fn review_hash(found: &settings::Found) -> String {
-    let mut handler = found.handler.clone();
-    handler["async"] = false.into();
-    let mut definition = json!({"event_name": snake_case(found.event), "hooks": [handler]});
-    definition.sort_all_objects();
-    format!("sha256:{:x}", Sha256::digest(definition.to_string()))
+/// Why the entry does not run with these settings.
+fn causes(config: &Config, file: &EntryFile, environment: &Environment) -> Vec<String> {
+    let mut causes = Vec::new();
+    if let Some(key) = config.switch(environment.project()) {
+        causes.push(format!("`features.{key} = false` in Codex's config.toml switches the entry off; remove it"));
+    }
+    if file.level == Level::Project && !config.trusts(environment.project()) {
+        causes
+            .push("Codex runs a project's hooks only in a trusted folder; start `codex` here and trust it".to_owned());
+    }
+    if !settings::entries(file.root).iter().all(|found| config.has_reviewed(file.path, found)) {
+        causes.push(
+            "Codex skips a hook that you have not reviewed, in silence; start `codex`, open /hooks and trust tenterhook's"
+                .to_owned(),
+        );
+    }
+    causes
 }

@@ -1,5 +1,6 @@
 //! Codex CLI.
 
+mod config;
 mod entry;
 mod own_hooks;
 mod stand_in;
@@ -58,6 +59,6 @@ static TOOLS: LazyLock<ToolMap> = LazyLock::new(|| {
     ToolMap::new([
         Tool::new("Bash", "Bash"),
         Tool::new("apply_patch", "apply_patch"),
-        Tool::new("view_image", "Read").key("path", "file_path"),
+        Tool::new("view_image", "Read").key("path", "file_path").alias(),
     ])
 });

@@ -1,5 +1,6 @@
 //! The hooks that Codex runs by itself.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use serde_json::Value;
@@ -8,26 +9,25 @@ use tenterhook_core::base::json;
 use tenterhook_core::config::HookSet;
 use tenterhook_core::config::document::Syntax;
 use tenterhook_core::config::hook::{Handler, Hook, SourceKind};
+use tenterhook_core::config::loader::Loader;
 use tenterhook_core::config::mode::Mode;
 use tenterhook_core::dialect::Dialect;
 use tenterhook_core::dialect::matcher::Matcher;
 use tenterhook_core::event::table::{self, Spec, Stdout};
 
 use super::AGENT;
-use super::entry::{ENTRY, FILE_KEYS};
+use super::config::Config;
+use super::entry::{ENTRY, FILE_KEYS, flaw_that_drops};
 use crate::agents::profile::answer::Reply;
+use crate::agents::profile::entry::Level;
 use crate::agents::profile::own_hooks::{
     Conventions, Exit2Reason, FileGrammar, HookShell, MatcherStyle, OwnHooks, Running, ToolNames, ending,
 };
+use crate::agents::profile::settings::{self, Found};
 use crate::agents::profile::stand_in::Heard;
 
 pub const OWN_HOOKS: OwnHooks = OwnHooks {
-    running: Running {
-        load: |loader, project| loader.file(&project.join(ENTRY.project_file), SourceKind::Settings, Mode::Faithful),
-        imitate,
-        hear: Some(hear),
-        ..Running::NONE
-    },
+    running: Running { load, is_switched_on, runs_rightly, imitate, hear: Some(hear), ..Running::NONE },
     files: Some(FileGrammar {
         project_folder: ".codex",
         names: &["hooks.json", "config.toml"],
@@ -53,8 +53,33 @@ pub const OWN_HOOKS: OwnHooks = OwnHooks {
     },
 };
 
+fn load(loader: &mut Loader, project: &Path) {
+    let file = project.join(ENTRY.project_file);
+    if flaw_that_drops(&settings::read(&file)).is_none() {
+        loader.file(&file, SourceKind::Settings, Mode::Faithful);
+    }
+}
+
+/// Nothing tells a hook which profile Codex was started with, so this must hold under each.
+fn is_switched_on(hook: &Hook, started: Level, environment: &Environment) -> bool {
+    let document = &hook.source.document;
+    let root = settings::parse(&document.text).unwrap_or_default();
+    let is_it = |it: &Found| hook.pointer == format!("/hooks/{}/{}/hooks/{}", it.event, it.group, it.index);
+    let Some(found) = settings::handlers(&root).into_iter().find(is_it) else { return false };
+    Config::all(environment).iter().all(|config| {
+        (started == Level::Project || config.trusts(environment.project()))
+            && config.has_reviewed(&document.path, &found)
+    })
+}
+
+/// It knows no `args`, and its patterns can neither look around nor refer back.
+fn runs_rightly(hook: &Hook, _: Option<&str>, _: &Environment) -> bool {
+    let is_plain_pattern = !["(?=", "(?!", "(?<", r"\1", ","].iter().any(|it| hook.matcher.text.contains(it));
+    is_plain_pattern && matches!(&hook.handler, Handler::Command(it) if it.args.is_none() && it.shell.is_none())
+}
+
 fn imitate(set: &mut HookSet, tool_name: Option<&str>, _: &Environment) {
-    set.hooks.retain(|hook| matches!(hook.handler, Handler::Command(_) | Handler::Http(_)));
+    set.hooks.retain(|hook| matches!(hook.handler, Handler::Command(_)));
     for hook in set.hooks.iter_mut().filter_map(Arc::get_mut) {
         imitate_one(hook, tool_name);
     }

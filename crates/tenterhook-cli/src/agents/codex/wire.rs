@@ -6,9 +6,9 @@ use tenterhook_core::base::json::Object;
 use super::TOOLS;
 use crate::agents::profile::answer::{Answer, Reply};
 use crate::agents::profile::translate::{rename_tool, set_result};
-use crate::agents::profile::wire::Wire;
+use crate::agents::profile::wire::{Refusals, Wire};
 
-pub const WIRE: Wire = Wire { read, ..Wire::replying(reply) };
+pub const WIRE: Wire = Wire { read, refusals: Refusals::Shown, ..Wire::replying(reply) };
 
 fn read(payload: &mut Object) {
     rename_tool(payload, &TOOLS);

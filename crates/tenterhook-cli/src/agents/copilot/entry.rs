@@ -20,7 +20,8 @@ pub const ENTRY: EntryFormat = EntryFormat {
 pub fn trusts(environment: &Environment) -> bool {
     let config = settings::read(&AGENT.user_dir(environment).unwrap_or_default().join("config.json"));
     let mut trusted = config["trustedFolders"].as_array().into_iter().flatten().filter_map(Value::as_str);
-    trusted.any(|folder| environment.project().starts_with(folder))
+    environment.var("COPILOT_ALLOW_ALL").is_some_and(|it| it == "true")
+        || trusted.any(|folder| environment.project().starts_with(folder))
 }
 
 fn obstacles(file: &EntryFile, environment: &Environment) -> Vec<Obstacle> {
@@ -30,6 +31,9 @@ fn obstacles(file: &EntryFile, environment: &Environment) -> Vec<Obstacle> {
         if settings::read(&project.join(name))["disableAllHooks"] == true {
             obstacles.push(Obstacle::problem(format!("`disableAllHooks` in {name} switches the entry off; remove it")));
         }
+    }
+    if file.root["disableAllHooks"] == true {
+        obstacles.push(Obstacle::problem("`disableAllHooks` in the entry's own file switches it off; remove it"));
     }
     if file.level == Level::Project && !trusts(environment) {
         obstacles.push(Obstacle::problem(

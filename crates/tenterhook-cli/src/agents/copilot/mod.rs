@@ -1,5 +1,6 @@
 //! GitHub Copilot CLI. Under PascalCase event names it borrows Claude Code's tool names, but not their fields.
 
+mod borrowed;
 mod entry;
 mod own_hooks;
 mod stand_in;

@@ -14,7 +14,7 @@ use tenterhook_core::config::mode::Mode;
 use tenterhook_core::event::table;
 
 use super::entry::trusts;
-use super::{AGENT, CLAUDE_CODE_FILES};
+use super::{AGENT, CLAUDE_CODE_FILES, borrowed};
 use crate::agents::profile::entry::Level;
 use crate::agents::profile::own_hooks::{
     Conventions, DenialForm, DropIn, Exit2Reason, FileGrammar, HookShell, MatcherStyle, OwnHooks, Running, ToolNames,
@@ -28,9 +28,11 @@ pub const OWN_HOOKS: OwnHooks = OwnHooks {
         load,
         runs_project_files: |level, environment| level == Level::Project || trusts(environment),
         borrowed_files: CLAUDE_CODE_FILES,
-        takes_plugins: false,
+        runs_rightly: borrowed::runs_rightly,
+        differences: borrowed::DIFFERENCES,
         imitate,
         hear: Some(hear),
+        ..Running::NONE
     },
     files: Some(FileGrammar {
         project_folder: ".github/copilot",

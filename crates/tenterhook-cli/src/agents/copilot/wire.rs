@@ -9,7 +9,7 @@ use super::{EVENTS, TOOLS};
 use crate::agents::profile::Agent;
 use crate::agents::profile::answer::{Answer, Reply};
 use crate::agents::profile::translate::{overlay, rename_tool, set_result};
-use crate::agents::profile::wire::{OwnCall, Wire};
+use crate::agents::profile::wire::{OwnCall, Refusals, Wire};
 
 pub const WIRE: Wire = Wire {
     has_its_signs,
@@ -21,6 +21,7 @@ pub const WIRE: Wire = Wire {
     is_echo,
     split: searches,
     rewrite,
+    refusals: Refusals::Shown,
     ..Wire::replying(reply)
 };
 

@@ -1,6 +1,6 @@
 //! Gemini's entry, and the trust that it needs.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 use tenterhook::Environment;
@@ -12,44 +12,73 @@ use crate::agents::profile::settings;
 pub const ENTRY: EntryFormat = EntryFormat {
     // It would take the shell's complaint about a missing program, with its exit code 127, for a block.
     fallback_elsewhere: " || exit 1",
+    // It shows the name beside each message, and for want of one the whole command.
+    is_named: true,
     obstacles,
     ..EntryFormat::at(".gemini/settings.json", "settings.json")
 };
 
+const SYSTEM_FILE: &str = if cfg!(windows) {
+    r"C:\ProgramData\gemini-cli\settings.json"
+} else if cfg!(target_os = "macos") {
+    "/Library/Application Support/GeminiCli/settings.json"
+} else {
+    "/etc/gemini-cli/settings.json"
+};
+
 fn obstacles(file: &EntryFile, environment: &Environment) -> Vec<Obstacle> {
+    let path = |variable, usual: PathBuf| environment.var(variable).map_or(usual, PathBuf::from);
     let folder = AGENT.user_dir(environment).unwrap_or_default();
-    let user = settings::read(&folder.join("settings.json"));
-    let project = settings::read(&environment.project().join(ENTRY.project_file));
+    let system = path("GEMINI_CLI_SYSTEM_SETTINGS_PATH", SYSTEM_FILE.into());
+    let defaults = path("GEMINI_CLI_SYSTEM_DEFAULTS_PATH", system.with_file_name("system-defaults.json"));
+    let (project, user) = (environment.project().join(ENTRY.project_file), folder.join("settings.json"));
+    let [system, project, user, defaults] = [system, project, user, defaults].map(|file| settings::read(&file));
+    let highest_first = [&system, &project, &user, &defaults];
+
     let mut obstacles = Vec::new();
-    if project["hooksConfig"]["enabled"].as_bool().or(user["hooksConfig"]["enabled"].as_bool()) == Some(false) {
+    if highest_first.iter().find_map(|it| it["hooksConfig"]["enabled"].as_bool()) == Some(false) {
         obstacles.push(Obstacle::problem("`hooksConfig.enabled` is false in Gemini's settings; remove it"));
     }
-    let mut disabled =
-        [&user, &project].into_iter().filter_map(|it| it["hooksConfig"]["disabled"].as_array()).flatten();
-    if disabled.any(|name| name.as_str().is_some_and(|name| name.contains("tenterhook"))) {
+    let entries = settings::entries(file.root);
+    let is_the_entry =
+        |name: &Value| entries.iter().any(|it| name == it.handler.get("name").unwrap_or(&it.handler["command"]));
+    if highest_first.iter().filter_map(|it| it["hooksConfig"]["disabled"].as_array()).flatten().any(is_the_entry) {
         obstacles.push(Obstacle::problem("`hooksConfig.disabled` in Gemini's settings lists the entry; take it out"));
     }
-    if file.level == Level::User {
-        return obstacles;
-    }
-    let folders = settings::read(&folder.join("trustedFolders.json"));
-    let trusts = |(folder, level): (&String, &Value)| match level.as_str() {
-        Some("TRUST_FOLDER") => environment.project().starts_with(folder),
-        Some("TRUST_PARENT") => {
-            Path::new(folder).parent().is_some_and(|parent| environment.project().starts_with(parent))
-        }
-        _ => false,
+
+    let is = |variable, word| environment.var(variable).is_some_and(|it| it == word);
+    let asks_for_trust =
+        [&system, &user, &defaults].iter().find_map(|it| it["security"]["folderTrust"]["enabled"].as_bool());
+    let folders = settings::read(&path("GEMINI_CLI_TRUSTED_FOLDERS_PATH", folder.join("trustedFolders.json")));
+    let is_trusted = if is("GEMINI_RESTRICTED_MODE", "true") || is("GEMINI_CLI_TRUST_WORKSPACE", "false") {
+        Some(false)
+    } else if is("GEMINI_CLI_TRUST_WORKSPACE", "true") || asks_for_trust == Some(false) {
+        Some(true)
+    } else {
+        trusts(&folders, environment.project())
     };
-    let is_trusted = environment.var("GEMINI_CLI_TRUST_WORKSPACE").is_some_and(|it| it == "true")
-        || user["security"]["folderTrust"]["enabled"] == false
-        || folders.as_object().into_iter().flatten().any(trusts);
-    if !is_trusted {
-        obstacles.push(Obstacle::problem(
-            "Gemini runs a project's hooks only in a trusted folder; start `gemini` here and trust it",
+    let untrusted = "Gemini runs hooks only in a trusted folder, the user's too; start `gemini` here and trust it";
+    match (is_trusted, file.level) {
+        (Some(true), _) => {}
+        // Gemini will ask before it does anything here.
+        (None, Level::User) => obstacles.push(Obstacle::note(untrusted)),
+        _ => obstacles.push(Obstacle::problem(untrusted)),
+    }
+    if file.level == Level::Project {
+        obstacles.push(Obstacle::note(
+            "started in a subfolder, Gemini does not find the project's entry; `tenterhook install --user --host gemini` covers that",
         ));
     }
-    obstacles.push(Obstacle::note(
-        "started in a subfolder, Gemini does not find the project's entry; `tenterhook install --user --host gemini` covers that",
-    ));
     obstacles
+}
+
+/// What `trustedFolders.json` says of a folder. Of the rules that cover it, the first with the longest path counts.
+fn trusts(rules: &Value, folder: &Path) -> Option<bool> {
+    let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let covers = |(path, level): &(&String, &Value)| {
+        let covered = if *level == "TRUST_PARENT" { Path::new(path).parent() } else { Some(Path::new(path)) };
+        covered.is_some_and(|covered| real(folder).starts_with(real(covered)))
+    };
+    let (_, level) = rules.as_object()?.iter().filter(covers).rev().max_by_key(|(path, _)| path.len())?;
+    Some(level == "TRUST_FOLDER" || level == "TRUST_PARENT")
 }

@@ -9,9 +9,14 @@ use super::TOOLS;
 use crate::agents::profile::AgentEvent;
 use crate::agents::profile::answer::{Answer, Reply};
 use crate::agents::profile::translate::{rename_tool, set_result};
-use crate::agents::profile::wire::Wire;
+use crate::agents::profile::wire::{Refusals, Wire};
 
-pub const WIRE: Wire = Wire { has_its_signs: |payload, _| has_its_own_event(payload), read, ..Wire::replying(reply) };
+pub const WIRE: Wire = Wire {
+    has_its_signs: |payload, _| has_its_own_event(payload),
+    read,
+    refusals: Refusals::Hidden,
+    ..Wire::replying(reply)
+};
 
 fn has_its_own_event(payload: &Object) -> bool {
     let is_named = |event: &AgentEvent| payload.get("hook_event_name").is_some_and(|name| name == event.own);

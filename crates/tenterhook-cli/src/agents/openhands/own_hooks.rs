@@ -4,11 +4,13 @@ use std::sync::Arc;
 
 use tenterhook::Environment;
 use tenterhook_core::config::HookSet;
+use tenterhook_core::config::hook::Hook;
 
+use crate::agents::profile::entry::Level;
 use crate::agents::profile::own_hooks::{Conventions, DenialForm, OwnHooks, Running, ToolNames};
 
 pub const OWN_HOOKS: OwnHooks = OwnHooks {
-    running: Running { load: |loader, _| loader.openhands_file(), imitate, ..Running::NONE },
+    running: Running { load: |loader, _| loader.openhands_file(), is_switched_on, imitate, ..Running::NONE },
     files: None,
     conventions: Conventions {
         takes_on_failure: false,
@@ -24,6 +26,11 @@ pub const OWN_HOOKS: OwnHooks = OwnHooks {
         ..Conventions::USUAL
     },
 };
+
+/// It has read one file, which is the one whose entry it has started.
+fn is_switched_on(hook: &Hook, started: Level, environment: &Environment) -> bool {
+    super::AGENT.entry_file(started, environment).is_some_and(|file| file == hook.source.document.path)
+}
 
 /// In its files, only tenterhook knows `onFailure`.
 fn imitate(set: &mut HookSet, _: Option<&str>, _: &Environment) {

@@ -49,6 +49,8 @@ pub struct EntryFormat {
     pub layout: Layout,
     /// A gate's entry is given `"onFailure": "block"`.
     pub takes_on_failure: bool,
+    /// Each handler is given a `name`.
+    pub is_named: bool,
     /// The key that has it block a call whose hook fails. A gate's entry then needs no last resort.
     pub fail_closed_key: Option<&'static str>,
     /// What follows the command on an event that is no gate.
@@ -84,6 +86,7 @@ impl EntryFormat {
             empty_file: "{\n}\n",
             layout: Layout::UnderHooks,
             takes_on_failure: false,
+            is_named: false,
             fail_closed_key: None,
             fallback_elsewhere: "",
             borrowed_from: &[],

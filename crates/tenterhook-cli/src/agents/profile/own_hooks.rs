@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use tenterhook::{Environment, HookReport, OnFailure, Outcome};
 use tenterhook_core::config::HookSet;
 use tenterhook_core::config::document::Syntax;
+use tenterhook_core::config::hook::Hook;
 use tenterhook_core::config::identity::Provenance;
 use tenterhook_core::config::loader::Loader;
 use tenterhook_core::config::mode::Mode;
@@ -29,8 +30,14 @@ pub struct Running {
     pub load: fn(&mut Loader, &Path),
     /// Whether it runs the project's files, given the level of the entry that it has started.
     pub runs_project_files: fn(Level, &Environment) -> bool,
+    /// Whether its settings let this hook start, given the same. In doubt they do not.
+    pub is_switched_on: fn(&Hook, Level, &Environment) -> bool,
+    /// Whether the hook does its job when the agent runs it, on a call of this tool. In doubt it does not.
+    pub runs_rightly: fn(&Hook, Option<&str>, &Environment) -> bool,
     /// The files of another agent's among them, from the project.
     pub borrowed_files: &'static [&'static str],
+    /// How it runs those otherwise than their own agent does, to follow "but".
+    pub differences: &'static str,
     /// It can be given a plugin's folder on its command line.
     pub takes_plugins: bool,
     /// Changes the hooks so that the engine starts them as the agent would, for a call of this tool of its own.
@@ -43,7 +50,10 @@ impl Running {
     pub const NONE: Self = Self {
         load: |_, _| {},
         runs_project_files: |_, _| true,
+        is_switched_on: |_, _, _| true,
+        runs_rightly: |_, _, _| true,
         borrowed_files: &[],
+        differences: "",
         takes_plugins: false,
         imitate: |_, _, _| {},
         hear: None,
@@ -219,13 +229,27 @@ impl Agent {
         (is_json || is_its_toml) && (is_users || is_projects)
     }
 
-    /// The hooks that it finds in its files as they are now, if it was started in `project`. One that was edited out
-    /// is not among them, so its approved copy still runs.
-    pub fn hooks_it_runs(&self, project: &Path, environment: &Environment) -> HashSet<Provenance> {
-        let environment = environment.clone().with_project(project);
-        let mut loader = Loader::new(&environment);
-        (self.running().load)(&mut loader, project);
-        loader.finish(Mode::Faithful).hooks.iter().map(|hook| Provenance::of(hook)).collect()
+    /// The hooks that can be left to it, of those in its files as they are now, if it was started in `project`. One
+    /// that was edited out is not among them, so its approved copy still runs. `started` is the level of the entry
+    /// that it has started; with none, the user is taken to have given it all the trust that it wants.
+    pub fn hooks_it_runs(
+        &self,
+        project: &Path,
+        started: Option<Level>,
+        tool_name: Option<&str>,
+        environment: &Environment,
+    ) -> HashSet<Provenance> {
+        let (running, environment) = (self.running(), &environment.clone().with_project(project));
+        if started.is_some_and(|level| !(running.runs_project_files)(level, environment)) {
+            return HashSet::new();
+        }
+        let mut loader = Loader::new(environment);
+        (running.load)(&mut loader, project);
+        let is_sure = |hook: &&Hook| {
+            (running.runs_rightly)(hook, tool_name, environment)
+                && started.is_none_or(|level| (running.is_switched_on)(hook, level, environment))
+        };
+        loader.finish(Mode::Faithful).hooks.iter().map(AsRef::as_ref).filter(is_sure).map(Provenance::of).collect()
     }
 }
 

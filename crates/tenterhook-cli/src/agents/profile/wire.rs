@@ -1,5 +1,7 @@
 //! An agent's protocol: its payload to an event, and a verdict to its reply.
 
+use std::borrow::Cow;
+
 use serde_json::{Value, json};
 use tenterhook::{Decision, Environment, Event, Verdict};
 use tenterhook_core::base::json::{self, Object};
@@ -35,6 +37,16 @@ pub struct Wire {
     /// Its own form of a rewritten input.
     pub rewrite: fn(&Agent, &OwnCall, &Value) -> Value,
     pub reply: fn(&Answer) -> Reply,
+    pub refusals: Refusals,
+}
+
+/// Whether the person at its terminal sees why a call was refused.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Refusals {
+    Shown,
+    /// Only if the reply has the reason as a message too.
+    Hidden,
+    NotKnown,
 }
 
 impl Wire {
@@ -54,6 +66,7 @@ impl Wire {
             split: |_| Vec::new(),
             rewrite: overlay,
             reply,
+            refusals: Refusals::NotKnown,
         }
     }
 }
@@ -93,6 +106,9 @@ impl Agent {
         let mut event = Event::from_value(payload.into()).map_err(|error| error.to_string())?;
         if let Some(call) = &call {
             event = event.described_by(self.tools.find(&call.name, &call.input));
+        }
+        if call.is_some() && matches!(event.tool_name(), Some("Bash" | "PowerShell")) {
+            event = event.also_serving_as(self.left_to_the_shell());
         }
         if !self.wire.sends_whole_paths {
             event = event.with_absolute_path();
@@ -142,6 +158,21 @@ impl Agent {
             _ => String::new(),
         };
         Some(format!("A hook {wish}, and {} cannot {lack}, so it is refused.{detail}", self.title))
+    }
+
+    /// The verdict, with its messages changed so that the person sees the reason for a refused call once.
+    pub fn as_shown<'a>(&self, verdict: &'a Verdict) -> Cow<'a, Verdict> {
+        let answer = Answer { name: "", verdict, input: None };
+        let Some(reason) = answer.refusal() else { return Cow::Borrowed(verdict) };
+        if !answer.is_gate() || self.wire.refusals == Refusals::NotKnown {
+            return Cow::Borrowed(verdict);
+        }
+        let mut shown = verdict.clone();
+        shown.for_user.retain(|message| !reason.contains(message.as_str()));
+        if self.wire.refusals == Refusals::Hidden {
+            shown.for_user.insert(0, format!("Blocked: {reason}"));
+        }
+        Cow::Owned(shown)
     }
 
     /// The reply to an event whose verdict has no rewrite.

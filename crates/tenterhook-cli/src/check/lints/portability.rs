@@ -74,6 +74,14 @@ pub fn check(target: &Target, findings: &mut Vec<Finding>) {
             }
         }
     }
+    for tool in ["Read", "Grep", "Glob"] {
+        note(
+            target.matcher_place(),
+            &|agent| is_carried(agent) && agent.tool_hidden_from(target.hook) == Some(tool),
+            &format!("the shell does the work of `{tool}`, so this hook cannot judge that"),
+            "guard the files with a rule that has `paths`, or have the hook judge `Bash` too",
+        );
+    }
     if !target.is_shared
         && let Some(place) = site(pattern!(r"\badditionalContext\b"))
     {
@@ -93,7 +101,7 @@ pub fn check(target: &Target, findings: &mut Vec<Finding>) {
         let reads_path = target.has(pattern!(r#"\.path\b[^.]|["']path["']"#));
         note(
             place,
-            &|agent| runs_itself(agent) && agent.path_key() == "path" && !reads_path,
+            &|agent| runs_itself(agent) && agent.path_key() == "path" && !reads_path && !is_included,
             effect,
             "read `path` where there is no `file_path`",
         );

@@ -1,0 +1,89 @@
+//! What Codex's `config.toml` files say about hooks.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+use tenterhook::Environment;
+use tenterhook_core::dialect::openhands::snake_case;
+use tenterhook_core::os::files;
+
+use super::AGENT;
+use crate::agents::profile::settings::{self, Found};
+
+/// Where an administrator's files are.
+pub const SYSTEM_DIR: &str = if cfg!(windows) { r"C:\ProgramData\OpenAI\Codex" } else { "/etc/codex" };
+
+/// The settings of one way to start Codex.
+pub struct Config {
+    /// What `--profile` is given.
+    pub profile: Option<String>,
+    /// The files' values, the one that wins first.
+    layers: Vec<Value>,
+}
+
+impl Config {
+    /// The settings without a profile, and then with each.
+    pub fn all(environment: &Environment) -> Vec<Self> {
+        let folder = AGENT.user_dir(environment).unwrap_or_default();
+        let plain = [folder.as_path(), Path::new(SYSTEM_DIR)].map(|it| settings::read(&it.join("config.toml")));
+        let mut all = vec![Self { profile: None, layers: plain.to_vec() }];
+        for file in settings::children(&folder) {
+            if let Some(name) = file.file_name().and_then(|name| name.to_str()?.strip_suffix(".config.toml")) {
+                let layers = [&[settings::read(&file)], plain.as_slice()].concat();
+                all.push(Self { profile: Some(name.to_owned()), layers });
+            }
+        }
+        all
+    }
+
+    /// The nearest of the project, its repository and that one's main worktree decides. A folder above them does not.
+    pub fn trusts(&self, project: &Path) -> bool {
+        let repository = project.ancestors().find(|folder| folder.join(".git").exists());
+        let main = repository.and_then(main_worktree);
+        let level = |folder: &Path| {
+            let key = folder.to_string_lossy();
+            self.layers.iter().find_map(|layer| layer["projects"][&*key]["trust_level"].as_str())
+        };
+        [Some(project), repository, main.as_deref()].into_iter().flatten().find_map(level) == Some("trusted")
+    }
+
+    /// The key under `features` that switches hooks off, if one does.
+    pub fn switch(&self, project: &Path) -> Option<&'static str> {
+        let projects = self.trusts(project).then(|| settings::read(&project.join(".codex/config.toml")));
+        let value = |key| projects.iter().chain(&self.layers).find_map(|layer| layer["features"][key].as_bool());
+        let (key, is_on) = ["hooks", "codex_hooks"].into_iter().find_map(|key| Some((key, value(key)?)))?;
+        (!is_on).then_some(key)
+    }
+
+    /// Whether a person has trusted this handler of this file as it is now, and left it on.
+    pub fn has_reviewed(&self, file: &Path, found: &Found) -> bool {
+        let key = format!("{}:{}:{}:{}", file.display(), snake_case(found.event), found.group, found.index);
+        let state = |field| self.layers.iter().find_map(|layer| layer["hooks"]["state"][&key].get(field));
+        state("enabled").is_none_or(|it| it != false)
+            && state("trusted_hash").is_some_and(|it| *it == review_hash(found))
+    }
+}
+
+fn main_worktree(root: &Path) -> Option<PathBuf> {
+    let link = files::read(&root.join(".git")).ok()??;
+    let private = root.join(link.strip_prefix("gitdir:")?.trim());
+    Some(private.parent().filter(|folder| folder.ends_with("worktrees"))?.ancestors().nth(2)?.to_owned())
+}
+
+/// What Codex stores at a review: a hash of the keys that it knows, sorted, with their defaults.
+fn review_hash(found: &Found) -> String {
+    let is_hurried = matches!(found.event, "SessionEnd" | "Interrupt");
+    let mut handler = json!({"async": false, "timeout": if is_hurried { 1 } else { 600 }});
+    for key in ["type", "command", "timeout", "async", "statusMessage", "onFailure"] {
+        if let Some(value) = found.handler.get(key) {
+            handler[key] = value.clone();
+        }
+    }
+    let mut definition = json!({"event_name": snake_case(found.event), "hooks": [handler]});
+    if found.matcher.is_string() && !matches!(found.event, "Stop" | "UserPromptSubmit") {
+        definition["matcher"] = found.matcher.clone();
+    }
+    definition.sort_all_objects();
+    format!("sha256:{:x}", Sha256::digest(definition.to_string()))
+}
