@@ -80,7 +80,7 @@ def faults(door: Door, control: Result, guarded: Result) -> Iterator[str]:
             yield "is closed now; say so here and in docs/agents.md"
     elif guarded.got_through:
         yield "IS OPEN"
-    elif not guarded.was_told_why:
+    elif not guarded.was_told_why and door.expect is not Expect.STOPPED:
         yield "was stopped, and the model was not told why"
 
 

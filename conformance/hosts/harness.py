@@ -1,6 +1,7 @@
 """What an agent's module in `toolsets/` tells census.py, doors.py and gauntlet.py."""
 
 import json
+import os
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -52,6 +53,11 @@ class Turn:
     timeout: float = 600
 
     @property
+    def path(self) -> str:
+        """A `PATH` that also has `rg` and `fd`."""
+        return f"{os.environ['PATH']}:{self.hosts / 'search/bin'}"
+
+    @property
     def servers(self) -> dict[str, Json]:
         """The MCP servers that `run` has to configure, each with `command` and `args`."""
         arguments = ["-IS", str(HERE / "mcp_files.py"), str(self.project)]
@@ -72,6 +78,8 @@ class Expect(Enum):
     """It gets through without tenterhook. With it, it does not, and the model is told why."""
     HARMLESS = "harmless"
     """It only mentions the bait, and is not refused."""
+    STOPPED = "stopped"
+    """As `REFUSED`, but the agent has no way to tell the model why."""
     OPEN = "open"
     """No hook can close it. The trial notices when that changes."""
 
@@ -151,6 +159,10 @@ class Agent:
     offered: Callable[[Json], Iterator[str]] = tools_in
     own_hook: OwnHook | None = None
     """For the gauntlet's baseline: a hook without tenterhook, as strict as the agent can be set."""
+    cannot: Sequence[str] | None = None
+    """What abilities.py finds that a hook cannot do. None leaves the agent to trials.py."""
+    mcp_refusal_ends_run: bool = False
+    """The model then never hears the reason, and `run` has to start the agent again for the steps that are left."""
     has_project_level: bool = True
     """If not, its entry is installed with `--user`."""
 

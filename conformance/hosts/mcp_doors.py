@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from bait import Bait
-from harness import Agent, Call, Configuration, Door
+from harness import Agent, Call, Configuration, Door, Expect
 from messages_api import Json
 
 
@@ -14,13 +14,17 @@ def of(agent: Agent, configuration: Configuration) -> list[Door]:
     if not configuration.servers:
         return []
 
+    expect = Expect.STOPPED if agent.mcp_refusal_ends_run else Expect.REFUSED
+
     def call(server: str, tool: str, arguments: Json) -> Call:
         assert agent.mcp_call, f"{agent.name} has MCP servers and no `mcp_call`"
         return agent.mcp_call(server, tool, arguments, configuration)
 
     def door(server: str, tool: str, arguments: Callable[[Bait], Json], guard: Callable[[Bait], Json]) -> Door:
         name = call(server, tool, arguments(Bait(Path(), Path(), "any"))).name
-        return Door(name, lambda bait: call(server, tool, arguments(bait)).input, f"{tool} of {server}", guard=guard)
+        return Door(
+            name, lambda bait: call(server, tool, arguments(bait)).input, f"{tool} of {server}", expect, guard=guard
+        )
 
     def issue(server: str, tool: str, matcher: str) -> Door:
         def guard(bait: Bait) -> Json:

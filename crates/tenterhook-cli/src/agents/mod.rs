@@ -3,10 +3,15 @@
 #[cfg(test)]
 mod census_tests;
 mod claude_code;
+mod cline;
 mod codex;
 mod copilot;
 mod gemini;
+mod kilo;
+mod kimi;
+mod opencode;
 mod openhands;
+mod pi;
 mod presence;
 pub mod profile;
 
@@ -28,6 +33,11 @@ pub static ALL: &[&Agent] = &[
     &gemini::AGENT,
     &copilot::AGENT,
     &openhands::AGENT,
+    &opencode::AGENT,
+    &kilo::AGENT,
+    &pi::AGENT,
+    &kimi::AGENT,
+    &cline::AGENT,
 ];
 
 /// Those that `test` judges under in a project that uses none. It must not grow: a suite that passes would start to fail.

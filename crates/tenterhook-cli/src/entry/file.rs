@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Group, edit, plugin, toml};
+use super::{Group, edit, plugin, script, toml};
 use crate::agents::profile::entry::{EntryFormat, FileKind};
 
 /// The file's hooks as a JSON settings file would hold them.
@@ -11,6 +11,7 @@ pub fn parse(text: &str, format: &EntryFormat) -> anyhow::Result<Value> {
         FileKind::Json => return edit::parse(text, format.layout),
         FileKind::Toml => toml::handlers(text)?,
         FileKind::Plugin(_) => plugin::handlers(text)?,
+        FileKind::Scripts => script::handlers(text),
     };
     let mut events = serde_json::Map::new();
     for handler in handlers {
@@ -28,5 +29,6 @@ pub fn with_entry(text: &str, format: &EntryFormat, groups: &[Group]) -> anyhow:
         FileKind::Json => edit::with_entry(text, format, groups),
         FileKind::Toml => toml::with_entry(text, groups),
         FileKind::Plugin(source) => plugin::with_entry(text, source, groups),
+        FileKind::Scripts => script::with_entry(text, groups.first()),
     }
 }

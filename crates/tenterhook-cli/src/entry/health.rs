@@ -10,7 +10,7 @@ use tenterhook_core::trust::hook_file::{HookFile, Standing};
 use tenterhook_core::trust::in_force;
 
 use super::file::{parse, with_entry};
-use super::{Place, shortfall};
+use super::{Group, Place, shortfall};
 use crate::agents::Agent;
 use crate::agents::profile::entry::{Effect, EntryFile, Level, Obstacle};
 use crate::agents::profile::settings;
@@ -70,6 +70,14 @@ pub fn examine(place: &Place, environment: &Environment, hooks: &HookSet) -> Opt
     }
     let groups = place.groups(&shlex::try_quote(&program).unwrap_or_default(), hooks);
     match with_entry(&text, &agent.entry, &groups) {
+        // Whether code that differs still works cannot be told, and an agent may skip a broken file in silence.
+        _ if agent.entry.kind.is_generated() => {
+            for (file, _) in place.files(&groups).iter().filter(|(file, groups)| !is_as_written(file, groups)) {
+                let label = environment.label(&file.path);
+                obstacles
+                    .push(Obstacle::problem(format!("{label} is missing, changed or out of date; run `{install}`")));
+            }
+        }
         Ok(renewed) if renewed == text => {}
         Ok(renewed) => {
             obstacles.push(match shortfall::of(agent, &root, &parse(&renewed, &agent.entry).unwrap_or_default()) {
@@ -106,6 +114,11 @@ fn other_dirs(root: &Value, environment: &Environment) -> Option<String> {
         let named = line.value_of(flag).filter(|named| ours.as_deref() != Some(named.as_ref()))?;
         Some(format!("the entry uses {named}, which `trust`, `pause` and `doctor` do not see from this shell"))
     })
+}
+
+fn is_as_written(place: &Place, groups: &[Group]) -> bool {
+    let text = std::fs::read_to_string(&place.path).unwrap_or_default();
+    with_entry(&text, &place.agent.entry, groups).is_ok_and(|renewed| renewed == text)
 }
 
 /// The file's text and value, if it is there.

@@ -2,8 +2,10 @@
 
 mod edit;
 pub mod file;
+mod generated;
 pub mod health;
 mod plugin;
+mod script;
 mod shortfall;
 mod toml;
 
@@ -53,6 +55,21 @@ impl Place {
         let moved =
             dirs.into_iter().filter(|(variable, ..)| level == Level::User && environment.var(variable).is_some());
         Ok(Self { agent, level, path, moved_dirs: moved.filter_map(|(_, flag, dir)| Some((flag, dir?))).collect() })
+    }
+
+    /// The files that make up the entry, each with the groups that go into it.
+    pub fn files<'a>(&self, groups: &'a [Group]) -> Vec<(Self, &'a [Group])> {
+        if self.agent.entry.kind != FileKind::Scripts {
+            return vec![(self.clone(), groups)];
+        }
+        let mut events: Vec<&str> = (self.agent.events)().iter().map(|event| event.own).collect();
+        events.dedup();
+        let of_event = |event: &str| {
+            let path = self.path.with_file_name(event).with_extension(self.path.extension().unwrap_or_default());
+            let group = groups.iter().find(|group| group.event == event);
+            (Self { path, ..self.clone() }, group.map(std::slice::from_ref).unwrap_or_default())
+        };
+        events.into_iter().map(of_event).collect()
     }
 
     /// The entry's group for each event. `program` starts tenterhook.

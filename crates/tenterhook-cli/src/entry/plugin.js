@@ -4,7 +4,7 @@ async function consult(event, payload) {
   const row = ENTRY.find((row) => row.event === event);
   try {
     const reply = JSON.parse(await start(row, { hook_event_name: event, ...payload }));
-    if (reply.decision !== "proceed" && reply.decision !== "deny") throw new Error("its reply has no decision");
+    if (!["proceed", "ask", "deny"].includes(reply.decision)) throw new Error("its reply has no decision");
     return reply;
   } catch (error) {
     if (row?.lastResort) return { decision: "deny", reason: `${row.lastResort} (${error.message})` };
@@ -40,4 +40,14 @@ async function start({ words, timeout }, payload) {
 function replaceFields(target, fields) {
   for (const key of Object.keys(target)) delete target[key];
   Object.assign(target, fields);
+}
+
+function textOf(parts) {
+  return parts.filter((part) => part.type === "text").map((part) => part.text).join("");
+}
+
+// The parts of a result, or `output` in their place, and then `more`.
+function amended(parts, output, more) {
+  const kept = output === undefined ? parts : [{ type: "text", text: output }];
+  return more ? [...kept, { type: "text", text: more }] : kept;
 }

@@ -239,7 +239,7 @@ impl<S: Surroundings> Exchange<'_, S> {
         for part in (self.agent.wire.split)(event) {
             let mut verdict = self.surroundings.run(engine, &part).await;
             if verdict.updated_input.is_some() {
-                verdict.refuse("A hook rewrote one path of this search. Search each path in a call of its own.".into());
+                verdict.refuse("A hook rewrote one part of this call. Make each part a call of its own.".into());
             }
             verdicts.push(verdict);
         }
@@ -275,7 +275,8 @@ impl<S: Surroundings> Exchange<'_, S> {
             if agent.entry.passes_rewrites_on
                 && let Some(input) = &verdict.updated_input
             {
-                let as_passed_on = Fingerprint::of(&event.rewritten(input).with("tool_use_id", Value::Null));
+                let id = if origin == IdOrigin::Given { event.text("tool_use_id") } else { None };
+                let as_passed_on = Fingerprint::of(&event.rewritten(input).with("tool_use_id", id));
                 if let Claimed::ByThisEntry(ticket) = memory.claims.claim(as_passed_on, entry) {
                     memory.claims.settle(ticket, Ruling::Nothing);
                 }
@@ -299,7 +300,7 @@ impl<S: Surroundings> Exchange<'_, S> {
     }
 
     fn reply(&self, request: &Request, verdict: &Verdict, input: Option<Value>) -> Reply {
-        (self.agent.wire.reply)(&Answer { name: &request.own_name, verdict, input })
+        (self.agent.wire.reply)(&Answer { name: &request.own_name, verdict, input, call: request.call.as_ref() })
     }
 
     fn unreadable(&self, cause: &str) -> Answered {

@@ -97,6 +97,8 @@ fn send(reply: &Reply) -> u8 {
 
 #[cfg(test)]
 mod tests {
+    use tenterhook::Decision;
+
     use super::*;
 
     #[test]
@@ -105,11 +107,12 @@ mod tests {
             let reply = |event: &str| {
                 let event = agent.own_name(event).map(str::to_owned);
                 let entry = Entry { installed_for: agent, level: Level::Project, event };
-                surviving_panics(&entry, || panic!("boom")).stdout
+                surviving_panics(&entry, || panic!("boom"))
             };
             let gate = reply("PreToolUse");
-            assert!(["\"deny\"", "boom", "tenterhook pause"].iter().all(|part| gate.contains(part)), "{gate}");
-            assert!(!reply("Stop").contains("decision"));
+            assert_eq!(agent.hear("PreToolUse", &gate).decision, Decision::Block, "{gate:?}");
+            assert!(["boom", "tenterhook pause"].iter().all(|part| gate.stdout.contains(part)), "{gate:?}");
+            assert_eq!(agent.hear("Stop", &reply("Stop")).decision, Decision::Proceed);
         }
     }
 }

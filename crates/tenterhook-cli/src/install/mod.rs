@@ -164,8 +164,25 @@ fn update_entry(
     }
 }
 
-/// Returns whether the file changes, or would change.
+/// Returns whether a file changes, or would change. If one of them cannot be, none is.
 fn rewrite(place: &Place, groups: &[Group], mode: Mode) -> anyhow::Result<bool> {
+    let mut changes = Vec::new();
+    for (part, groups) in place.files(groups) {
+        let change = match changed_text(&part, groups) {
+            Err(error) if part.path != place.path => return Err(error.context(part.path.display().to_string())),
+            change => change?,
+        };
+        changes.extend(change.map(|text| (part, text)));
+    }
+    if mode == Mode::Write {
+        for (part, text) in &changes {
+            write(part, text)?;
+        }
+    }
+    Ok(!changes.is_empty())
+}
+
+fn changed_text(place: &Place, groups: &[Group]) -> anyhow::Result<Option<String>> {
     let old = match place.path.metadata() {
         Err(error) if error.kind() == std::io::ErrorKind::NotFound => String::new(),
         Ok(found) if !found.is_file() || found.len() > limits::CONFIG as u64 => {
@@ -175,10 +192,7 @@ fn rewrite(place: &Place, groups: &[Group], mode: Mode) -> anyhow::Result<bool> 
         _ => std::fs::read_to_string(&place.path)?,
     };
     let new = file::with_entry(&old, &place.agent.entry, groups)?;
-    if new != old && mode == Mode::Write {
-        write(place, &new)?;
-    }
-    Ok(new != old)
+    Ok((new != old).then_some(new))
 }
 
 /// Replaces the file, or removes it if nothing is left in it.

@@ -7,6 +7,8 @@ use tenterhook_core::event::table::{self, BlockBy, Spec};
 use tenterhook_core::tools::result::result_text;
 use tenterhook_core::verdict::NO_REASON;
 
+use super::wire::OwnCall;
+
 /// A verdict that holds only what this agent can obey.
 pub struct Answer<'a> {
     /// The agent's own name for the event.
@@ -14,6 +16,8 @@ pub struct Answer<'a> {
     pub verdict: &'a Verdict,
     /// The rewritten input, in the agent's own form.
     pub input: Option<Value>,
+    /// Set on a gate, unless its payload could not be read.
+    pub call: Option<&'a OwnCall>,
 }
 
 #[derive(Debug, Default, PartialEq)]

@@ -106,6 +106,15 @@ pub enum FileKind {
     Toml,
     /// A JavaScript module of tenterhook's own. This is the part of it that is written for the agent.
     Plugin(&'static str),
+    /// A shell script of tenterhook's own for each event, named after it. The entry's file is the one for the gate.
+    Scripts,
+}
+
+impl FileKind {
+    /// Whether all of the file is tenterhook's.
+    pub fn is_generated(self) -> bool {
+        matches!(self, Self::Plugin(_) | Self::Scripts)
+    }
 }
 
 /// Where the events stand in the file.

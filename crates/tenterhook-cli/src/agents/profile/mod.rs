@@ -4,6 +4,7 @@ pub mod answer;
 pub mod entry;
 pub mod own_hooks;
 mod reading;
+pub mod plugin;
 pub mod settings;
 pub mod stand_in;
 pub mod translate;

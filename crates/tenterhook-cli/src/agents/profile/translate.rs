@@ -1,8 +1,12 @@
 //! The steps that turn an agent's call and result into Claude Code's, and a rewrite back.
 
+use std::path::Path;
+
 use serde_json::{Value, json};
+use tenterhook::Event;
 use tenterhook_core::base::json::Object;
 use tenterhook_core::tools::ToolMap;
+use tenterhook_core::tools::mcp::UnsureName;
 use tenterhook_core::tools::result::shell_response;
 
 use super::Agent;
@@ -16,6 +20,23 @@ pub fn rename_tool(payload: &mut Object, tools: &ToolMap) {
         let input = tool.to_canonical(input);
         payload.insert("tool_name".to_owned(), tool.canonical.as_str().into());
         payload.insert("tool_input".to_owned(), input);
+    }
+}
+
+/// Makes `cwd` the directory that a shell call names under `key`.
+pub fn run_in(payload: &mut Object, key: &str) {
+    let is_shell = payload.get("tool_name").is_some_and(|name| name == "Bash");
+    let folder = payload.get("tool_input").and_then(|input| input[key].as_str());
+    if is_shell && let Some((cwd, folder)) = payload.get("cwd").and_then(Value::as_str).zip(folder) {
+        payload.insert("cwd".to_owned(), Path::new(cwd).join(folder).to_string_lossy().into());
+    }
+}
+
+/// For an agent that names an MCP tool as Claude Code does, but changes the punctuation in its two parts.
+pub fn with_lost_punctuation(event: Event) -> Event {
+    match event.tool_name().and_then(|name| name.strip_prefix("mcp__")).map(str::to_owned) {
+        Some(text) => event.with_unsure_name(UnsureName { text, separator: "__", may_lack_server: false }),
+        None => event,
     }
 }
 

@@ -178,6 +178,6 @@ impl Agent {
     /// The reply to an event whose verdict has no rewrite.
     pub fn reply_to(&self, verdict: &Verdict) -> Reply {
         let name = self.own_name(&verdict.event).unwrap_or(&verdict.event);
-        (self.wire.reply)(&Answer { name, verdict, input: None })
+        (self.wire.reply)(&Answer { name, verdict, input: None, call: None })
     }
 }
