@@ -14,6 +14,7 @@ mod includes;
 mod install;
 mod log;
 mod mcp;
+mod other_entries;
 mod quirks;
 mod run;
 mod shown;
