@@ -68,6 +68,6 @@ AGENT = Agent(
         ),
     ],
     untried={"FetchURL": "It needs a site.", "ReadMediaFile": "It takes only images and videos."},
-    cannot=["rewrite", "context before a tool", "context after a tool", "feedback", "see the end"],
+    cannot=["rewrite", "see the end"],
     mcp_call=lambda server, tool, arguments, _: Call(f"mcp__{server}__{tool}", arguments),
 )

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use tenterhook::Environment;
 use tenterhook_core::os::files;
 
-use super::profile::entry::Level;
+use super::profile::entry::{FileKind, Level};
 use super::profile::settings::children;
 use super::{Agent, TESTED_BY_DEFAULT, all};
 
@@ -35,7 +35,9 @@ pub fn counts(agent: &Agent, environment: &Environment) -> bool {
 /// This goes by the file's text, so it also holds for a file that no longer parses.
 pub fn has_entry(agent: &Agent, level: Level, environment: &Environment) -> bool {
     let text = agent.entry_file(level, environment).and_then(|file| files::read(&file).ok().flatten());
-    text.is_some_and(|text| text.contains(&format!("hook --host {} ", agent.name)))
+    // A plugin's file has tenterhook's name.
+    let is_plugin = matches!(agent.entry.kind, FileKind::Plugin(_));
+    text.is_some_and(|text| is_plugin || text.contains(&format!("hook --host {} ", agent.name)))
 }
 
 fn has_project_files(agent: &Agent, environment: &Environment) -> bool {
@@ -47,7 +49,9 @@ fn has_project_files(agent: &Agent, environment: &Environment) -> bool {
         Some(folder) => project.join(folder).is_dir() || has_entry(agent, Level::Project, environment),
         None => {
             let file = project.join(agent.entry.project_file);
-            file.parent().is_some_and(|folder| is_its_folder(folder, agent, Level::Project, environment))
+            // Generated files stand in a subfolder of the agent's.
+            let folder = file.ancestors().nth(if agent.entry.kind.is_generated() { 2 } else { 1 });
+            folder.is_some_and(|folder| is_its_folder(folder, agent, Level::Project, environment))
         }
     }
 }

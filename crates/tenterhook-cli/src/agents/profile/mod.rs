@@ -3,8 +3,8 @@
 pub mod answer;
 pub mod entry;
 pub mod own_hooks;
-mod reading;
 pub mod plugin;
+mod reading;
 pub mod settings;
 pub mod stand_in;
 pub mod translate;
