@@ -80,9 +80,7 @@ fn first_entry(body: &str) -> anyhow::Result<Option<Vec<Range<usize>>>> {
 
     let mut header = whole_lines(body, start..start);
     let before = &body[..header.start];
-    if let Some(blank) =
-        ["\r\n", "\n"].into_iter().find(|it| before.strip_suffix(it).is_some_and(|it| it.ends_with('\n')))
-    {
+    if let Some(blank) = before.split_inclusive('\n').next_back().filter(|line| matches!(*line, "\n" | "\r\n")) {
         header.start -= blank.len();
     }
     let mut parts = vec![header];

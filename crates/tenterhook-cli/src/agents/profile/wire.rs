@@ -162,7 +162,7 @@ impl Agent {
 
     /// The verdict, with its messages changed so that the person sees the reason for a refused call once.
     pub fn as_shown<'a>(&self, verdict: &'a Verdict) -> Cow<'a, Verdict> {
-        let answer = Answer { name: "", verdict, input: None };
+        let answer = Answer { name: "", verdict, input: None, call: None };
         let Some(reason) = answer.refusal() else { return Cow::Borrowed(verdict) };
         if !answer.is_gate() || self.wire.refusals == Refusals::NotKnown {
             return Cow::Borrowed(verdict);
