@@ -59,10 +59,11 @@ def run_calls(
     executable: str,
     flags: Sequence[str] = UNATTENDED,
     timeout: float = 120,
+    model: str = MODEL,
 ) -> Outcome:
     """Have the model make `calls`, one per request, and then finish."""
     with mock_model(calls, model_reply, ":streamGenerateContent") as (url, requests):
-        command = [executable, "--model", MODEL, *flags, "--prompt", PROMPT]
+        command = [executable, "--model", model, *flags, "--prompt", PROMPT]
         return Outcome(requests, *launch(command, project, home, prepare(home, url), timeout))
 
 

@@ -5,6 +5,7 @@ import json
 from contextlib import ExitStack, closing
 from pathlib import Path
 from types import SimpleNamespace
+from uuid import uuid4
 
 import pytest
 from claude_code import calling
@@ -13,7 +14,9 @@ from openhands.sdk import LLM, Agent, Conversation, Tool
 from openhands.sdk import hooks as sdk_hooks
 from openhands.sdk.event import HookExecutionEvent
 from openhands.sdk.plugin import PluginSource
+from openhands.sdk.subagent import AgentDefinition, register_agent
 from openhands.tools.file_editor import FileEditorTool
+from openhands.tools.task import TaskToolSet
 from openhands.tools.terminal import TerminalTool
 from support import DENIAL, lines, settings, specific, write
 from tenterhook import HookMatcher
@@ -27,14 +30,15 @@ RECORD = "cat >> seen; echo >> seen"
 def begin(project):
     with ExitStack() as stack:
 
-        def begin(script, **options):
+        def begin(script, concurrency=2, **options):
             url, requests = stack.enter_context(serve(script))
             llm = LLM(model="anthropic/claude-sonnet-4-5", base_url=url, api_key="made-up", num_retries=0)
             tools = [
                 Tool(name=TerminalTool.name, params={"terminal_type": "subprocess"}),
                 Tool(name=FileEditorTool.name),
+                Tool(name=TaskToolSet.name),
             ]
-            agent = Agent(llm=llm, tools=tools, tool_concurrency_limit=2)
+            agent = Agent(llm=llm, tools=tools, tool_concurrency_limit=concurrency)
             conversation = Conversation(agent, workspace=str(project), visualizer=None, **options)
             return stack.enter_context(closing(conversation)), requests
 
@@ -43,8 +47,8 @@ def begin(project):
 
 @pytest.fixture
 def converse(begin):
-    def converse(script, sdk=None, **options):
-        conversation, requests = begin(script, **sdk or {})
+    def converse(script, sdk=None, concurrency=2, **options):
+        conversation, requests = begin(script, concurrency, **sdk or {})
         attach(conversation, **options).send_message("go")
         conversation.run()
         conversation.close()
@@ -220,6 +224,57 @@ def test_a_fork_and_an_async_run_keep_the_hooks(begin):
         asyncio.run(fork.arun())
         assert [it.blocked for it in fork.state.events if isinstance(it, HookExecutionEvent)] == [True]
     assert not Path("ran").exists() and not (Path.home() / ".local/state/tenterhook").exists()
+
+
+def batches(*steps):
+    """A model that makes one list of calls for each request, a subagent's too. With an empty one it is done."""
+    waiting = list(steps)
+
+    def script(_):
+        calls = waiting.pop(0) if waiting else []
+        return [tool_use(f"toolu_{uuid4().hex}", *call) for call in calls] or [text("done")]
+
+    return script
+
+
+def shell(command):
+    return "terminal", {"command": command}
+
+
+@pytest.mark.parametrize("is_guarded", [True, False])
+@pytest.mark.parametrize("is_one_batch", [True, False])
+def test_the_terminal_is_followed_into_a_guarded_folder(converse, is_guarded, is_one_batch):
+    rule = {"type": "rule", "paths": ["/.tenterhook/"], "access": "write", "decision": "deny", "reason": "Not here."}
+    write(".tenterhook/hooks.json", {"hooks": {"PreToolUse": [{"hooks": [rule]}]}})
+    enter, touch = shell("cd .tenterhook"), shell("touch x")
+    steps = [[enter, touch]] if is_one_batch else [[enter], [touch]]
+    script = batches(*steps, [shell("cd ..")], [TOUCH])
+    done = converse(script, concurrency=1, configs=[".tenterhook/hooks.json"] if is_guarded else [])
+    assert (Path(".tenterhook/x").exists(), "Not here." in done.told) == (not is_guarded, is_guarded)
+    assert done.ran
+
+
+@pytest.mark.parametrize("depth", [1, 2])
+def test_subagents_are_guarded_and_keep_their_own_hooks(converse, depth):
+    name, seen = f"helper-{depth}", []
+    tools = [Tool(name=TerminalTool.name, params={"terminal_type": "subprocess"}), Tool(name=TaskToolSet.name)]
+    own = sdk_hooks.HookConfig.from_dict(settings("grep -q 'touch own' && exit 2; exit 0"))
+    register_agent(
+        name, lambda llm: Agent(llm=llm, tools=tools), AgentDefinition(name=name, description="x", hooks=own)
+    )
+
+    def guard(event, *_):
+        seen.append(event)
+        return DENIAL if event.get("tool_input") == TOUCH[1] else {}
+
+    hooks = {event: [HookMatcher(hooks=[guard])] for event in ("PreToolUse", "UserPromptSubmit", "Stop")}
+    delegate = [("task", {"prompt": "Go on.", "subagent_type": name})]
+    done = converse(batches(*[delegate] * depth, [TOUCH], [shell("touch own")], [shell("touch other")]), hooks=hooks)
+    assert not done.ran and not Path("own").exists() and Path("other").exists()
+    assert "Not here." in json.dumps(done.requests)
+    expected = ["UserPromptSubmit", *["Agent"] * depth, *["Bash"] * 3, "Stop"]
+    assert [event.get("tool_name", event["hook_event_name"]) for event in seen] == expected
+    assert all(event["agent_id"] for event in seen if event.get("tool_name") == "Bash")
 
 
 def test_attaching_late_or_twice_is_refused(begin):

@@ -24,6 +24,8 @@ pub struct Event {
     pub(crate) unsure_name: Option<Box<UnsureName>>,
     /// On a shell call: the reading tools that its sender lacks, and whose work it does with the shell.
     pub(crate) serves_as: Vec<&'static str>,
+    /// For a shell that may have left `cwd`: each is lines of `cd` that it may have run before this command.
+    pub(crate) shell_routes: Vec<String>,
 }
 
 impl Event {
@@ -33,7 +35,14 @@ impl Event {
     }
 
     fn of(fields: Object) -> Self {
-        Self { fields, openhands: None, tool_fields: None, unsure_name: None, serves_as: Vec::new() }
+        Self {
+            fields,
+            openhands: None,
+            tool_fields: None,
+            unsure_name: None,
+            serves_as: Vec::new(),
+            shell_routes: Vec::new(),
+        }
     }
 
     /// The agent is about to call a tool. Names and inputs are Claude Code's: `Bash` with `{"command": ...}`.
@@ -82,7 +91,8 @@ impl Event {
         let get = |key: &str| payload.get(key).unwrap_or(&Value::Null);
         let row = TOOLS.find(get("tool_name").as_str().unwrap_or_default(), get("tool_input"));
         let event = Self::of(openhands::to_canonical(&payload)).described_by(row);
-        Self { openhands: Some(Box::new(payload)), ..event }
+        let unsure_name = openhands::mcp_name(&payload).map(Box::new);
+        Self { openhands: Some(Box::new(payload)), unsure_name, ..event }
     }
 
     /// Has rules go by what the sender's row says of the tool.
@@ -175,13 +185,15 @@ impl Event {
         if let Some(payload) = &self.openhands {
             let mut payload = payload.clone();
             payload.insert("tool_input".into(), input.clone());
-            event.fields.extend(openhands::to_canonical(&payload));
+            // The payload names the workspace, and a terminal may be elsewhere.
+            event.fields.extend(openhands::to_canonical(&payload).into_iter().filter(|(key, _)| key != "cwd"));
             event.openhands = Some(payload);
         }
         Self {
             tool_fields: self.tool_fields.clone(),
             unsure_name: self.unsure_name.clone(),
             serves_as: self.serves_as.clone(),
+            shell_routes: self.shell_routes.clone(),
             ..event
         }
     }

@@ -70,6 +70,10 @@ impl Views {
                 Err(cause) => views.fault = Some(Fault::Shape(cause)),
             }
         }
+        if let Some(command) = input["command"].as_str() {
+            let after = |route| event.about("Bash", serde_json::json!({"command": format!("{route}{command}")}));
+            views.implied.extend(event.shell_routes.iter().map(after));
+        }
         if let Some(name) = &event.unsure_name {
             let patterns = hooks.flat_map(|hook| {
                 std::iter::once(hook.matcher.text.as_str()).chain(hook.condition.as_ref().map(|it| it.text.as_str()))

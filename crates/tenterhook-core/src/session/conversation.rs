@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::pairing::{self, Pending};
 use super::stops::Stops;
+use super::terminal::Terminals;
 use crate::event::table::Boundary;
 use crate::event::{Event, IdOrigin};
 use crate::verdict::Verdict;
@@ -19,6 +20,7 @@ const MOST_WAITING: usize = 32;
 pub struct Conversation {
     pending: Pending,
     stops: Stops,
+    terminals: Terminals,
     /// Text for the model, from events on which the agent takes none.
     context: Vec<String>,
     /// A hash of the reason for the last blocked stop, if the agent will send that back as a prompt.
@@ -73,6 +75,7 @@ impl Conversation {
     /// Adds what the agent leaves out of an event. Call it before the hooks run.
     pub fn recall(&mut self, mut event: Event, habits: &Habits) -> Recalled {
         let spec = event.spec();
+        event = self.terminals.recall(event);
         let mut origin = IdOrigin::Given;
         if pairing::lacks_id(&event) {
             let id;
@@ -102,6 +105,7 @@ impl Conversation {
             self.pending.expect(event, verdict);
         }
         self.pending.note_permission(event, verdict);
+        self.terminals.remember(event, verdict);
         if spec.is_stop() && !habits.caps_stops {
             self.stops.count(event, verdict);
         }

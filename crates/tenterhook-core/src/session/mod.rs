@@ -5,6 +5,7 @@ pub mod conversation;
 mod events;
 pub mod pairing;
 mod stops;
+mod terminal;
 
 use std::path::Path;
 use std::sync::{Arc, Mutex};

@@ -47,12 +47,21 @@ pub fn calls(tool_name: &str, input: &Value, described: Option<&[Field]>) -> Res
             Role::Reads => ("Read", json!({"file_path": text})),
             Role::Writes => ("Write", json!({"file_path": text})),
             Role::Removes => ("Write", json!({"file_path": text, REMOVES: true})),
+            Role::Fetches if let Some(path) = file_in(text) => ("Read", json!({"file_path": path})),
             Role::Fetches => ("WebFetch", json!({"url": text})),
             Role::RunsIn => continue,
         };
         calls.push(ImpliedCall { tool_name, input, directory: directory.filter(|_| *role == Role::Runs).cloned() });
     }
     Ok(calls)
+}
+
+/// The path in a `file:` URL, which may stand behind a prefix such as `view-source:`.
+fn file_in(url: &str) -> Option<String> {
+    let (schemes, rest) = url.split_at(url.find('/')?);
+    let path = rest.strip_prefix("//localhost").or(rest.strip_prefix("//")).unwrap_or(rest);
+    let is_file = schemes.to_lowercase().rsplit(':').take(2).eq(["", "file"]);
+    is_file.then(|| percent_encoding::percent_decode_str(path).decode_utf8_lossy().into_owned())
 }
 
 fn known_uses(fields: &[Field], input: &Value) -> Result<Vec<Use>, String> {

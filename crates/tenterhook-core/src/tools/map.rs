@@ -7,7 +7,29 @@ use crate::base::json::Object;
 
 /// The tools of one agent. A tool that is not listed keeps its name and input.
 #[derive(Clone, Debug, Default)]
-pub struct ToolMap(Vec<Tool>);
+pub struct ToolMap {
+    rows: Vec<Tool>,
+    envelope: Option<Envelope>,
+}
+
+/// An input that only holds the real one under `key`, beside its `kind`. No row is for such a call, whatever its name.
+#[derive(Clone, Copy, Debug)]
+pub struct Envelope {
+    pub kind: &'static str,
+    pub key: &'static str,
+}
+
+impl Envelope {
+    pub fn open<'a>(&self, input: &'a Value) -> Option<&'a Value> {
+        let is_its_own = |(key, value): (&String, &Value)| key == self.key || key == "kind" && value == self.kind;
+        let content = input.get(self.key).filter(|content| content.is_object())?;
+        input.as_object()?.iter().all(is_its_own).then_some(content)
+    }
+
+    pub fn around(&self, content: &Value) -> Value {
+        serde_json::json!({self.key: content, "kind": self.kind})
+    }
+}
 
 /// One of the agent's tools, and the tool of Claude Code that does the same.
 #[derive(Clone, Debug)]
@@ -165,23 +187,34 @@ fn renamed<'a>(input: &Value, new_name: impl Fn(&str) -> Option<&'a str>) -> Val
 impl ToolMap {
     /// Where several rows fit, the first counts.
     pub fn new(tools: impl IntoIterator<Item = Tool>) -> Self {
-        Self(tools.into_iter().collect())
+        Self { rows: tools.into_iter().collect(), envelope: None }
+    }
+
+    pub fn with_envelope(self, envelope: Envelope) -> Self {
+        Self { envelope: Some(envelope), ..self }
+    }
+
+    fn envelope_of(&self, input: &Value) -> Option<Envelope> {
+        self.envelope.filter(|envelope| envelope.open(input).is_some())
     }
 
     pub fn rows(&self) -> &[Tool] {
-        &self.0
+        &self.rows
     }
 
     /// The row for one of the agent's calls.
     pub fn find(&self, name: &str, input: &Value) -> Option<&Tool> {
+        if self.envelope_of(input).is_some() {
+            return None;
+        }
         let is_selected =
             |tool: &Tool| tool.selector.as_ref().is_none_or(|Selector { key, value }| input[key] == *value);
-        self.0.iter().find(|tool| tool.name == name && is_selected(tool))
+        self.rows.iter().find(|tool| tool.name == name && is_selected(tool))
     }
 
     /// The tool that the agent uses where Claude Code uses this one.
     pub fn counterpart(&self, canonical: &str) -> Option<&Tool> {
-        self.0.iter().find(|tool| tool.canonical == canonical && !tool.is_alias)
+        self.rows.iter().find(|tool| tool.canonical == canonical && !tool.is_alias)
     }
 
     /// The agent's name for one of Claude Code's tools.
@@ -193,7 +226,7 @@ impl ToolMap {
     pub fn to_canonical<'a>(&'a self, name: &'a str, input: &Value) -> (&'a str, Value) {
         match self.find(name, input) {
             Some(tool) => (&tool.canonical, tool.to_canonical(input)),
-            None => (name, input.clone()),
+            None => (name, self.envelope.and_then(|envelope| envelope.open(input)).unwrap_or(input).clone()),
         }
     }
 
@@ -209,7 +242,7 @@ impl ToolMap {
     pub fn rewrite(&self, name: &str, original: &Value, rewritten: &Value) -> Result<Value, String> {
         match self.find(name, original) {
             Some(tool) => tool.rewrite(original, rewritten),
-            None => Ok(rewritten.clone()),
+            None => Ok(self.envelope_of(original).map_or_else(|| rewritten.clone(), |it| it.around(rewritten))),
         }
     }
 }

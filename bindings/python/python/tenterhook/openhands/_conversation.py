@@ -2,10 +2,11 @@
 
 import logging
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache, wraps
 from pathlib import Path
 from typing import Any
+from weakref import WeakValueDictionary
 
 from openhands.sdk import hooks as sdk_hooks
 from openhands.sdk.conversation.impl import local_conversation
@@ -17,15 +18,18 @@ from . import _sources
 from ._attach import Options
 from ._config import HookConfig, as_written
 from ._llm import answer
-from ._processor import EventProcessor
+from ._processor import EventProcessor, SubagentProcessor
 
 logger = logging.getLogger("tenterhook")
+
+# By the identity of each one's context for model calls, which is all that a subagent is told of its parent.
+_guarded: "WeakValueDictionary[int, _Attachment | _Subagent]" = WeakValueDictionary()
 
 
 def take_over(conversation: Any, options: Options) -> None:
     if not isinstance(conversation, local_conversation.LocalConversation):
         raise TypeError("only a local conversation can be attached: a remote one runs its hooks on its server")
-    if isinstance(conversation._base_callback, _Attachment):
+    if isinstance(conversation._base_callback, _Attachment | _Subagent):
         raise RuntimeError("this conversation is attached already")
     if conversation._plugins_loaded:
         raise RuntimeError("this conversation has started its own hooks: attach it before its first message")
@@ -34,6 +38,7 @@ def take_over(conversation: Any, options: Options) -> None:
     options = replace(options, config=config, configs=[*files, *options.configs])
     _divert()
     conversation._base_callback = _Attachment(conversation, conversation._base_callback, options, config)
+    _guarded[id(conversation._llm_call_context)] = conversation._base_callback
     # The SDK asks for a processor only if it has a config. What it adds to this one comes from plugins.
     conversation._pending_hook_config = sdk_hooks.HookConfig()
 
@@ -55,12 +60,44 @@ def _divert() -> None:
 
     def create_hook_callback(*positional: Any, **named: Any) -> Any:
         attachment = named.get("original_callback")
+        if isinstance(attachment, _Subagent):
+            attachment.start()
         if not isinstance(attachment, _Attachment):
             return original(*positional, **named)
         processor = attachment.processor(named["hook_config"])
         return processor, processor.on_event
 
     local_conversation.create_hook_callback = create_hook_callback
+    construct = local_conversation.LocalConversation.__init__
+
+    @wraps(construct)
+    def construct_guarded(conversation: Any, *positional: Any, **named: Any) -> None:
+        construct(conversation, *positional, **named)
+        parent = _guarded.get(id(named.get("_parent_llm_call_context")))
+        # A fork gets its parent's context too, but not this flag.
+        if parent and named.get("_mcp_config_from_parent"):
+            conversation._base_callback = _Subagent(conversation, conversation._base_callback, parent.root)
+            conversation._pending_hook_config = conversation._pending_hook_config or sdk_hooks.HookConfig()
+            _guarded[id(conversation._llm_call_context)] = conversation._base_callback
+
+    local_conversation.LocalConversation.__init__ = construct_guarded
+
+
+@dataclass
+class _Subagent:
+    """Stands in for a subagent's callbacks. The SDK runs its definition's hooks, and then this runs its parent's."""
+
+    conversation: Any
+    emit: Callable[[Any], None]
+    root: "_Attachment"
+    processor: SubagentProcessor = field(init=False)
+
+    def start(self) -> None:
+        self.processor = self.root.running.for_subagent(self.emit)
+        self.processor.set_conversation_state(self.conversation._state)
+
+    def __call__(self, event: Any) -> None:
+        self.processor.on_event(event)
 
 
 @dataclass
@@ -71,6 +108,11 @@ class _Attachment:
     emit: Callable[[Any], None]
     options: Options
     config: HookConfig
+    running: EventProcessor = field(init=False)
+
+    @property
+    def root(self) -> "_Attachment":
+        return self
 
     def __call__(self, event: Any) -> None:
         self.emit(event)
@@ -95,7 +137,8 @@ class _Attachment:
         session = engine.session(str(conversation.state.id))
         if options.audit_log:
             session.log_to("openhands", None if options.audit_log is True else workspace / options.audit_log)
-        return EventProcessor(session, str(workspace), self.emit, options.ask)
+        self.running = EventProcessor(session, str(workspace), self.emit, options.ask)
+        return self.running
 
     def _plugins(self) -> list[Any]:
         """The plugins that the SDK has loaded, of which it keeps no list."""

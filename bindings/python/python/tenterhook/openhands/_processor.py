@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable
 from typing import Any
+from uuid import uuid4
 
 from openhands.sdk.conversation.state import ConversationExecutionStatus
 from openhands.sdk.event import ActionEvent, HookExecutionEvent, MessageEvent, ObservationEvent
@@ -36,6 +37,12 @@ class EventProcessor:
         self._context_for_result: dict[str, list[str]] = {}
         self._last_message = ""
         self._warned: set[HookWarning] = set()
+        self._on_calls: dict[str, str] = {}
+
+    def for_subagent(self, emit: Callable[[Any], None]) -> "SubagentProcessor":
+        processor = SubagentProcessor(self._session, self._working_dir, emit, self._ask)
+        processor._warned, processor._on_calls = self._warned, {"agent_id": uuid4().hex}
+        return processor
 
     def set_conversation_state(self, state: Any) -> None:
         self._state = state
@@ -110,7 +117,9 @@ class EventProcessor:
     def _run_on_call(self, name: HookEventType, action: Any, **result: Any) -> Verdict:
         call = {"tool_name": action.tool_name, "tool_input": action.action.model_dump(), **result}
         fields = {**call, "tool_use_id": action.tool_call_id}
-        return self._run(name, fields, hook_input=fields, tool_name=action.tool_name, action_id=action.id)
+        return self._run(
+            name, fields, extra=self._on_calls, hook_input=fields, tool_name=action.tool_name, action_id=action.id
+        )
 
     def _run(
         self,
@@ -135,6 +144,13 @@ class EventProcessor:
         if verdict.halt and self._state.execution_status == ConversationExecutionStatus.RUNNING:
             self._state.execution_status = ConversationExecutionStatus.PAUSED
         return verdict
+
+
+class SubagentProcessor(EventProcessor):
+    """Has the parent's hooks judge a subagent's calls. Its task is no prompt of the user's, and its end is no stop."""
+
+    def _on_prompt(self, event: Any) -> Any:
+        return event
 
 
 def _rewrite(action: Any, tool_input: Any) -> str | None:

@@ -2,14 +2,15 @@
 
 mod entry;
 mod own_hooks;
+mod paths;
 mod stand_in;
+mod targets;
+mod tools;
 mod wire;
 
-use std::sync::LazyLock;
-
 use tenterhook_core::session::conversation::{AfterBlockedStop, Habits};
-use tenterhook_core::tools::{Tool, ToolMap};
 
+use self::tools::TOOLS;
 use super::profile::{Abilities, Agent, AgentEvent, TimeUnit, event};
 
 pub static AGENT: Agent = Agent {
@@ -52,16 +53,3 @@ fn events() -> Vec<AgentEvent> {
         event("Notification"),
     ]
 }
-
-static TOOLS: LazyLock<ToolMap> = LazyLock::new(|| {
-    ToolMap::new([
-        Tool::new("run_shell_command", "Bash").key("is_background", "run_in_background"),
-        Tool::new("read_file", "Read"),
-        Tool::new("write_file", "Write"),
-        Tool::new("replace", "Edit").key("allow_multiple", "replace_all"),
-        Tool::new("grep_search", "Grep").key("dir_path", "path").key("include_pattern", "glob"),
-        Tool::new("glob", "Glob").key("dir_path", "path"),
-        Tool::new("web_fetch", "WebFetch"),
-        Tool::new("google_web_search", "WebSearch"),
-    ])
-});

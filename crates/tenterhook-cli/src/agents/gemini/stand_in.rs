@@ -23,6 +23,10 @@ fn send(event: &Event, environment: &Environment) -> Object {
     if event.tool_name() == Some("Bash") && cwd != project {
         fields["tool_input"]["dir_path"] = cwd.strip_prefix(project).unwrap_or(cwd).to_string_lossy().into();
     }
+    if let (Some("WebFetch"), Some(url)) = (event.tool_name(), event.tool_input()["url"].as_str()) {
+        let prompt = event.tool_input()["prompt"].as_str().unwrap_or_default();
+        fields["tool_input"] = json!({"prompt": format!("{prompt} {url}").trim_start()});
+    }
     if let Some((server, tool)) = event.tool_name().and_then(|name| name.strip_prefix("mcp__")?.split_once("__")) {
         fields["tool_name"] = format!("mcp_{server}_{tool}").into();
         fields["mcp_context"] = json!({"server_name": server, "tool_name": tool});

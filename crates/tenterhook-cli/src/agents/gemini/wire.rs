@@ -3,9 +3,11 @@
 use std::path::Path;
 
 use serde_json::{Value, json};
+use tenterhook::{Environment, Event};
 use tenterhook_core::base::json::Object;
+use tenterhook_core::tools::mcp::{self, UnsureName};
 
-use super::TOOLS;
+use super::{TOOLS, targets};
 use crate::agents::profile::AgentEvent;
 use crate::agents::profile::answer::{Answer, Reply};
 use crate::agents::profile::translate::{rename_tool, set_result};
@@ -15,6 +17,9 @@ pub const WIRE: Wire = Wire {
     has_its_signs: |payload, _| has_its_own_event(payload),
     read,
     refusals: Refusals::Hidden,
+    resolve,
+    split: targets::split,
+    rewrite: targets::rewrite,
     ..Wire::replying(reply)
 };
 
@@ -29,8 +34,9 @@ fn read(payload: &mut Object) {
     if let (Some(server), Some(tool)) =
         (view["mcp_context"]["server_name"].as_str(), view["mcp_context"]["tool_name"].as_str())
     {
-        view["tool_name"] = format!("mcp__{server}__{tool}").into();
+        view["tool_name"] = mcp::name(server, tool).into();
     }
+    targets::spell_out(&mut view);
     if let (Some(cwd), Some(folder), true) =
         (view["cwd"].as_str(), view["tool_input"]["dir_path"].as_str(), view["tool_name"] == "Bash")
     {
@@ -54,6 +60,15 @@ fn read(payload: &mut Object) {
     *payload = tenterhook_core::base::json::object(view);
     if let Some((output, error)) = result {
         set_result(payload, output, error);
+    }
+}
+
+/// It leaves `mcp_context` out when it does not find the server in its settings.
+fn resolve(event: Event, _: &Environment) -> Event {
+    let joined = event.tool_name().filter(|name| mcp::split(name).is_none()).and_then(|name| name.strip_prefix("mcp_"));
+    match joined.map(str::to_owned) {
+        Some(text) => event.with_unsure_name(UnsureName { text, separator: "_", may_lack_server: false }),
+        None => event,
     }
 }
 

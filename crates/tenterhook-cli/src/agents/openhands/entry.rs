@@ -18,7 +18,7 @@ fn obstacles(file: &EntryFile, environment: &Environment) -> Vec<Obstacle> {
     let project = environment.project().join(ENTRY.project_file);
     let user = AGENT.entry_file(Level::User, environment).map(|path| settings::read(&path)).unwrap_or_default();
     let has_others = settings::handlers(&user).len() > settings::entries(&user).len();
-    if file.level == Level::User && project.exists() && project != file.path {
+    let mut obstacles = if file.level == Level::User && project.exists() && project != file.path {
         vec![Obstacle::problem(
             "the project's .openhands/hooks.json hides this one; run `tenterhook install --host openhands` here",
         )]
@@ -28,5 +28,9 @@ fn obstacles(file: &EntryFile, environment: &Environment) -> Vec<Obstacle> {
         )]
     } else {
         Vec::new()
-    }
+    };
+    obstacles.push(Obstacle::note(
+        "subagents run only their own definition's hooks, so this entry does not guard them; the Python package's `attach` does",
+    ));
+    obstacles
 }
