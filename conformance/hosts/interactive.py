@@ -154,7 +154,7 @@ def look(host: str, hosts: Path, program: Path, entries: str, root: Path) -> tup
     (root / "bin/tenterhook").symlink_to(program)
     env = {"PATH": f"{root / 'bin'}:{os.environ['PATH']}", "HOME": str(home), "LANG": "C.UTF-8"}
     (project / ".tenterhook/hooks.json").write_text(json.dumps({"hooks": {"PreToolUse": [{"hooks": HOOKS}]}}))
-    installs = {"project": [[]], "user": [["--user"]], "both": [[], ["--user"]]}[entries]
+    installs = [flags for level, flags in (("project", []), ("user", ["--user"])) if entries in (level, "both")]
     setup = [["git", "init"], ["tenterhook", "trust", "--yes"]]
     for command in setup + [["tenterhook", "install", "--host", host, *flags] for flags in installs]:
         subprocess.run(command, cwd=project, env=env, capture_output=True, check=True)

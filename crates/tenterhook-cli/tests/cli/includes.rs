@@ -22,13 +22,17 @@ fn codex_keeps_only_the_hooks_that_are_trusted_reviewed_and_on() {
     let trust = format!("[projects.{:?}]\ntrust_level = \"trusted\"\n", stage.project);
     let key = format!("[hooks.state.\"{}:pre_tool_use:0:0\"]\n", stage.path(".codex/hooks.json").display());
     let review = format!("{key}trusted_hash = \"{hash}\"\n");
+    let forget = || {
+        for folder in ["sessions", "log"] {
+            std::fs::remove_dir_all(stage.path("~/.local/state/tenterhook").join(folder)).unwrap();
+        }
+    };
     let is_run_by_us = |config: &str| {
         stage.write("~/.codex/config.toml", config);
         let call = payload(&stage, "codex", "PreToolUse").to_string();
         feed(&mut stage.command(&["hook", "--host", "codex", "--user"]), call).reply();
         let log = stage.succeeds(&["log", "--json", "--last", "1"]);
-        std::fs::remove_dir_all(stage.path("~/.local/state/tenterhook/sessions")).unwrap();
-        std::fs::remove_dir_all(stage.path("~/.local/state/tenterhook/log")).unwrap();
+        forget();
         log.contains(".codex/hooks.json")
     };
     assert!(!is_run_by_us(&format!("{trust}{review}")));
@@ -36,6 +40,13 @@ fn codex_keeps_only_the_hooks_that_are_trusted_reviewed_and_on() {
     assert!(is_run_by_us(&review));
     assert!(is_run_by_us(&format!("{trust}{review}enabled = false\n")));
     assert!(is_run_by_us(&format!("{trust}{}", review.replace("3905", "0000"))));
+    // In a repository inside the project, Codex does not see the file.
+    stage.write("~/.codex/config.toml", format!("{trust}{review}")).write("inner/.git/HEAD", "");
+    let mut inside = stage.command(&["hook", "--host", "codex"]);
+    feed(inside.current_dir(stage.path("inner")), payload(&stage, "codex", "PreToolUse").to_string()).reply();
+    assert!(stage.succeeds(&["log", "--json"]).contains(".codex/hooks.json"));
+    forget();
+
     stage.write("~/.codex/work.config.toml", format!("{key}enabled = false\n"));
     assert!(is_run_by_us(&format!("{trust}{review}")));
 }
@@ -46,6 +57,20 @@ fn a_handler_that_the_agent_lacks_is_run() {
     for (host, file) in [("copilot", ".claude/settings.json"), ("codex", ".codex/hooks.json")] {
         let stage = including(file, json!({"PreToolUse": [{"matcher": "Bash", "hooks": guard}]}));
         stage.hook(host, &payload(&stage, host, "PreToolUse")).denies_with(host, &["absent"]);
+    }
+}
+
+#[test]
+fn a_file_that_copilot_drops_for_one_handler_is_run_whole() {
+    let others = [
+        ("Stop", json!({"type": "prompt", "prompt": "Done?"})),
+        ("PostToolUse", json!({"type": "mcp_tool", "server": "a", "tool": "b"})),
+        ("PermissionRequest", json!({"type": "http", "url": "http://127.0.0.1:9/"})),
+    ];
+    for (event, other) in others {
+        let hooks = json!({"PreToolUse": [{"matcher": "Bash", "hooks": command(DENY)}], event: [{"hooks": [other]}]});
+        let stage = including(".claude/settings.json", hooks);
+        stage.hook("copilot", &payload(&stage, "copilot", "PreToolUse")).denies_with("copilot", &["no"]);
     }
 }
 

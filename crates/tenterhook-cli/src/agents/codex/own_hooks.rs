@@ -62,6 +62,12 @@ fn load(loader: &mut Loader, project: &Path) {
 
 /// Nothing tells a hook which profile Codex was started with, so this must hold under each.
 fn is_switched_on(hook: &Hook, started: Level, environment: &Environment) -> bool {
+    // It looks for a project's file no higher than the root of the repository that it runs in.
+    let here = environment.working_dir();
+    let root = here.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(here);
+    if !environment.project().starts_with(root) {
+        return false;
+    }
     let document = &hook.source.document;
     let root = settings::parse(&document.text).unwrap_or_default();
     let is_it = |it: &Found| hook.pointer == format!("/hooks/{}/{}/hooks/{}", it.event, it.group, it.index);

@@ -20,7 +20,7 @@ use crate::agents::profile::own_hooks::{
     Conventions, DenialForm, DropIn, Exit2Reason, FileGrammar, HookShell, MatcherStyle, OwnHooks, Running, ToolNames,
     ending,
 };
-use crate::agents::profile::settings;
+use crate::agents::profile::settings::{self, Found};
 use crate::agents::profile::stand_in::Heard;
 
 pub const OWN_HOOKS: OwnHooks = OwnHooks {
@@ -79,23 +79,38 @@ pub const OWN_HOOKS: OwnHooks = OwnHooks {
 
 fn load(loader: &mut Loader, project: &Path) {
     for file in CLAUDE_CODE_FILES.iter().map(|name| project.join(name)) {
-        if !drops(&file) {
+        if flaw_that_drops(&file).is_none() {
             loader.file(&file, SourceKind::Settings, Mode::Faithful);
         }
     }
 }
 
-/// Whether Copilot leaves out a whole file of Claude Code's, which one empty matcher makes it do.
-fn drops(file: &Path) -> bool {
+/// Why Copilot leaves out a whole file of Claude Code's.
+fn flaw_that_drops(file: &Path) -> Option<Warning> {
     let root = settings::read(file);
     let events = root["hooks"].as_object().into_iter().flat_map(|events| events.values());
-    events.filter_map(Value::as_array).flatten().any(|group| group["matcher"] == "")
+    if events.filter_map(Value::as_array).flatten().any(|group| group["matcher"] == "") {
+        return Some(Warning::new("empty-matcher", "`\"matcher\": \"\"`"));
+    }
+    let is_refused = |found: &Found| AGENT.own_name(found.event).is_some() && !takes(found);
+    let Found { event, handler, .. } = settings::handlers(&root).into_iter().find(is_refused)?;
+    Some(Warning::new("unsupported-handler", format!("{} hook on {event}", handler["type"])))
+}
+
+fn takes(Found { event, handler, .. }: &Found) -> bool {
+    let starts = |start: &str| handler["url"].as_str().is_some_and(|url| url.starts_with(start));
+    match handler["type"].as_str() {
+        Some("http") if table::spec(event).gate => starts("https://"),
+        Some("http") => ["https://", "http://127.0.0.1", "http://localhost"].into_iter().any(starts),
+        kind => matches!(kind, Some("command") | None),
+    }
 }
 
 fn imitate(set: &mut HookSet, _: Option<&str>, environment: &Environment) {
-    for file in CLAUDE_CODE_FILES.iter().filter(|file| drops(&environment.project().join(file))) {
-        let message = format!("Copilot CLI drops every hook of {file} for its `\"matcher\": \"\"`");
-        set.warnings.push(Warning::new("empty-matcher", message));
+    for file in CLAUDE_CODE_FILES {
+        if let Some(Warning { code, message, .. }) = flaw_that_drops(&environment.project().join(file)) {
+            set.warnings.push(Warning::new(&code, format!("Copilot CLI drops every hook of {file} for its {message}")));
+        }
     }
     set.hooks.retain(|hook| matches!(hook.handler, Handler::Command(_) | Handler::Http(_)));
     for hook in set.hooks.iter_mut().filter_map(Arc::get_mut) {
