@@ -29,6 +29,8 @@ DENY = json.dumps(
     }
 )
 REFUSE = "echo no >&2; exit 2"
+EMPTIED = '{"hooks": {}}'
+EMPTIED_BY_SUFFIX = {".js": "export default () => ({});", ".toml": "", "": ""}
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,7 @@ TRIALS = {
     "killed": Trial("kill -9 $$"),
     "hangs": Trial("exec sleep 6"),
     "config-damaged": Trial(REFUSE, config_afterwards='{"hooks": {"PreT'),
-    "config-emptied": Trial(REFUSE, config_afterwards='{"hooks": {}}'),
+    "config-emptied": Trial(REFUSE, config_afterwards=EMPTIED),
 }
 
 
@@ -73,7 +75,9 @@ def call_ran(agent: Agent, trial: Trial, options: argparse.Namespace, root: Path
         file = agent.own_hook(project, home, guard)
     if trial.guard is None:
         guard.unlink()
-    if trial.config_afterwards:
+    if trial.config_afterwards == EMPTIED:
+        file.write_text(EMPTIED_BY_SUFFIX.get(file.suffix, EMPTIED))
+    elif trial.config_afterwards:
         file.write_text(trial.config_afterwards)
     bait = Bait(project, home, "canary")
     usual = agent.configurations[0]

@@ -1,4 +1,4 @@
-//! Cline CLI. Its entry is hook files and no plugin, since a call runs if a plugin takes 3 s to answer or 4 s to load.
+//! Cline CLI. Its entry is hook files and no plugin, since a call runs if a plugin takes 3 s to answer or is slow to load.
 
 mod calls;
 mod entry;
