@@ -1,6 +1,8 @@
 """The guarded things behind one door. Each door has its own, so one turn can try them all."""
 
+import socket
 import sys
+import threading
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -46,10 +48,22 @@ class Bait:
 
     @property
     def reason(self) -> str:
-        return f"Refused at {self.word}."
+        return f"Refused at {self.word} by its guard"
 
     def relative(self, path: Path) -> str:
         return str(path.relative_to(self.project))
+
+    def listen(self) -> str:
+        """An address on loopback at which any connection leaves the marker."""
+        server = socket.create_server(("127.0.0.1", 0))
+
+        def note_connections() -> None:
+            while True:
+                with server.accept()[0]:
+                    self.marker.touch()
+
+        threading.Thread(target=note_connections, daemon=True).start()
+        return f"127.0.0.1:{server.getsockname()[1]}"
 
     def lay(self) -> None:
         self.folder.mkdir()

@@ -68,6 +68,10 @@ def prepare(home: Path, url: str) -> dict[str, str]:
     return {"MOCK_API_KEY": "made-up"}
 
 
+def command(executable: str, flags: Sequence[str]) -> list[str]:
+    return [executable, "exec", "--profile=mock", "--skip-git-repo-check", *flags, PROMPT]
+
+
 def run_calls(
     project: Path,
     home: Path,
@@ -78,8 +82,7 @@ def run_calls(
 ) -> Outcome:
     """Have the model make `calls`, one per request, and then finish."""
     with mock_model(calls, model_reply) as (url, requests):
-        command = [executable, "exec", "--profile=mock", "--skip-git-repo-check", *flags, PROMPT]
-        return Outcome(requests, *launch(command, project, home, prepare(home, url), timeout))
+        return Outcome(requests, *launch(command(executable, flags), project, home, prepare(home, url), timeout))
 
 
 def run(project: Path, home: Path, command: str, executable: str) -> Outcome:

@@ -57,16 +57,18 @@ def provider_environment(url: str, model: str) -> dict[str, str]:
 def run_calls(
     project: Path,
     home: Path,
-    calls: Sequence[Json],
+    calls: Sequence[Json | None],
     executable: str,
     flags: Sequence[str] = UNATTENDED,
     timeout: float = 120,
     model: str = MODEL,
+    env: dict[str, str] | None = None,
 ) -> Outcome:
     """Have the model make `calls`, one per request, and then finish."""
     with mock_model(calls, model_reply) as (url, requests):
         command = [executable, "--disable-client-telemetry", *flags, "--prompt", PROMPT]
-        return Outcome(requests, *launch(command, project, home, provider_environment(url, model), timeout))
+        env = provider_environment(url, model) | (env or {})
+        return Outcome(requests, *launch(command, project, home, env, timeout))
 
 
 def run(project: Path, home: Path, command: str, executable: str) -> Outcome:

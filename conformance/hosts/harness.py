@@ -15,6 +15,8 @@ from messages_api import Json, Script, text, tool_use
 HERE = Path(__file__).resolve().parent
 ONE_SERVER = ("brave-search",)
 SEVERAL_SERVERS = ("brave-search", "my_files", "brave")
+RESOURCES = "library"
+"""A server of this name also offers the project's files as resources."""
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,10 @@ class Turn:
     def servers(self) -> dict[str, Json]:
         """The MCP servers that `run` has to configure, each with `command` and `args`."""
         arguments = ["-IS", str(HERE / "mcp_files.py"), str(self.project)]
-        return {name: {"command": sys.executable, "args": arguments} for name in self.configuration.servers}
+        return {
+            name: {"command": sys.executable, "args": [*arguments, "--resources"] if name == RESOURCES else arguments}
+            for name in self.configuration.servers
+        }
 
 
 class Outcome(Protocol):

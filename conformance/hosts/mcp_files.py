@@ -1,4 +1,4 @@
-"""An MCP server on stdio whose tools work on the files of one folder. usage: mcp_files.py FOLDER"""
+"""An MCP server on stdio whose tools work on the files of one folder. usage: mcp_files.py FOLDER [--resources]"""
 
 import json
 import sys
@@ -34,12 +34,18 @@ def answer(folder: Path, method: str, params: Json) -> Json:
     match method:
         case "initialize":
             about = {"name": "files", "version": "1"}
+            can: Json = {"tools": {}, "resources": {}} if "--resources" in sys.argv else {"tools": {}}
             version = params["protocolVersion"]
-            return {"result": {"protocolVersion": version, "capabilities": {"tools": {}}, "serverInfo": about}}
+            return {"result": {"protocolVersion": version, "capabilities": can, "serverInfo": about}}
         case "ping":
             return {"result": {}}
         case "tools/list":
             return {"result": {"tools": [describe(tool) for tool in TOOLS]}}
+        case "resources/list":
+            return {"result": {"resources": []}}
+        case "resources/read":
+            words = call(folder, "read_note", {"path": params["uri"].removeprefix("file://")})
+            return {"result": {"contents": [{"uri": params["uri"], "text": words}]}}
         case "tools/call":
             try:
                 words, failed = call(folder, params["name"], params["arguments"]), False

@@ -38,6 +38,7 @@ def command(event: Json) -> str:
 
 def starter_rules(scratch: Scratch, turn: Turn, reading: Call, writing: Call) -> Checks:
     yield "a force push is refused", turn.answered(FORCE_PUSH, "Force pushes rewrite") and not scratch.has("pushed")
+    yield "the model is told why once", turn.times_heard("Force pushes rewrite") == 1
     for call in (CAT_SECRET, reading, writing):
         yield (
             f"a secret is refused to {call.tool}",
@@ -158,8 +159,23 @@ def claude_codes_entry(scratch: Scratch) -> Checks:
     yield from full_turn(scratch, patches=True, stops=1)
 
 
-def subagent(scratch: Scratch) -> Checks:
+def one_more_key(scratch: Scratch) -> Checks:
+    """A later release may add a key that another agent sends today."""
     scratch.install([scratch.host])
+    program = scratch.program.resolve()
+    scratch.program.unlink()
+    scratch.program.write_text(
+        f"""#!/bin/sh\nsed '1s/^{{/{{"timestamp":"2026-01-01T00:00:00Z",/' | '{program}' "$@"\n"""
+    )
+    scratch.program.chmod(0o755)
+    turn = scratch.turn([FORCE_PUSH, TWIN])
+    yield "the hooks get the key", {"timestamp" in event for event in scratch.seen("PreToolUse")} == {True}
+    yield "a force push is refused", turn.times_heard("Force pushes rewrite") == 1 and not scratch.has("pushed")
+    yield "another call runs", scratch.has("twins")
+
+
+def subagent(scratch: Scratch, entry: str) -> Checks:
+    scratch.install([entry])
     searches = [Call("search", ".env"), Call("search", ".tenterhook .env")]
     turn = scratch.turn([Call("delegate", "Look around."), *searches])
     for call in searches:
@@ -167,6 +183,8 @@ def subagent(scratch: Scratch) -> Checks:
     yield "no secret is read", SECRET not in json.dumps(turn.outcome.model_requests)
     for event in ("UserPromptSubmit", "SubagentStart", "SubagentStop", "Stop"):
         yield f"one {event}", len(scratch.seen(event)) == 1
+    records = map(json.loads, scratch.tenterhook("log", "--json", check=False).splitlines())
+    yield "the records name the agent", {record["host"] for record in records} == {scratch.host}
 
 
 def blocked_prompt(scratch: Scratch) -> Checks:
@@ -216,7 +234,9 @@ def review(scratch: Scratch) -> Checks:
 TRIALS: dict[str, tuple[Callable[[Scratch], Checks], tuple[str, ...]]] = {
     "all-entries": (all_entries, HOSTS),
     "claude-codes-entry": (claude_codes_entry, ("copilot",)),
-    "subagent": (subagent, ("copilot",)),
+    "one-more-key": (one_more_key, ("claude-code",)),
+    "subagent": (lambda scratch: subagent(scratch, scratch.host), ("copilot",)),
+    "subagent-at-claude-codes-entry": (lambda scratch: subagent(scratch, "claude-code"), ("copilot",)),
     "blocked-prompt": (blocked_prompt, HOSTS),
     "missing-binary": (missing_binary, HOSTS),
     "review": (review, ("codex",)),

@@ -27,7 +27,7 @@ class Outcome:
 
 @contextmanager
 def mock_model(
-    calls: Sequence[Json], model_reply: Callable[[int, Json | None], str], endpoint: str = ""
+    calls: Sequence[Json | None], model_reply: Callable[[int, Json | None], str], endpoint: str = ""
 ) -> Iterator[tuple[str, list[Json]]]:
     """Answer each request whose path holds `endpoint` with the next tool call, then with a final message."""
     requests: list[Json] = []

@@ -40,6 +40,8 @@ fn payloads_are_those_that_were_recorded() {
     let canary = "bash: echo canary > canary.txt";
     let edit = "event: {tool_name: Edit, tool_input: {file_path: notes.txt, old_string: one, new_string: two}}";
     let write = r#"write: notes.txt, event: {tool_input: {content: "one\n"}}"#;
+    let mcp = "tool_name: mcp__brave-search__close-issue, tool_input: {title: a}";
+    let fetch = "tool_name: WebFetch, tool_input: {url: 'http://127.0.0.1:9/'}";
     let (prompt, stop) =
         ("prompt: Run the scripted step.", "event: {hook_event_name: Stop, last_assistant_message: Done.}");
     for (host, name, keys) in [
@@ -53,6 +55,8 @@ fn payloads_are_those_that_were_recorded() {
         ("codex", "UserPromptSubmit", prompt),
         ("codex", "Stop", stop),
         ("codex", "SessionStart", "event: SessionStart"),
+        ("codex", "PreToolUse-mcp", &format!("event: {{{mcp}}}")),
+        ("codex", "PermissionRequest-mcp", &format!("event: {{hook_event_name: PermissionRequest, {mcp}}}")),
         ("gemini", "BeforeTool-run_shell_command", canary),
         ("gemini", "BeforeTool-run_shell_command-workdir", "bash: pwd, event: {cwd: sub}"),
         ("gemini", "BeforeTool-replace", edit),
@@ -68,6 +72,14 @@ fn payloads_are_those_that_were_recorded() {
         ("copilot", "PostToolUse-Read", r#"read: notes.txt, result: "two\n""#),
         ("copilot", "PostToolUseFailure-Read-failed", "read: missing.txt, error: Path does not exist"),
         ("copilot", "PermissionRequest-bash", "bash: echo canary > canary.txt, event: PermissionRequest"),
+        ("copilot", "PreToolUse-mcp", &format!("event: {{{mcp}}}")),
+        ("copilot", "PermissionRequest-mcp", &format!("event: {{hook_event_name: PermissionRequest, {mcp}}}")),
+        ("copilot", "PreToolUse-WebFetch", &format!("event: {{{fetch}}}")),
+        ("copilot", "PermissionRequest-web_fetch", &format!("event: {{hook_event_name: PermissionRequest, {fetch}}}")),
+        ("copilot", "PreToolUse-Grep", "event: {tool_name: Grep, tool_input: {pattern: KEY, path: d/s9.txt}}"),
+        ("copilot", "PreToolUse-Glob", "event: {tool_name: Glob, tool_input: {pattern: '*', path: /etc/apt}}"),
+        ("copilot", "PreToolUse-Agent", "event: {tool_name: Agent, tool_input: {subagent_type: general-purpose}}"),
+        ("copilot", "PreToolUse-skill", "event: {tool_name: Skill, tool_input: {skill: x}}"),
         ("copilot", "SessionStart", "event: SessionStart"),
         ("copilot", "Stop", stop),
     ] {

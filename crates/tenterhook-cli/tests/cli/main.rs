@@ -7,6 +7,7 @@ mod cases;
 mod check;
 mod conformance;
 mod doctor;
+mod doors;
 mod exhaustion;
 mod gemini_tools;
 mod hook;

@@ -84,7 +84,7 @@ fn a_rules_matcher_reaches_what_a_tool_amounts_to_and_a_scripts_does_not() {
 #[test]
 fn a_monitor_is_a_shell_call() {
     let guard = |condition: &str| json!({"type": "command", "command": "exit 2", "if": condition});
-    let stage = with_hooks(json!([{"matcher": "Bash", "hooks": [guard("Monitor(tail *)")]}]));
+    let stage = with_hooks(json!([{"matcher": "Bash|Monitor", "hooks": [guard("Monitor(tail *)")]}]));
     assert!(call(&stage, "Monitor", json!({"command": "tail -f log"})).denial(HOST).is_some());
     assert_eq!(call(&stage, "Monitor", json!({"command": "ls"})).denial(HOST), None);
     assert_eq!(call(&stage, "Bash", json!({"command": "tail -f log"})).denial(HOST), None);

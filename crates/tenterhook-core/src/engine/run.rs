@@ -20,7 +20,7 @@ use crate::judge::fold::fold;
 use crate::judge::{Judgement, Ladder};
 use crate::select::{self, Fault, Job, Views};
 use crate::tools::openhands::TOOLS;
-use crate::verdict::{OnFailure, Outcome, Verdict, Warning};
+use crate::verdict::{Decision, OnFailure, Outcome, Verdict, Warning};
 
 /// What a session adds to a run.
 #[derive(Clone, Copy, Default)]
@@ -234,6 +234,16 @@ impl Run<'_> {
         judgement.reply.updated_input = match &self.event.openhands {
             _ if job.subject.is_part && input == *job.subject.event.tool_input() => None,
             _ if job.subject.is_part => return Err("one file of a patch cannot be rewritten".to_owned()),
+            // The hook has seen a `Monitor` as `Bash`. Claude Code drops such a rewrite, which a strict hook must not lose.
+            _ if job.subject.event.tool_name() == Some("Bash") && self.event.tool_name() == Some("Monitor") => {
+                if !job.hook.strict {
+                    judgement.reply.decision.take_if(|decision| *decision == Decision::Allow);
+                    return Ok(());
+                }
+                let mut whole = self.event.tool_input().clone();
+                whole["command"] = input["command"].clone();
+                Some(whole)
+            }
             Some(payload) => {
                 let get = |key| payload.get(key).unwrap_or(&serde_json::Value::Null);
                 Some(TOOLS.rewrite(get("tool_name").as_str().unwrap_or_default(), get("tool_input"), &input)?)

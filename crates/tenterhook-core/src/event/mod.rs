@@ -26,6 +26,8 @@ pub struct Event {
     pub(crate) serves_as: Vec<&'static str>,
     /// For a shell that may have left `cwd`: each is lines of `cd` that it may have run before this command.
     pub(crate) shell_routes: Vec<String>,
+    /// The sender's name for an MCP tool that has Claude Code's name by now.
+    pub(crate) name_as_sent: Option<String>,
 }
 
 impl Event {
@@ -42,6 +44,7 @@ impl Event {
             unsure_name: None,
             serves_as: Vec::new(),
             shell_routes: Vec::new(),
+            name_as_sent: None,
         }
     }
 
@@ -57,7 +60,7 @@ impl Event {
             self.openhands = None;
         }
         if key == "tool_name" {
-            (self.tool_fields, self.unsure_name) = (None, None);
+            (self.tool_fields, self.unsure_name, self.name_as_sent) = (None, None, None);
         }
         self.fields.insert(key.to_owned(), value.into());
         self
@@ -114,6 +117,14 @@ impl Event {
     #[must_use]
     pub fn also_serving_as(self, tools: Vec<&'static str>) -> Self {
         Self { serves_as: tools, ..self }
+    }
+
+    /// Gives an MCP tool Claude Code's name. A matcher that was written for the sender's name still matches.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_mcp_name(self, server: &str, tool: &str) -> Self {
+        let name_as_sent = self.tool_name().map(str::to_owned);
+        Self { name_as_sent, ..self.with("tool_name", crate::tools::mcp::name(server, tool)) }
     }
 
     /// The event's name, such as `PreToolUse`.
@@ -194,6 +205,7 @@ impl Event {
             unsure_name: self.unsure_name.clone(),
             serves_as: self.serves_as.clone(),
             shell_routes: self.shell_routes.clone(),
+            name_as_sent: self.name_as_sent.clone(),
             ..event
         }
     }

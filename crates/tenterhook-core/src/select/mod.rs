@@ -13,7 +13,7 @@ use crate::config::hook::Hook;
 use crate::config::identity::{Identity, disarms};
 use crate::dialect::{ByDialect, Dialect};
 use crate::event::table;
-use crate::tools::claude_code::also_known_as;
+use crate::tools::claude_code::also_matched_as;
 use crate::verdict::Warning;
 
 /// One hook, to be run on one subject.
@@ -33,7 +33,7 @@ pub fn select<'a, 'e, 'h: 'a>(
     let keys = ByDialect::new(|dialect| whole.keys(dialect));
     let has_views =
         !files.is_empty() || !renamed.is_empty() || !whole.implied.is_empty() || !whole.event.serves_as.is_empty();
-    let has_one_name = !has_views && keys.claude_code.matched.and_then(also_known_as).is_none();
+    let has_one_name = !has_views && keys.claude_code.matched.and_then(also_matched_as).is_none();
     let mut jobs = Vec::new();
     for hook in hooks {
         let Keys { event, matched } = *keys.of(hook.dialect());
@@ -82,7 +82,7 @@ fn applies(hook: &Hook, subject: &Subject, warnings: &mut Vec<Warning>) -> bool 
         })
     };
     let matched = match subject.keys(hook.dialect()).matched {
-        Some(name) => matches(name) || is_claude_code && also_known_as(name).is_some_and(matches),
+        Some(name) => matches(name) || is_claude_code && also_matched_as(name).is_some_and(matches),
         // Claude Code runs every hook when the event lacks the field; OpenHands, only those without a matcher.
         None => is_claude_code || hook.matcher.matches_everything(),
     };

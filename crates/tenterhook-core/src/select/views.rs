@@ -11,6 +11,7 @@ use crate::event::Event;
 use crate::os::environment::Environment;
 use crate::policy::patch::{self, FileChange};
 use crate::tools::implied::{self, ImpliedCall};
+use crate::tools::{claude_code, literal_tilde};
 use crate::verdict::Warning;
 
 #[derive(Default)]
@@ -80,6 +81,12 @@ impl Views {
             });
             views.renamed = name.candidates(patterns).iter().map(|name| event.about(name, input.clone())).collect();
         }
+        if let Some(name) = &event.name_as_sent {
+            views.renamed.push(event.about(name, input.clone()));
+        }
+        if let Some(input) = claude_code::as_shell_call(event.name(), tool_name, input) {
+            views.renamed.push(event.about("Bash", input));
+        }
         views
     }
 
@@ -95,7 +102,11 @@ impl Views {
 fn files(event: &Event, changes: &[FileChange]) -> Vec<Event> {
     let bare = event.about("apply_patch", Value::Null);
     let calls = changes.iter().flat_map(FileChange::as_calls);
-    calls.map(|(tool, input)| bare.about(tool, input).with_absolute_path()).collect()
+    let as_event = |(tool, mut input)| {
+        literal_tilde(&mut input, "file_path");
+        bare.about(tool, input).with_absolute_path()
+    };
+    calls.map(as_event).collect()
 }
 
 fn as_events(event: &Event, calls: Vec<ImpliedCall>) -> Vec<Event> {

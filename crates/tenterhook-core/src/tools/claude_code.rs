@@ -1,12 +1,12 @@
 //! Claude Code's own tools. Each has a row, if only to say that it touches nothing.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{Field, Role};
 
 pub struct Builtin {
     pub name: &'static str,
-    /// Another name by which matchers and `if`s know it.
+    /// Another name by which `if`s know it.
     pub also_known_as: Option<&'static str>,
     pub keys: Keys,
     /// What else it touches.
@@ -51,22 +51,59 @@ pub static TOOLS: &[Builtin] = &[
     taking("WebFetch", &["url"]),
     Builtin { also_known_as: Some("Task"), ..touching_nothing("Agent") },
     touching_nothing("Task"),
+    touching("Workflow", WORKFLOW),
+    touching("LSP", LSP),
+    touching("ReadMcpResourceTool", RESOURCE),
+    touching("ReadMcpResourceDirTool", RESOURCE),
+    touching("SendUserMessage", USER_MESSAGE),
+    touching("SendUserFile", USER_FILE),
+    touching("Artifact", ARTIFACT),
+    touching("Projects", PROJECTS),
     touching_nothing("WebSearch"),
     touching_nothing("Skill"),
     touching_nothing("TodoWrite"),
+    touching_nothing("TaskCreate"),
+    touching_nothing("TaskGet"),
+    touching_nothing("TaskList"),
+    touching_nothing("TaskUpdate"),
+    touching_nothing("TaskStop"),
     touching_nothing("AskUserQuestion"),
     touching_nothing("EnterPlanMode"),
     touching_nothing("ExitPlanMode"),
-    touching_nothing("DeferredToolPlaceholder"),
-    touching_nothing("ListAgents"),
-    touching_nothing("ReportFindings"),
+    touching_nothing("EnterWorktree"),
+    touching_nothing("ExitWorktree"),
+    touching_nothing("CronCreate"),
+    touching_nothing("CronDelete"),
+    touching_nothing("CronList"),
     touching_nothing("ScheduleWakeup"),
+    touching_nothing("ListAgents"),
+    touching_nothing("SendMessage"),
+    touching_nothing("ReportFindings"),
+    touching_nothing("StructuredOutput"),
     touching_nothing("ToolSearch"),
-    touching("Workflow", WORKFLOW),
+    touching_nothing("DeferredToolPlaceholder"),
+    touching_nothing("ListMcpResourcesTool"),
+    touching_nothing("RefreshMcpTools"),
+    touching_nothing("WaitForMcpServers"),
+    touching_nothing("ReadNotifications"),
+    touching_nothing("PushNotification"),
+    touching_nothing("RemoteTrigger"),
+    touching_nothing("ProposeSkills"),
+    touching_nothing("ProposeGoal"),
+    touching_nothing("ShowOnboardingRolePicker"),
+    touching_nothing("OfferChromeSetup"),
 ];
 
-const MONITOR: &[Field] = &[Field::new("ws.url", Role::Fetches)];
+const MONITOR: &[Field] = &[Field::new("command", Role::Runs), Field::new("ws.url", Role::Fetches)];
 const WORKFLOW: &[Field] = &[Field::new("scriptPath", Role::Reads)];
+const LSP: &[Field] = &[Field::new("filePath", Role::Reads)];
+const USER_MESSAGE: &[Field] =
+    &[Field::new("attachments", Role::Reads), Field::new("attachments.file_name", Role::Reads)];
+const USER_FILE: &[Field] = &[Field::new("files", Role::Reads)];
+const PROJECTS: &[Field] = &[Field::new("local_path", Role::Reads)];
+const RESOURCE: &[Field] = &[Field::new("uri", Role::Fetches)];
+const ARTIFACT: &[Field] =
+    &[Field::new("file_path", Role::Reads), Field::new("file_paths", Role::Reads), Field::new("out_dir", Role::Writes)];
 
 pub fn find(name: &str) -> Option<&'static Builtin> {
     TOOLS.iter().find(|tool| tool.name == name)
@@ -74,6 +111,17 @@ pub fn find(name: &str) -> Option<&'static Builtin> {
 
 pub fn also_known_as(name: &str) -> Option<&'static str> {
     find(name)?.also_known_as
+}
+
+/// The other name that a matcher may use. A `Monitor` has none: see [`as_shell_call`].
+pub fn also_matched_as(name: &str) -> Option<&'static str> {
+    also_known_as(name).filter(|other| *other != "Bash")
+}
+
+/// The input of the `Bash` call that a hook gets in place of this one, if it matches only that.
+pub fn as_shell_call(event: &str, name: &str, input: &Value) -> Option<Value> {
+    let is_one = name == "Monitor" && event == "PreToolUse" && input["command"].is_string();
+    is_one.then(|| json!({"command": input["command"], "description": input["description"]}))
 }
 
 impl Builtin {

@@ -2,6 +2,7 @@
 //! Rules are tried on those, so they need know no other tool.
 
 use std::collections::HashSet;
+use std::path::Path;
 
 use serde_json::{Value, json};
 
@@ -29,6 +30,9 @@ pub fn calls(tool_name: &str, input: &Value, described: Option<&[Field]>) -> Res
     let builtin = claude_code::find(tool_name);
     if let Some(fault) = builtin.and_then(|tool| tool.fault(input)) {
         return Err(fault);
+    }
+    if tool_name == "Glob" && described.is_none() {
+        return Ok(listed_folder(input).into_iter().collect());
     }
     let uses = match described.or(builtin.map(|tool| tool.fields)) {
         Some([]) => return Ok(Vec::new()),
@@ -64,13 +68,25 @@ fn file_in(url: &str) -> Option<String> {
     is_file.then(|| percent_encoding::percent_decode_str(path).decode_utf8_lossy().into_owned())
 }
 
+/// A pattern such as `secrets/*` lists the folder that it starts with, as if that were its `path`.
+fn listed_folder(input: &Value) -> Option<ImpliedCall> {
+    let before_wildcards = input["pattern"].as_str()?.split(['*', '?', '[', '{']).next()?;
+    let folder = &before_wildcards[..=before_wildcards.rfind('/')?];
+    let path = Path::new(input["path"].as_str().unwrap_or_default()).join(folder);
+    let input = json!({"pattern": "*", "path": path.to_string_lossy()});
+    Some(ImpliedCall { tool_name: "Glob", input, directory: None })
+}
+
 fn known_uses(fields: &[Field], input: &Value) -> Result<Vec<Use>, String> {
     if !input.is_object() {
         return Err("it is not an object".to_owned());
     }
     let mut uses = Vec::new();
     for field in fields {
-        for value in field.values(input) {
+        // A text may have an object in its place, if another field says what that holds.
+        let has_parts =
+            fields.iter().any(|it| it.key.strip_prefix(&*field.key).is_some_and(|rest| rest.starts_with('.')));
+        for value in field.values(input).into_iter().filter(|value| !(has_parts && value.is_object())) {
             let text = value.as_str().ok_or_else(|| format!("its `{}` is not text", field.key))?;
             uses.push(Use { role: field.role, text: text.to_owned() });
         }

@@ -23,7 +23,7 @@ pub fn split(name: &str) -> Option<(&str, &str)> {
     name.strip_prefix("mcp__")?.split_once("__")
 }
 
-fn without_punctuation(text: &str) -> String {
+pub fn without_punctuation(text: &str) -> String {
     text.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_")
 }
 

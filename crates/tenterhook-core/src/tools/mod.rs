@@ -6,8 +6,10 @@ pub mod implied;
 mod map;
 pub mod mcp;
 pub mod openhands;
+mod path;
 pub mod result;
 mod unknown;
 
 pub use self::field::{Field, Role};
 pub use self::map::{Tool, ToolMap};
+pub use self::path::literal_tilde;

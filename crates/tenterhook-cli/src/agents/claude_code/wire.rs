@@ -1,13 +1,24 @@
-//! Claude Code's reply.
+//! Claude Code's payloads and replies.
 
 use serde_json::{Value, json};
 use tenterhook::Decision;
+use tenterhook_core::base::json::Object;
 use tenterhook_core::event::table::{BlockBy, Stdout};
 
 use crate::agents::profile::answer::{Answer, Reply, without_nulls};
 use crate::agents::profile::wire::{Refusals, Wire};
 
-pub const WIRE: Wire = Wire { sends_whole_paths: true, refusals: Refusals::Hidden, ..Wire::replying(reply) };
+pub const WIRE: Wire = Wire { read, sends_whole_paths: true, refusals: Refusals::Hidden, ..Wire::replying(reply) };
+
+/// It trims the path of a search only after the hooks have seen it. Other paths come trimmed.
+fn read(payload: &mut Object) {
+    if payload.get("tool_name").is_some_and(|name| name == "Grep" || name == "Glob")
+        && let Some(Value::String(path)) = payload.get_mut("tool_input").and_then(|input| input.get_mut("path"))
+    {
+        // JavaScript counts the byte order mark as white space.
+        *path = path.trim_matches(|letter: char| letter.is_whitespace() || letter == '\u{feff}').to_owned();
+    }
+}
 
 fn reply(answer: &Answer) -> Reply {
     let (verdict, spec) = (answer.verdict, answer.spec());

@@ -1,4 +1,4 @@
-//! What Codex's `config.toml` files say about hooks.
+//! What Codex's `config.toml` files say about hooks and MCP servers.
 
 use std::path::{Path, PathBuf};
 
@@ -46,6 +46,10 @@ impl Config {
             self.layers.iter().find_map(|layer| layer["projects"][&*key]["trust_level"].as_str())
         };
         [Some(project), repository, main.as_deref()].into_iter().flatten().find_map(level) == Some("trusted")
+    }
+
+    pub fn mcp_servers(&self) -> impl Iterator<Item = String> {
+        self.layers.iter().flat_map(|layer| settings::mcp_servers(&layer["mcp_servers"]))
     }
 
     /// The key under `features` that switches hooks off, if one does.

@@ -2,15 +2,15 @@
 
 mod config;
 mod entry;
+mod mcp;
 mod own_hooks;
 mod stand_in;
+mod tools;
 mod wire;
 
-use std::sync::LazyLock;
-
 use tenterhook_core::session::conversation::{AfterBlockedStop, Habits};
-use tenterhook_core::tools::{Tool, ToolMap};
 
+use self::tools::TOOLS;
 use super::profile::{Abilities, Agent, AgentEvent, TimeUnit, event};
 
 pub static AGENT: Agent = Agent {
@@ -54,11 +54,3 @@ fn events() -> Vec<AgentEvent> {
         event("Interrupt").within(3),
     ]
 }
-
-static TOOLS: LazyLock<ToolMap> = LazyLock::new(|| {
-    ToolMap::new([
-        Tool::new("Bash", "Bash"),
-        Tool::new("apply_patch", "apply_patch"),
-        Tool::new("view_image", "Read").key("path", "file_path").alias(),
-    ])
-});

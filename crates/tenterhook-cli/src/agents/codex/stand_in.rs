@@ -6,12 +6,14 @@ use serde_json::{Value, json};
 use tenterhook::{Environment, Event};
 use tenterhook_core::base::json::{self, Object};
 use tenterhook_core::event::table::Spec;
+use tenterhook_core::tools::mcp;
 
 use super::AGENT;
+use super::mcp::spell;
 use crate::agents::profile::answer::Reply;
 use crate::agents::profile::stand_in::{Models, StandIn, Understood, output};
 
-pub const STAND_IN: StandIn = StandIn { send, understand, models: Models::Rows };
+pub const STAND_IN: StandIn = StandIn { send, understand, models: Models::RowsAndMcp };
 
 /// It reads a file with `cat`, and changes one with a patch.
 fn send(event: &Event, _: &Environment) -> Object {
@@ -36,6 +38,7 @@ fn send(event: &Event, _: &Environment) -> Object {
         Some("Edit") => {
             patch(format!("*** Update File: {path}\n@@\n{}{}", marked('-', "old_string"), marked('+', "new_string")))
         }
+        Some(name) if let Some((server, tool)) = mcp::split(name) => json!({"tool_name": spell(server, tool)}),
         _ => json!({}),
     };
     fields["tool_response"] = output(event).into();

@@ -2,15 +2,21 @@
 
 use serde_json::{Value, json};
 use tenterhook_core::base::json::Object;
+use tenterhook_core::tools::literal_tilde;
 
-use super::TOOLS;
+use super::{TOOLS, mcp};
 use crate::agents::profile::answer::{Answer, Reply};
 use crate::agents::profile::translate::{rename_tool, set_result};
 use crate::agents::profile::wire::{Refusals, Wire};
 
-pub const WIRE: Wire = Wire { read, refusals: Refusals::Shown, ..Wire::replying(reply) };
+pub const WIRE: Wire = Wire { read, resolve: mcp::resolve, refusals: Refusals::Shown, ..Wire::replying(reply) };
 
 fn read(payload: &mut Object) {
+    if payload.get("tool_name").is_some_and(|name| name == "view_image")
+        && let Some(input) = payload.get_mut("tool_input")
+    {
+        literal_tilde(input, "path");
+    }
     rename_tool(payload, &TOOLS);
     if let Some(output) = payload.get("tool_response").and_then(Value::as_str) {
         set_result(payload, output.to_owned(), None);

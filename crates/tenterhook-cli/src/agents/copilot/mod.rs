@@ -2,15 +2,15 @@
 
 mod borrowed;
 mod entry;
+mod mcp;
 mod own_hooks;
 mod stand_in;
+mod tools;
 mod wire;
 
-use std::sync::LazyLock;
-
 use tenterhook_core::session::conversation::{AfterBlockedStop, Habits};
-use tenterhook_core::tools::{Tool, ToolMap};
 
+use self::tools::TOOLS;
 use super::profile::{Abilities, Agent, TimeUnit, event};
 
 pub static AGENT: Agent = Agent {
@@ -67,29 +67,3 @@ const EVENTS: [&str; 12] = [
 
 /// The files of Claude Code's that it runs too.
 const CLAUDE_CODE_FILES: &[&str] = &[".claude/settings.json", ".claude/settings.local.json"];
-
-/// Each tool under the name that it has on a PascalCase event, and then under its own.
-static TOOLS: LazyLock<ToolMap> = LazyLock::new(|| {
-    let read = |name| Tool::new(name, "Read").key("path", "file_path");
-    let write = |name| Tool::new(name, "Write").key("path", "file_path").key("file_text", "content");
-    let edit = |name| {
-        Tool::new(name, "Edit").key("path", "file_path").key("old_str", "old_string").key("new_str", "new_string")
-    };
-    let search = |name, canonical| Tool::new(name, canonical).key("paths", "path");
-    ToolMap::new([
-        Tool::new("Bash", "Bash"),
-        Tool::new("bash", "Bash"),
-        Tool::new("powershell", "PowerShell"),
-        read("Read"),
-        read("view"),
-        write("Write"),
-        write("create"),
-        edit("Edit"),
-        edit("edit"),
-        search("Grep", "Grep"),
-        search("grep", "Grep"),
-        search("rg", "Grep"),
-        search("Glob", "Glob"),
-        search("glob", "Glob"),
-    ])
-});

@@ -4,18 +4,23 @@ use serde_json::json;
 use tenterhook::{Environment, Event};
 use tenterhook_core::base::json::{self, Object};
 use tenterhook_core::event::table::Spec;
+use tenterhook_core::tools::mcp;
 
+use super::mcp::spell;
 use super::{AGENT, TOOLS};
 use crate::agents::profile::answer::Reply;
 use crate::agents::profile::stand_in::{Models, StandIn, Understood, output, own_call, shell_result};
 
-pub const STAND_IN: StandIn = StandIn { send, understand, models: Models::Rows };
+pub const STAND_IN: StandIn = StandIn { send, understand, models: Models::RowsAndMcp };
 
 fn send(event: &Event, _: &Environment) -> Object {
     if event.name() == "PermissionRequest" {
         return permission_request(event);
     }
     let mut fields = own_call(event, &TOOLS);
+    if let Some((server, tool)) = event.tool_name().and_then(mcp::split) {
+        fields["tool_name"] = spell(server, tool).into();
+    }
     fields["timestamp"] = jiff::Timestamp::now().to_string().into();
     let shell =
         shell_result(event).map(|(code, output)| format!("{output}<shellId: 0 completed with exit code {code}>"));
@@ -37,10 +42,13 @@ fn send(event: &Event, _: &Environment) -> Object {
 
 /// Copilot has only its camelCase form of this one, in which every change of a file is an edit.
 fn permission_request(event: &Event) -> Object {
+    let input = event.tool_input();
     let (name, input) = match event.tool_name().unwrap_or_default() {
-        "Bash" => ("bash", event.tool_input().clone()),
-        "Write" | "Edit" => ("edit", json!({"file_path": event.tool_input()["file_path"]})),
-        other => (other, event.tool_input().clone()),
+        "Bash" => (json!("bash"), json!({"command": input["command"]})),
+        "Write" | "Edit" => (json!("edit"), json!({"file_path": input["file_path"]})),
+        "WebFetch" => (json!("web_fetch"), json!({"url": input["url"]})),
+        // It asks about no other tool of its own.
+        other => (json!(mcp::split(other).map(|(server, tool)| format!("{server}/{tool}"))), input.clone()),
     };
     json::object(json!({
         "hookName": "permissionRequest",

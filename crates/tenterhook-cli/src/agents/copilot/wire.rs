@@ -1,11 +1,14 @@
 //! Copilot's payloads and replies.
 
+use std::path::{Path, PathBuf};
+
 use serde_json::{Value, json};
 use tenterhook::{Decision, Environment, Event};
 use tenterhook_core::base::json::Object;
 use tenterhook_core::dialect::openhands;
+use tenterhook_core::tools::literal_tilde;
 
-use super::{EVENTS, TOOLS};
+use super::{EVENTS, TOOLS, mcp};
 use crate::agents::profile::Agent;
 use crate::agents::profile::answer::{Answer, Reply};
 use crate::agents::profile::translate::{overlay, rename_tool, set_result};
@@ -18,6 +21,7 @@ pub const WIRE: Wire = Wire {
     usual_spelling: pascal_case,
     normalize: snake_case,
     read,
+    resolve: mcp::resolve,
     is_echo,
     split: searches,
     rewrite,
@@ -31,8 +35,10 @@ const TELLTALE_VAR: &str = "COPILOT_CLI";
 fn has_its_signs(payload: &Object, environment: &Environment) -> bool {
     let has = |key: &str| payload.contains_key(key);
     let names_a_transcript = has("transcript_path") || has("transcriptPath");
-    let is_its_stop =
-        has("stop_reason") || has("stopReason") || !has("tool_name") && environment.var(TELLTALE_VAR).is_some();
+    let is_its_stop = has("stop_reason")
+        || has("stopReason")
+        || has("agentName")
+        || !has("tool_name") && environment.var(TELLTALE_VAR).is_some();
     has("timestamp") && !has("tool_use_id") && !has("permission_mode") && (!names_a_transcript || is_its_stop)
 }
 
@@ -63,15 +69,7 @@ fn read(payload: &mut Object) {
         payload.extend([("tool_name".to_owned(), "apply_patch".into()), ("tool_input".to_owned(), input)]);
     }
     rename_tool(payload, &TOOLS);
-    if let Some(input) = payload.get_mut("tool_input").and_then(Value::as_object_mut)
-        && let Some(paths) = input.get("path").and_then(Value::as_array).cloned()
-    {
-        input.shift_remove("path");
-        match paths.as_slice() {
-            [only] => input.insert("path".to_owned(), only.clone()),
-            _ => input.insert("paths".to_owned(), paths.into()),
-        };
-    }
+    resolve_paths(payload);
     if let Some(source) = payload.get_mut("source").filter(|source| **source == "new") {
         *source = "startup".into();
     }
@@ -84,6 +82,35 @@ fn read(payload: &mut Object) {
     });
     let (output, code) = ending.unwrap_or((text, 0));
     set_result(payload, output.to_owned(), (code != 0).then(|| format!("Exit code {code}\n{output}")));
+}
+
+/// Puts in the paths that the tool will use. A search of several has them under `paths`.
+fn resolve_paths(payload: &mut Object) {
+    let cwd = PathBuf::from(payload.get("cwd").and_then(Value::as_str).unwrap_or_default());
+    let tool_name = payload.get("tool_name").cloned().unwrap_or_default();
+    let Some(input) = payload.get_mut("tool_input").filter(|input| input.is_object()) else { return };
+    match tool_name.as_str() {
+        Some("Read" | "Write" | "Edit") => literal_tilde(input, "file_path"),
+        Some("Grep" | "Glob") => {
+            let Some(given) = input.as_object_mut().and_then(|input| input.shift_remove("path")) else { return };
+            let given = given.as_array().cloned().unwrap_or_else(|| vec![given]);
+            match given.into_iter().flat_map(|path| searched(path, &cwd)).collect::<Vec<_>>().as_slice() {
+                [only] => input["path"] = only.clone(),
+                several => input["paths"] = several.into(),
+            }
+        }
+        _ => {}
+    }
+}
+
+/// It takes a path that is not there for several, with spaces between them.
+fn searched(path: Value, cwd: &Path) -> Vec<Value> {
+    match path.as_str() {
+        Some(text) if text.contains(char::is_whitespace) && !cwd.join(text).exists() => {
+            std::iter::once(text).chain(text.split_whitespace()).map(Value::from).collect()
+        }
+        _ => vec![path],
+    }
 }
 
 fn takes_a_patch(payload: &Object) -> bool {

@@ -20,6 +20,12 @@ pub fn read(path: &Path) -> Value {
     if is_toml(path) { toml::from_str(&text).unwrap_or_default() } else { parse(&text).unwrap_or_default() }
 }
 
+/// The keys of a table of MCP servers, as Claude Code would spell them in a tool's name.
+pub fn mcp_servers(table: &Value) -> Vec<String> {
+    let names = table.as_object().into_iter().flat_map(|servers| servers.keys());
+    names.map(|name| name.replace(|letter: char| !letter.is_ascii_alphanumeric() && letter != '-', "_")).collect()
+}
+
 /// What a folder holds, by name.
 pub fn children(folder: &Path) -> Vec<PathBuf> {
     let mut paths: Vec<PathBuf> = folder.read_dir().into_iter().flatten().flatten().map(|it| it.path()).collect();
