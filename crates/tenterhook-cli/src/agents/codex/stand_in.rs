@@ -42,7 +42,7 @@ fn send(event: &Event, _: &Environment) -> Object {
         _ => json!({}),
     };
     fields["tool_response"] = output(event).into();
-    AGENT.payload(event, fields, &[])
+    AGENT.payload(event, fields, if event.name() == "PermissionRequest" { &["tool_use_id"] } else { &[] })
 }
 
 fn understand(spec: &Spec, reply: &Reply) -> Understood {

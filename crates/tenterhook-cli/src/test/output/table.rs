@@ -87,8 +87,8 @@ fn write_summary(out: &mut impl Write, results: &Results) -> Result<()> {
     });
     let gaps = match partly_judged.count() {
         0 => String::new(),
-        count => format!("; {count} not judged under every agent"),
+        count => format!(" {count} not judged under every agent."),
     };
     let style = if results.passed { GOOD } else { BAD };
-    writeln!(out, "{style}{cases} under {agents}{faults}: {}{gaps}.{style:#}", counts.join(", "))
+    writeln!(out, "{style}{cases} under {agents}{faults}: {}.{gaps}{style:#}", counts.join(", "))
 }

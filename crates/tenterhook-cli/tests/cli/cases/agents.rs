@@ -102,7 +102,7 @@ fn a_tool_that_an_agent_lacks_is_not_called_ok() {
     );
     assert_eq!(statuses(&stage, &["--host", "claude-code,codex"]), "claude-code passed, codex unmodelled");
     let both = test(&stage, &["--host", "claude-code,codex"]).stdout;
-    assert_holds(&both, &["ok           ?", "no model of `Monitor` under Codex", "1 passed; 1 not judged under every"]);
+    assert_holds(&both, &["ok           ?", "no model of `Monitor` under Codex", "1 passed. 1 not judged under every"]);
 
     let alone = test(&stage, &["--host", "codex", "--junit", "report.xml"]);
     assert_eq!(alone.code, 0);
