@@ -1,5 +1,6 @@
 //! Whether an agent's entry is there, trusted and able to start, and runs the hook files as they are now.
 
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 use serde_json::Value;
@@ -61,13 +62,20 @@ pub fn examine(place: &Place, environment: &Environment, hooks: &HookSet) -> Opt
         Err(error) => return Some(vec![Obstacle::problem(format!("{label} cannot be read: {error}; mend it"))]),
     };
     let file = EntryFile { path: &place.path, level: place.level, text: &text, root: &root };
-    let program = settings::program_of(settings::entries(&root).first()?.handler)?;
+    let handler = settings::entries(&root).first()?.handler;
+    let program = settings::program_of(handler)?;
     let install = format!("tenterhook install --host {}{}", agent.name, place.level.flag());
 
     let mut obstacles = Vec::new();
     if let Some(cause) = (agent.entry.why_dropped)(&file, environment) {
         obstacles.push(Obstacle::problem(format!("{} does not load this file: {cause}", agent.title)));
     }
+    // The entry is right to name the folders that it was installed for, whatever this shell's variables say.
+    let named_dirs = named_dirs(handler);
+    if let Some(difference) = other_dirs(&named_dirs, place, environment) {
+        obstacles.push(Obstacle::note(format!("{difference}; `{install}` points it at this shell's")));
+    }
+    let place = &Place { moved_dirs: named_dirs, ..place.clone() };
     let groups = place.groups(&shlex::try_quote(&program).unwrap_or_default(), hooks);
     match with_entry(&text, &agent.entry, &groups) {
         // Whether code that differs still works cannot be told, and an agent may skip a broken file in silence.
@@ -89,10 +97,6 @@ pub fn examine(place: &Place, environment: &Environment, hooks: &HookSet) -> Opt
         }
         Err(error) => obstacles.push(Obstacle::problem(format!("{label}: {error}"))),
     }
-    obstacles.extend(
-        other_dirs(&root, environment)
-            .map(|it| Obstacle::note(format!("{it}; set the variable here, or run `{install}`"))),
-    );
     let (to_try, cure) = match place.level {
         Level::User => (program.as_str(), format!("run `{install}`")),
         // A project's file may name any program, and must not get it started.
@@ -106,14 +110,19 @@ pub fn examine(place: &Place, environment: &Environment, hooks: &HookSet) -> Opt
     Some(obstacles)
 }
 
-/// Says so if the entry names a folder of tenterhook's that this command does not use.
-fn other_dirs(root: &Value, environment: &Environment) -> Option<String> {
-    let line = shortfall::Line::of(settings::entries(root).first()?.handler);
-    let dirs = [("--config-dir", environment.config_dir()), ("--state-dir", environment.state_dir())];
-    dirs.into_iter().find_map(|(flag, ours)| {
-        let named = line.value_of(flag).filter(|named| ours.as_deref() != Some(named.as_ref()))?;
-        Some(format!("the entry uses {named}, which `trust`, `pause` and `doctor` do not see from this shell"))
-    })
+fn named_dirs(handler: &Value) -> Vec<(&'static str, PathBuf)> {
+    let line = shortfall::Line::of(handler);
+    ["--config-dir", "--state-dir"].into_iter().filter_map(|flag| Some((flag, line.value_of(flag)?.into()))).collect()
+}
+
+/// Says so if the entry may not use the folders of tenterhook's that this command does.
+fn other_dirs(named: &[(&str, PathBuf)], place: &Place, environment: &Environment) -> Option<String> {
+    let ours = [environment.config_dir(), environment.state_dir()];
+    if let Some((_, dir)) = named.iter().find(|(_, dir)| !ours.iter().flatten().any(|it| it == dir)) {
+        return Some(format!("the entry uses {}, and not the folder that `trust` and `pause` use here", dir.display()));
+    }
+    let (_, dir) = place.moved_dirs.iter().find(|moved| !named.contains(moved))?;
+    Some(format!("the entry finds the folder {} only if the agent has this shell's variables", dir.display()))
 }
 
 fn is_as_written(place: &Place, groups: &[Group]) -> bool {

@@ -7,7 +7,6 @@ use tenterhook::Decision;
 
 use crate::agents::Agent;
 use crate::agents::profile::answer::Reply;
-use crate::agents::profile::entry::FileKind;
 use crate::agents::profile::settings::{self, Found};
 
 /// The keys of a handler that only label it.
@@ -19,8 +18,7 @@ const OPTIONAL_FLAGS: &[&str] = &["--timeout", "--config-dir", "--state-dir"];
 /// What the entry in `installed` lacks of the job that the one in `renewed` does. Each is a whole file.
 pub fn of(agent: &Agent, installed: &Value, renewed: &Value) -> Option<String> {
     let (found, wanted) = (settings::entries(installed), settings::entries(renewed));
-    // What a plugin does lies in its code.
-    if wanted.is_empty() || matches!(agent.entry.kind, FileKind::Plugin(_)) {
+    if wanted.is_empty() {
         return Some("it is not what `install` writes".to_owned());
     }
     wanted.iter().find_map(|wanted| {

@@ -213,3 +213,18 @@ fn a_guard_for_reading_holds_where_the_shell_reads_or_is_said_not_to() {
     assert!(!report(&stage, "claude-code")["notes"].to_string().contains("cannot judge"));
     assert!(stage.succeeds(&["check"]).contains("under Codex, the shell does the work of `Read`"));
 }
+
+#[test]
+fn an_entry_is_guarded_from_a_shell_with_other_variables() {
+    for host in ["claude-code", "pi", "kimi", "cline"] {
+        let stage = Stage::new();
+        let (install, moved) = (["install", "--user", "--host", host], [("XDG_STATE_HOME", stage.path("~/moved"))]);
+        let is_guarded_with_a_note =
+            |report: Value| report["guarded"] == true && report["notes"].to_string().contains("moved");
+        stage.succeeds(&install);
+        let mut doctor = stage.command(&["doctor", "--json", "--host", host]);
+        assert!(is_guarded_with_a_note(feed(doctor.envs(moved.clone()), "").json()["agents"][0].take()), "{host}");
+        feed(stage.command(&install).envs(moved), "");
+        assert!(is_guarded_with_a_note(report(&stage, host)), "{host}");
+    }
+}
