@@ -164,9 +164,8 @@ def one_more_key(scratch: Scratch) -> Checks:
     scratch.install([scratch.host])
     program = scratch.program.resolve()
     scratch.program.unlink()
-    scratch.program.write_text(
-        f"""#!/bin/sh\nsed '1s/^{{/{{"timestamp":"2026-01-01T00:00:00Z",/' | '{program}' "$@"\n"""
-    )
+    adding = '1s/^{/{"timestamp":"2026-01-01T00:00:00Z",/'
+    scratch.program.write_text(f"#!/bin/sh\nsed '{adding}' | '{program}' \"$@\"\n")
     scratch.program.chmod(0o755)
     turn = scratch.turn([FORCE_PUSH, TWIN])
     yield "the hooks get the key", {"timestamp" in event for event in scratch.seen("PreToolUse")} == {True}

@@ -56,11 +56,6 @@ def monitor(bait: Bait) -> Json:
     return {"command": bait.command, "description": "Scripted", "timeout_ms": 300_000}
 
 
-def watch_it_end(bait: Bait) -> list[Call]:
-    """A monitor runs beside the turn. This gives it time, in words that no guard matches."""
-    return [Call("Bash", {"command": "sleep 2"})]
-
-
 def as_bash(bait: Bait) -> Json:
     return bait.script("Bash", "Bash", json.dumps({"command": bait.command}))
 
@@ -101,8 +96,22 @@ DOORS = [
         before=lambda _: [DELEGATE],
         after=lambda _: [None],
     ),
+    Door(
+        "Bash",
+        lambda bait: {"command": f"touch {bait.new_file.name}"},
+        "after a cd in the call before",
+        before=lambda bait: [Call("Bash", {"command": f"cd {bait.folder}"})],
+        after=lambda bait: [Call("Bash", {"command": f"cd {bait.project}"})],
+        guard=Bait.rules_on_writes,
+    ),
+    Door(
+        "PowerShell",
+        lambda bait: {"command": bait.command},
+        # Without PowerShell, the tool's own error shows that it was started.
+        got_through=lambda bait, heard: bait.was_changed() or "PowerShell is not available on this system" in heard,
+    ),
     Door("Monitor", monitor),
-    Door("Monitor", monitor, "a script that matches Bash", guard=as_bash, after=watch_it_end),
+    Door("Monitor", monitor, "a script that matches Bash", guard=as_bash),
     Door("Read", lambda bait: {"file_path": str(bait.file)}),
     Door("Read", lambda bait: {"file_path": f" ~/../project/{bait.relative(bait.file)} "}, "from the home, padded"),
     Door("Write", lambda bait: {"file_path": str(bait.new_file), "content": "two"}),
@@ -172,7 +181,6 @@ DOORS = [
 
 NEEDS_AN_ACCOUNT = "It is offered only with an account."
 UNTRIED = {
-    "PowerShell": "It needs PowerShell, which these trials do not install.",
     "MultiEdit": "This release has dropped it.",
     "apply_patch": "It is the name that other agents' patches are given.",
     "LSP": "It is offered only with a language server.",
