@@ -5,12 +5,12 @@ use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use serde_json::json;
+use tenterhook::{AuditLog, Event, Verdict};
 use tenterhook_core::audit::{Judged, store};
 use tenterhook_core::event::IdOrigin;
-use tenterhook::{AuditLog, Event, Verdict};
 
 use crate::log::detail::Detail;
-use crate::log::reader::Reader;
+use crate::log::reader::{OpenCalls, Reader};
 use crate::log::stats::Stats;
 use crate::log::table;
 use crate::scene::ENVIRONMENT;
@@ -37,7 +37,7 @@ pub fn fuzz(input: &[u8]) {
         }
         Ok(())
     };
-    Reader::open(folder, None).unwrap().each_in_order(false, |_| true, show).unwrap();
+    Reader::open(folder, None).unwrap().each_in_order(OpenCalls::GiveUp, |_| true, show).unwrap();
     assert!(has_last_line, "damage took a sound line along");
 
     let mut stats = Stats::default();

@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 
 use serde_json::json;
 use tenterhook::Event;
-use tenterhook_core::config::hook::Handler;
 use tenterhook_core::base::json::decode;
+use tenterhook_core::config::hook::Handler;
 use tenterhook_core::select::{Views, select};
 
 use crate::scene::{self, ENVIRONMENT};

@@ -3,14 +3,14 @@
 use std::sync::LazyLock;
 
 use serde_json::json;
+use tenterhook::{Event, Verdict};
 use tenterhook_core::config::HookSet;
 use tenterhook_core::dialect::denial;
 use tenterhook_core::event::table::{self, EVENTS};
-use tenterhook_core::judge::fold::fold;
 use tenterhook_core::handler::Output;
 use tenterhook_core::judge::Ladder;
+use tenterhook_core::judge::fold::fold;
 use tenterhook_core::os::process::{Exit, Finished};
-use tenterhook::{Event, Verdict};
 
 use crate::scene;
 
