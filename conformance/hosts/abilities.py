@@ -35,11 +35,11 @@ def turn(agent: Agent, scratch: Scratch, commands: Sequence[str]) -> Outcome:
     return survey.take_turn(agent, usual, scratch.hosts, scratch.project.parent, steps, may_not_start=True)
 
 
-def found(agent: Agent, options: argparse.Namespace, root: Path) -> dict[str, bool]:
+def found(agent: Agent, entries: Sequence[str], options: argparse.Namespace, root: Path) -> dict[str, bool]:
     scratch = Scratch(root, agent.name, options.hosts, options.tenterhook)
-    scratch.install([agent.name], "--user")
+    scratch.install(entries, "--user")
     if agent.has_project_level:
-        scratch.install([agent.name])
+        scratch.install(entries)
 
     (scratch.home / "refuse-stops").touch()
     outcome = turn(agent, scratch, COMMANDS)
@@ -52,9 +52,11 @@ def found(agent: Agent, options: argparse.Namespace, root: Path) -> dict[str, bo
     assert not scratch.has("needs-approval") and "A person must decide." in heard, "an ask was lost"
     assert [event["tool_input"]["command"] for event in scratch.seen("PreToolUse")] == COMMANDS, "not each call once"
     outcomes = [record["status"] for record in log if record.get("tool_name")]
-    assert [outcomes[at] for at in (0, 4, 5)] == ["succeeded", "failed", "blocked"], f"the log has {outcomes}"
-    assert any(event["error"].startswith("Exit code 3\n") for event in scratch.seen("PostToolUseFailure"))
+    assert [outcomes[at] for at in (0, 5)] == ["succeeded", "blocked"], f"the log has {outcomes}"
+    assert outcomes[4] != "succeeded" and {record["host"] for record in log} == {agent.name}, f"the log has {log}"
+    errors = [event["error"] for event in scratch.seen("PostToolUseFailure")]
     abilities = {
+        "see a failure": outcomes[4] == "failed" and any(error.startswith("Exit code 3\n") for error in errors),
         "rewrite": scratch.has("rewritten"),
         "context at the start": "Context at SessionStart." in heard,
         "context at a prompt": "Context at UserPromptSubmit." in heard,
@@ -70,7 +72,9 @@ def found(agent: Agent, options: argparse.Namespace, root: Path) -> dict[str, bo
     (scratch.home / "refuse-prompts").touch()
     outcome = turn(agent, scratch, ["touch prompted"])
     (scratch.home / "refuse-prompts").unlink()
-    abilities["block a prompt"] = not scratch.has("prompted") and "Prompt refused." in outcome.stdout + outcome.stderr
+    abilities["block a prompt"] = not scratch.has("prompted") and bool(scratch.seen("UserPromptSubmit")[1:])
+    if abilities["block a prompt"]:
+        abilities["say why a prompt is blocked"] = "Prompt refused." in outcome.stdout + outcome.stderr
 
     scratch.program.unlink()
     outcome = turn(agent, scratch, ["touch unguarded"])
@@ -79,13 +83,20 @@ def found(agent: Agent, options: argparse.Namespace, root: Path) -> dict[str, bo
     return abilities
 
 
-def holds(agent: Agent, options: argparse.Namespace, root: Path) -> bool:
-    lacking = [name for name, is_there in found(agent, options, root).items() if not is_there]
+def holds(agent: Agent, entries: Sequence[str], options: argparse.Namespace, root: Path) -> bool:
+    title = f"{agent.name} with the entries of {' and '.join(entries)}"
+    lacking = [
+        name for name, is_there in found(agent, entries, options, root / "+".join(entries)).items() if not is_there
+    ]
     surprises = set(lacking) ^ set(agent.cannot or ())
-    print(
-        f"{agent.name}: cannot: {', '.join(lacking) or 'nothing'}; wrong: {', '.join(surprises) or 'none'}", flush=True
-    )
+    print(f"{title}: cannot: {', '.join(lacking) or 'nothing'}; wrong: {', '.join(surprises) or 'none'}", flush=True)
     return not surprises
+
+
+def entry_sets(agent: Agent) -> list[list[str]]:
+    """Its own entry beside all that it borrows, and each borrowed one alone."""
+    borrowed = sorted({name for it in agent.configurations for name in it.entries} - {agent.name})
+    return [[agent.name, *borrowed], *([name] for name in borrowed)]
 
 
 def main() -> int:
@@ -94,7 +105,12 @@ def main() -> int:
     options = parser.parse_args()
     agents = [agent for agent in survey.chosen_agents(options) if agent.cannot is not None]
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as root:
-        return 0 if all([holds(agent, options, Path(options.keep or root, agent.name)) for agent in agents]) else 1
+        results = [
+            holds(agent, entries, options, Path(options.keep or root, agent.name))
+            for agent in agents
+            for entries in entry_sets(agent)
+        ]
+    return 0 if all(results) else 1
 
 
 if __name__ == "__main__":

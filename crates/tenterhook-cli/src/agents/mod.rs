@@ -6,7 +6,11 @@ mod claude_code;
 mod cline;
 mod codex;
 mod copilot;
+mod cursor;
+mod devin;
+mod droid;
 mod gemini;
+mod grok;
 mod kilo;
 mod kimi;
 mod opencode;
@@ -14,6 +18,8 @@ mod openhands;
 mod pi;
 mod presence;
 pub mod profile;
+mod qwen;
+mod vscode;
 
 use std::path::Path;
 
@@ -33,6 +39,12 @@ pub static ALL: &[&Agent] = &[
     &gemini::AGENT,
     &copilot::AGENT,
     &openhands::AGENT,
+    &cursor::AGENT,
+    &vscode::AGENT,
+    &devin::AGENT,
+    &grok::AGENT,
+    &qwen::AGENT,
+    &droid::AGENT,
     &opencode::AGENT,
     &kilo::AGENT,
     &pi::AGENT,

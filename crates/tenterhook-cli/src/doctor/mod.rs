@@ -1,6 +1,6 @@
 //! `tenterhook doctor`: for each agent, is the entry there, trusted and able to start?
 
-mod cover;
+mod protection;
 
 use std::collections::BTreeSet;
 use std::io::Write;
@@ -10,9 +10,10 @@ use serde::Serialize;
 use tenterhook::Environment;
 use tenterhook_core::config::HookSet;
 
-use self::cover::Protection;
+use self::protection::Protection;
 use crate::agents::profile::entry::{Effect, Level, Obstacle};
 use crate::agents::{self, Agent};
+use crate::entry::borrowed;
 use crate::entry::health::{self, Installed};
 use crate::project;
 use crate::ui::terminal::{self, BAD, FAINT, GOOD, STRONG, visible};
@@ -132,7 +133,7 @@ fn examine_agent(
 ) -> AgentReport {
     let found = found_agents.contains(&agent);
     let installed = health::of_entries(agent, environment, hooks);
-    let borrowed = if found { cover::borrowed_entries(agent, hooks, environment) } else { Vec::new() };
+    let borrowed = if found { borrowed::entries(agent, hooks, environment) } else { Vec::new() };
     let guarded = installed.iter().any(Installed::runs) || !borrowed.is_empty();
     let entries: Vec<String> = installed.iter().map(|entry| environment.label(&entry.place.path)).collect();
 
@@ -148,6 +149,16 @@ fn examine_agent(
             findings.add(Obstacle { effect, message });
         }
     }
+    if entries.is_empty() && !borrowed.iter().any(|it| it.fails_closed) {
+        findings.notes.extend(borrowed.iter().map(|borrowed::Borrowed { place, .. }| {
+            let install = format!("tenterhook install --host {}{}", place.agent.name, place.level.flag());
+            format!("that entry lets its calls run when tenterhook is missing; `{install}` renews it")
+        }));
+    }
+    if guarded && entries.is_empty() && agent.entry.has_any_level() {
+        let install = format!("tenterhook install --host {}", agent.name);
+        findings.notes.push(format!("its settings can stop it from starting that entry; `{install}` gives it its own"));
+    }
     if guarded || !entries.is_empty() {
         findings.notes.extend(includes_that_it_runs(agent, hooks, environment));
         for hook in &hooks.hooks {
@@ -162,8 +173,13 @@ fn examine_agent(
         for event in events.into_iter().filter(|event| agent.own_name(event).is_none()) {
             findings.notes.push(format!("{} has no {event} event, so those hooks do not run there", agent.title));
         }
+    } else if found && let Some(owner) = agents::guardian_of(agent) {
+        findings.problems.push(format!(
+            "it starts no entry; run `tenterhook install --host {}`, and let its settings read {}'s files",
+            owner.name, owner.title
+        ));
     } else if found {
-        let level = Level::from_user_flag(!agents::guardian_of(agent).unwrap_or(agent).entry.has_project_level).flag();
+        let level = Level::from_user_flag(!agent.entry.has_project_level).flag();
         findings.problems.push(format!("there is no entry; run `tenterhook install --host {}{level}`", agent.name));
     }
     AgentReport {
@@ -172,7 +188,7 @@ fn examine_agent(
         found,
         run_live: agent.wire.is_run_live,
         entries,
-        borrowed_entries: borrowed.iter().map(|place| environment.label(&place.path)).collect(),
+        borrowed_entries: borrowed.iter().map(|it| environment.label(&it.place.path)).collect(),
         guarded,
         findings,
     }

@@ -1,5 +1,6 @@
 //! The entry: the hook in an agent's own file that starts `tenterhook hook`.
 
+pub mod borrowed;
 mod edit;
 pub mod file;
 mod generated;

@@ -96,7 +96,7 @@ impl Line {
     }
 
     /// Whether the agent takes what the ending prints for a denial.
-    fn refuses(&self, agent: &Agent, event: &str) -> bool {
+    pub fn refuses(&self, agent: &Agent, event: &str) -> bool {
         let [program, text] = self.ending.as_slice() else { return false };
         let reply = Reply { stdout: text.clone(), ..Reply::default() };
         program == "echo" && agent.hear(event, &reply).decision == Decision::Block

@@ -306,7 +306,8 @@ impl<S: Surroundings> Exchange<'_, S> {
     fn unreadable(&self, cause: &str) -> Answered {
         let event = self.entry.expected_event();
         if !self.surroundings.is_guarded() {
-            return Answered::silently(event);
+            // Some agents take silence for a failure.
+            return Answered { reply: self.agent.reply_to(&Verdict::proceed(&event)), ..Answered::silently(event) };
         }
         let mut verdict = without_hooks(&event, cause);
         verdict.warnings.push(Warning::new("unreadable-event", cause));

@@ -14,6 +14,7 @@ use crate::agents::Agent;
 use crate::agents::profile::entry::Obstacle;
 use crate::agents::profile::settings;
 use crate::agents::profile::stand_in::Heard;
+use crate::entry::borrowed;
 use crate::entry::health::{self, Installed};
 use tenterhook_core::trust::hook_file::{HookFile, Standing};
 use tenterhook_core::trust::in_force;
@@ -24,6 +25,9 @@ pub fn all(suite: &Suite, rows: &[Row]) -> Vec<String> {
     let Suite { agents, environment, .. } = *suite;
     let mut notes = not_in_force(suite);
     for agent in agents {
+        if !agent.wire.is_run_live {
+            notes.push(format!("{} is not run live: its column follows its source and documentation", agent.title));
+        }
         let loaded = Hooks::load(suite.setting(agent), None).by_agent;
         let is_run = |file: &Path| loaded.documents.iter().any(|document| document.path == file);
         for file in agent.own_hook_files(environment).iter().filter(|file| !is_run(file) && has_other_hooks(file)) {
@@ -51,7 +55,9 @@ fn not_in_force(suite: &Suite) -> Vec<String> {
     for agent in suite.agents.iter().filter(needs_entry) {
         let entries = health::of_entries(agent, environment, &own);
         has_entry |= !entries.is_empty();
-        if entries.is_empty() {
+        if !borrowed::entries(agent, &own, environment).is_empty() {
+            has_entry = true;
+        } else if entries.is_empty() {
             lacking.push(agent.name);
         } else if !entries.iter().any(Installed::runs) {
             let problem = entries.iter().flat_map(|entry| &entry.obstacles).find(|obstacle| obstacle.is_problem());

@@ -16,6 +16,7 @@ mod includes;
 mod install;
 mod log;
 mod mcp;
+mod more_agents;
 mod openhands_tools;
 mod other_entries;
 mod quirks;

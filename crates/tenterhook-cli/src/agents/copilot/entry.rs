@@ -9,7 +9,7 @@ use crate::agents::profile::settings;
 
 pub const ENTRY: EntryFormat = EntryFormat {
     empty_file: "{\n  \"version\": 1\n}\n",
-    borrowed_from: &["claude-code"],
+    borrowed_from: &["claude-code", "vscode"],
     passes_rewrites_on: true,
     why_dropped: |file, _| file.why_not_plain_json(),
     obstacles,

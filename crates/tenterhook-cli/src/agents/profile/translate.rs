@@ -62,3 +62,11 @@ pub fn set_result(payload: &mut Object, output: String, error: Option<String>) {
     };
     payload.extend(tenterhook_core::base::json::object(fields));
 }
+
+/// Whether a rewrite, in the agent's own form, only puts new text under these keys. A `description` has no effect.
+pub fn changes_only(call: &OwnCall, rewritten: &Value, keys: &[&str]) -> bool {
+    let is_taken = |(key, value): (&String, &Value)| {
+        call.input[key] == *value || value.is_string() && (key == "description" || keys.contains(&key.as_str()))
+    };
+    rewritten.as_object().is_some_and(|fields| fields.iter().all(is_taken))
+}

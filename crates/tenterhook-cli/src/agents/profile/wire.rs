@@ -24,6 +24,8 @@ pub struct Wire {
     pub usual_spelling: fn(&str) -> &str,
     /// Puts the call under `tool_name` and `tool_input`, with the agent's own names and fields.
     pub normalize: fn(&mut Object),
+    /// What to say if the payload shows only a part of the call's input.
+    pub why_cut_short: fn(&Object) -> Option<&'static str>,
     /// Turns the payload, whose event has Claude Code's name by now, into Claude Code's.
     pub read: fn(&mut Object),
     /// Completes the event with what the payload leaves to the agent's settings, such as an MCP tool's server.
@@ -36,6 +38,8 @@ pub struct Wire {
     pub split: fn(&Event) -> Vec<Event>,
     /// Its own form of a rewritten input.
     pub rewrite: fn(&Agent, &OwnCall, &Value) -> Value,
+    /// Whether it would run the call with all of that input. If not, the call is refused.
+    pub takes_rewrite: fn(&OwnCall, &Value) -> bool,
     pub reply: fn(&Answer) -> Reply,
     pub refusals: Refusals,
 }
@@ -59,12 +63,14 @@ impl Wire {
             event_keys: &["hook_event_name"],
             usual_spelling: |name| name,
             normalize: |_| {},
+            why_cut_short: |_| None,
             read: |_| {},
             resolve: |event, _| event,
             sends_whole_paths: false,
             is_echo: |_| false,
             split: |_| Vec::new(),
             rewrite: overlay,
+            takes_rewrite: |_, _| true,
             reply,
             refusals: Refusals::NotKnown,
         }
@@ -102,6 +108,9 @@ impl Agent {
             }
             _ => None,
         };
+        if let Some(cause) = call.as_ref().and_then(|_| (self.wire.why_cut_short)(&payload)) {
+            return Err(cause.to_owned());
+        }
         (self.wire.read)(&mut payload);
         let mut event = Event::from_value(payload.into()).map_err(|error| error.to_string())?;
         if let Some(call) = &call {
@@ -130,7 +139,7 @@ impl Agent {
 
     /// Makes a refusal of what the agent could not obey. Gives the verdict's rewrite in the agent's own form.
     pub fn adapt(&self, request: &Request, verdict: &mut Verdict) -> Option<Value> {
-        if let Some(reason) = self.cannot_obey(verdict) {
+        if let Some(reason) = self.cannot_obey(request, verdict) {
             verdict.refuse(reason);
         }
         let (call, input) = request.call.as_ref().zip(verdict.updated_input.as_ref())?;
@@ -142,14 +151,18 @@ impl Agent {
         Some(own)
     }
 
-    fn cannot_obey(&self, verdict: &Verdict) -> Option<String> {
+    fn cannot_obey(&self, request: &Request, verdict: &Verdict) -> Option<String> {
         // The agent is asking the user already.
         let is_asking = table::spec(&verdict.event).call == Some(CallStep::AsksPermission);
         let can_rewrite = if is_asking { self.can.rewrite_when_asked } else { self.can.rewrite };
+        let is_dropped = |(call, input)| !(self.wire.takes_rewrite)(call, &(self.wire.rewrite)(self, call, input));
         let (wish, lack) = match verdict.decision {
             Decision::Ask if !self.can.ask && !is_asking => ("wants the user's approval for this call", "ask for it"),
             Decision::Defer if !self.can.defer => ("wants this call put off", "do that"),
             _ if verdict.updated_input.is_some() && !can_rewrite => ("rewrote this call", "take a rewrite"),
+            _ if request.call.as_ref().zip(verdict.updated_input.as_ref()).is_some_and(is_dropped) => {
+                ("rewrote this call", "take that rewrite")
+            }
             _ => return None,
         };
         let detail = match (&verdict.reason, &verdict.updated_input) {

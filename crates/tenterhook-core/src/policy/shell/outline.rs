@@ -34,14 +34,14 @@ impl Outline {
     pub(super) fn of(script: &str) -> Outline {
         let Some(tree) = parse(script) else { return Outline::default() };
         let mut outline = Outline { headers: HashMap::new(), parses: !tree.root_node().has_error() };
-        let mut cursor = tree.walk();
+        let mut walker = tree.walk();
         loop {
-            outline.headers.extend(header(cursor.node()).map(|header| (cursor.node().start_byte(), header)));
-            if cursor.goto_first_child() {
+            outline.headers.extend(header(walker.node()).map(|header| (walker.node().start_byte(), header)));
+            if walker.goto_first_child() {
                 continue;
             }
-            while !cursor.goto_next_sibling() {
-                if !cursor.goto_parent() {
+            while !walker.goto_next_sibling() {
+                if !walker.goto_parent() {
                     return outline;
                 }
             }

@@ -1,36 +1,14 @@
-//! What guards an agent besides its own entry, and what guards the entry.
+//! Whether the hook files keep an agent from rewriting an entry.
 
 use std::path::Path;
 
 use serde_json::json;
 use tenterhook::{Decision, Engine, Environment, Event};
-use tenterhook_core::config::HookSet;
 use tenterhook_core::trust::in_force;
 
-use crate::agents::profile::entry::{Effect, Level};
-use crate::agents::profile::settings;
-use crate::agents::{self, Agent};
+use crate::agents;
+use crate::agents::profile::entry::Level;
 use crate::entry::Place;
-use crate::entry::health::{self, Installed};
-
-/// The entries of other agents that this one starts, and that can start tenterhook.
-pub fn borrowed_entries(agent: &Agent, hooks: &HookSet, environment: &Environment) -> Vec<Place> {
-    let mut places = Vec::new();
-    for owner in agent.entry.borrowed_from.iter().filter_map(|name| agents::named(name)) {
-        let is_started = |level| (agent.entry.starts_borrowed)(owner, level, environment);
-        if !Level::BOTH.into_iter().any(is_started) {
-            continue;
-        }
-        // What else stands in the owner's way is a matter of the owner's settings.
-        for Installed { place, obstacles } in health::of_entries(owner, environment, hooks) {
-            let parses = !settings::entries(&settings::read(&place.path)).is_empty();
-            if is_started(place.level) && parses && obstacles.iter().all(|it| it.effect != Effect::LockOut) {
-                places.push(place);
-            }
-        }
-    }
-    places
-}
 
 /// Asks the hook files' rules which entries they protect. No other hook runs.
 pub struct Protection {
