@@ -32,7 +32,11 @@ def run(turn: Turn) -> Outcome:
     merge_into(turn.home / ".gemini/settings.json", settings)
     calls = [{"name": step.name, "args": step.input} for step in turn.steps if step]
     model = options.get("model", gemini.MODEL)
-    return gemini.run_calls(turn.project, turn.home, calls, turn.program, timeout=turn.timeout, model=model)
+    outcome = gemini.run_calls(turn.project, turn.home, calls, turn.program, timeout=turn.timeout, model=model)
+    # A subagent's instructions list the files whatever the settings say. No tool has a part in that.
+    for request in outcome.model_requests:
+        request.pop("systemInstruction", None)
+    return outcome
 
 
 def edit(path: str) -> Json:

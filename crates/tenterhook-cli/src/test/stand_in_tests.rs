@@ -95,6 +95,29 @@ fn payloads_are_those_that_were_recorded() {
 }
 
 #[test]
+fn searches_fetches_and_mcp_calls_are_sent_as_they_were_recorded() {
+    let grep = "Grep, tool_input: {pattern: one, path: sub, glob: '*.txt'}";
+    let glob = "Glob, tool_input: {pattern: '*.txt', path: sub}";
+    let issue = "mcp__brave-search__create_issue, tool_input: {title: one}";
+    let fetch = "WebFetch, tool_input: {url: 'http://127.0.0.1:38629/page', prompt: Sum up}";
+    for (name, call) in [
+        ("gemini/BeforeTool-grep_search", grep),
+        ("gemini/BeforeTool-glob", glob),
+        ("gemini/BeforeTool-mcp_brave-search_create_issue", issue),
+        ("gemini/BeforeTool-web_fetch", fetch),
+        ("gemini/BeforeTool-invoke_agent", "Agent, tool_input: {subagent_type: generalist, prompt: Look.}"),
+        ("openhands/PreToolUse-grep", grep),
+        ("openhands/PreToolUse-glob", glob),
+        ("openhands/PreToolUse-brave-search_create_issue", issue),
+    ] {
+        let file = conformance().join(format!("hosts/payloads/{name}.json"));
+        let recorded = json::parse(&std::fs::read_to_string(file).unwrap()).unwrap();
+        let (host, _) = name.split_once('/').unwrap();
+        assert_within(&sent(host, &format!("event: {{tool_name: {call}}}")).into(), &recorded, name);
+    }
+}
+
+#[test]
 fn openhands_payloads_are_those_that_were_recorded() {
     let text = std::fs::read_to_string(conformance().join("openhands.jsonl")).unwrap().replace("@PROJECT@", "/project");
     let events: Vec<Value> = text.lines().map(|line| json::parse(line).unwrap()["event"].take()).collect();
