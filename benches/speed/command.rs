@@ -115,6 +115,19 @@ fn rules(count: usize) -> Vec<Value> {
     (1..=count).map(rule).collect()
 }
 
+/// The rules of all the recipes, without their matchers, so that each is tried.
+fn recipes() -> Vec<Value> {
+    let folder = PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../../examples/recipes");
+    let mut files: Vec<PathBuf> = folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
+    files.retain(|file| file.extension().is_some_and(|ending| ending == "json"));
+    files.sort();
+    let rules = |file: &PathBuf| {
+        let recipe: Value = serde_json::from_slice(&std::fs::read(file).unwrap()).unwrap();
+        recipe["hooks"]["PreToolUse"][0]["hooks"].as_array().unwrap().clone()
+    };
+    files.iter().flat_map(rules).collect()
+}
+
 pub fn measure() {
     let [adapter, safety_net] = ["ADAPTER", "SAFETY_NET"].map(|name| std::env::var(name).ok());
 
@@ -128,6 +141,16 @@ pub fn measure() {
         vec![floor(), project.hook("tenterhook, a denial", event.clone(), true), harmless],
     );
     println!("  peak memory: {} MiB", project.peak(&event));
+    let cooked = Project::new(recipes());
+    compare(
+        &format!("hook, the eleven recipes, trust check and audit log on; target {RULES_TARGET} times"),
+        1000,
+        vec![
+            floor(),
+            cooked.hook("tenterhook, a denial", cooked.event(FORCE_PUSH, ""), true),
+            cooked.hook("tenterhook, no objection", cooked.event("cargo test && git status", ""), false),
+        ],
+    );
     if let Some(peer) = &safety_net {
         let peer =
             project.contender("cc-safety-net, its own rules", vec![peer, "hook", "--coding-cli"], event.clone(), true);

@@ -74,7 +74,7 @@ export type Handler1 =
     });
 export type Shell = "bash" | "powershell";
 export type RuleAccess = "any" | "write";
-export type RuleDecision = "deny" | "ask";
+export type RuleDecision = "deny" | "ask" | "warn";
 
 /**
  * tenterhook's hook file: Claude Code's hook grammar, with `name`, `include` and the `rule` handler.
@@ -182,11 +182,11 @@ export interface CommandFields {
   asyncRewake?: boolean;
 }
 /**
- * Refuses commands and paths, without starting a process.
+ * Refuses calls by their commands, paths, URLs, text or input, without starting a process.
  */
 export interface RuleFields {
   /**
-   * Command patterns, such as `git push --force|-f`.
+   * Command patterns, such as `git push --force|-f` or `curl | sh`.
    */
   commands?: string[];
   /**
@@ -202,6 +202,28 @@ export interface RuleFields {
    */
   access?: RuleAccess;
   /**
+   * Patterns for the host of a URL, such as `*.example.com`.
+   */
+  urls?: string[];
+  /**
+   * Regular expressions for the text that a call writes into files.
+   */
+  content?: string[];
+  /**
+   * A regular expression for each field of a tool's input, by its dotted path.
+   */
+  input?: {
+    [k: string]: string;
+  };
+  /**
+   * The rule applies only if all of these hold too, for the command or call that matched.
+   */
+  when?: RuleConditions;
+  /**
+   * The command or call that matched is spared if all of these hold.
+   */
+  unless?: RuleConditions;
+  /**
    * What a match does.
    */
   decision: RuleDecision;
@@ -209,6 +231,45 @@ export interface RuleFields {
    * What the model or the user is told.
    */
   reason?: string;
+}
+/**
+ * The conditions of a rule's `when` or `unless`.
+ */
+export interface RuleConditions {
+  /**
+   * Command patterns.
+   */
+  commands?: string[];
+  /**
+   * Gitignore patterns. Under `unless`, they must cover every path that is named.
+   */
+  paths?: string[];
+  /**
+   * Gitignore patterns for what `paths` leaves out.
+   */
+  except?: string[];
+  /**
+   * Which uses of a path count. The rule's own unless set.
+   */
+  access?: RuleAccess;
+  /**
+   * Patterns for a URL's host. Under `unless`, they must cover every URL that is named.
+   */
+  urls?: string[];
+  /**
+   * Regular expressions for the text that is written.
+   */
+  content?: string[];
+  /**
+   * A regular expression for each field of the tool's input. All must match.
+   */
+  input?: {
+    [k: string]: string;
+  };
+  /**
+   * Patterns for the git branch that is checked out, such as `release/*`.
+   */
+  branches?: string[];
 }
 /**
  * POSTs the event to a server.

@@ -122,6 +122,14 @@ export interface HookReport {
    */
   reason: string | null;
   /**
+   * For a rule: which of its patterns matched which part of the call.
+   */
+  matched?: string | null;
+  /**
+   * It is a rule with the decision `warn`, and it matched.
+   */
+  warned?: boolean;
+  /**
    * 0 succeeds, 2 blocks, and any other code is a failure. **1 does not block.**
    */
   exit_code: number | null;

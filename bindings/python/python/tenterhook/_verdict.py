@@ -28,6 +28,10 @@ class HookReport:
     decision: Decision | None
     """What it asked for. A failed hook has `block` here if its failure blocks."""
     reason: str | None
+    matched: str | None = None
+    """For a rule: which of its patterns matched which part of the call."""
+    warned: bool = False
+    """It is a rule with the decision `warn`, and it matched."""
     exit_code: int | None
     """0 succeeds, 2 blocks, and any other code is a failure. **1 does not block.**"""
     duration_ms: float
@@ -66,8 +70,9 @@ class Verdict:
         verdict = asdict(self)
         for hook in verdict["hooks"]:
             del hook["stdout"], hook["stderr"]
-            if hook["failure"] is None:
-                del hook["failure"]
+            for key in ("failure", "matched", "warned"):
+                if not hook[key]:
+                    del hook[key]
         return verdict
 
 

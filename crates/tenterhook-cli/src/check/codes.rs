@@ -55,6 +55,8 @@ codes! {
     ASYNC_GUARD "async-guard" Error "A background hook on a gate cannot block."
     DISARMED_DUPLICATE "disarmed-duplicate" Error "A later copy of a hook takes away its `onFailure: \"block\"`, or sends it to the background."
     NARROW_RULE "narrow-rule" Warning "A rule such as `rm -rf` misses other spellings of the same command, or its path starts in the wrong place."
+    DEAD_RULE "dead-rule" Error "A rule, or one of its conditions, can never fire."
+    UNPROTECTED_SCRIPT "unprotected-script" Warning "No rule keeps the agent from changing a guard's script."
     MISSING_SCRIPT "missing-script" Error "The script that the hook starts does not exist."
     NOT_EXECUTABLE "not-executable" Error "The script is started directly but may not be executed."
     CRLF_SCRIPT "crlf-script" Error "The script has Windows line ends, which break a shell or a `#!` line."

@@ -66,11 +66,19 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 
 /// The starter hook file, with every agent's files among those that it protects.
 fn starter() -> String {
+    let files = || agents::all().flat_map(|agent| agent.protected).copied();
     let mut patterns = Vec::new();
-    for pattern in agents::all().flat_map(|agent| agent.protected).map(|it| serde_json::json!(it).to_string()) {
+    for pattern in files().map(str::to_owned).chain(files().filter_map(scripts_beside)) {
+        let pattern = serde_json::json!(pattern).to_string();
         if !patterns.contains(&pattern) {
             patterns.push(pattern);
         }
     }
     HOOKS.replace(r#""@AGENTS@""#, &patterns.join(",\n              "))
+}
+
+/// Hooks' scripts are usually kept in `hooks/`, in the directory of an agent's settings.
+fn scripts_beside(file: &str) -> Option<String> {
+    let (folder, _) = file.strip_prefix("**/")?.split_once('/')?;
+    Some(format!("**/{folder}/hooks/"))
 }

@@ -12,6 +12,7 @@ use crate::log::detail::Detail;
 use crate::log::filter::Filter;
 use crate::log::reader::{OpenCalls, Reader};
 use crate::log::record::Record;
+use crate::log::replay::Replay;
 use crate::log::stats::Stats;
 use crate::log::{self, html, otlp, table};
 use crate::ui::terminal::{self, FAINT, visible};
@@ -28,6 +29,7 @@ Examples:
   tenterhook log 9f3a61c2
   tenterhook log 9f3a61c2 --case >> .tenterhook/tests/recorded.yaml
   tenterhook log --stats --since 7d
+  tenterhook log --replay --since 7d
   tenterhook log --html calls.html
   tenterhook log --otlp http://localhost:4318")]
 pub struct Args {
@@ -52,6 +54,9 @@ pub struct Args {
     /// Sum up the calls, and each hook's runs, failures, blocks and times
     #[arg(long, conflicts_with_all = ["html", "otlp"])]
     stats: bool,
+    /// List the calls that this project's rules would now decide otherwise than the rules did then
+    #[arg(long, conflicts_with_all = ["id", "follow", "stats", "html", "otlp", "all"])]
+    replay: bool,
     /// Write a page with a timeline of each session
     #[arg(long, value_name = "FILE", conflicts_with = "otlp")]
     html: Option<PathBuf>,
@@ -82,6 +87,8 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         writeln!(std::io::stdout(), "Exported {}.", records(sent))?;
     } else if let Some(page) = &args.html {
         args.write_page(folder, page)?;
+    } else if args.replay {
+        Replay::of_project()?.list(folder, &args.filter, args.last, args.json)?;
     } else if args.stats {
         args.print_stats(folder)?;
     } else {
@@ -221,6 +228,6 @@ fn records(count: u64) -> String {
     format!("{count} record{}", if count == 1 { "" } else { "s" })
 }
 
-fn note(text: &str) {
+pub(super) fn note(text: &str) {
     anstream::eprintln!("{FAINT}{}{FAINT:#}", visible(text));
 }

@@ -68,6 +68,10 @@ pub struct Hook {
     pub failure: Option<String>,
     pub decision: Option<String>,
     pub reason: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub matched: Option<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub warned: bool,
     pub exit_code: Option<i32>,
     pub duration_ms: f64,
 }
@@ -83,6 +87,8 @@ impl Hook {
             failure: hook.failure.map(|failure| failure.to_string()),
             decision: hook.decision.map(|decision| decision.to_string()),
             reason: hook.reason,
+            matched: hook.matched,
+            warned: hook.warned,
             exit_code: hook.exit_code,
             duration_ms: hook.duration_ms,
         }

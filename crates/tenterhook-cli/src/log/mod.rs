@@ -11,6 +11,7 @@ mod pairing;
 mod parse;
 pub mod reader;
 pub mod record;
+mod replay;
 pub mod stats;
 pub mod table;
 

@@ -50,6 +50,8 @@ pub struct HookRun {
     /// `None` for an outcome that only a later release knows.
     pub outcome: Option<Outcome>,
     pub blocks: bool,
+    pub warned: bool,
+    pub matched: Option<String>,
     pub duration_ms: f64,
 }
 
@@ -60,7 +62,15 @@ impl From<LoggedHook<'_>> for HookRun {
             Word::Unknown(_) => None,
         };
         let blocks = hook.blocks();
-        Self { name: hook.name.into(), source: hook.source.into(), outcome, blocks, duration_ms: hook.duration_ms }
+        Self {
+            name: hook.name.into(),
+            source: hook.source.into(),
+            outcome,
+            blocks,
+            warned: hook.warned,
+            matched: hook.matched,
+            duration_ms: hook.duration_ms,
+        }
     }
 }
 

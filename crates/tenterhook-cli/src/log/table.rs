@@ -45,9 +45,14 @@ pub fn row(out: &mut impl Write, folder: &Path, record: &Record) -> anyhow::Resu
         clip(&subject, 72),
     )?;
     for note in notes(record) {
-        writeln!(out, "{:NOTE_INDENT$}{FAINT}└ {}{FAINT:#}", "", clip(&note, 100))?;
+        write_note(out, &note)?;
     }
     Ok(())
+}
+
+/// A line under a row.
+pub fn write_note(out: &mut impl Write, note: &str) -> std::io::Result<()> {
+    writeln!(out, "{:NOTE_INDENT$}{FAINT}└ {}{FAINT:#}", "", clip(note, 100))
 }
 
 fn notes(record: &Record) -> Vec<String> {
@@ -57,6 +62,10 @@ fn notes(record: &Record) -> Vec<String> {
         let why: Vec<String> = by.into_iter().chain(record.reason.clone()).collect();
         notes.push(if why.is_empty() { "not by a hook".to_owned() } else { why.join(": ") });
     }
+    notes.extend(record.hooks.iter().filter(|hook| hook.blocks).filter_map(|hook| hook.matched.clone()));
+    let warned = record.hooks.iter().filter(|hook| hook.warned);
+    notes
+        .extend(warned.map(|hook| format!("warned by {}: {}", hook.name, hook.matched.as_deref().unwrap_or_default())));
     let failed = record.hooks.iter().filter(|hook| hook.outcome == Some(Outcome::Failed));
     notes.extend(failed.map(|hook| format!("the hook {} failed", hook.name)));
     let flags = [
@@ -110,10 +119,11 @@ pub fn in_full(out: &mut impl Write, call: &Detail) -> anyhow::Result<()> {
 
 fn write_hook(out: &mut impl Write, hook: &Hook) -> std::io::Result<()> {
     let word = match &hook.decision {
+        _ if hook.warned => "warn",
         Some(decision) if hook.outcome == "decided" => decision,
         _ => &hook.outcome,
     };
-    let style = match word.as_str() {
+    let style = match word {
         "block" | "failed" => BAD,
         "passed" => GOOD,
         _ => CAUTION,
@@ -123,7 +133,8 @@ fn write_hook(out: &mut impl Write, hook: &Hook) -> std::io::Result<()> {
     let facts = facts.into_iter().flatten().collect::<Vec<_>>().join(", ");
     let (word, name) = (visible(word), visible(&hook.name));
     writeln!(out, "  {style}{word:<10}{style:#} {name}  {FAINT}{}{FAINT:#}", visible(&facts))?;
-    labelled(out, "", hook.reason.as_deref().unwrap_or_default())
+    labelled(out, "", hook.reason.as_deref().unwrap_or_default())?;
+    labelled(out, "", hook.matched.as_deref().unwrap_or_default())
 }
 
 /// An object as a line for each field, so that commands and outputs read as they were written.

@@ -56,6 +56,7 @@ pub fn verdict(out: &mut impl Write, event: &Event, verdict: &Verdict, set: &Hoo
 /// One hook's outcome, with what it printed.
 pub fn hook(out: &mut impl Write, report: &HookReport) -> Result<()> {
     let (word, style) = match (report.outcome, report.decision) {
+        _ if report.warned => ("warn".to_owned(), CAUTION),
         (Outcome::Decided, Some(Decision::Block)) => ("block".to_owned(), BAD),
         (Outcome::Decided, Some(decision)) => (decision.to_string(), CAUTION),
         (Outcome::Failed, _) => ("failed".to_owned(), BAD),
@@ -67,6 +68,7 @@ pub fn hook(out: &mut impl Write, report: &HookReport) -> Result<()> {
     writeln!(out, "  {style}{word:<10}{style:#} {name}  {FAINT}{source}, {exit}{:.0} ms{FAINT:#}", report.duration_ms)?;
     let reason = report.reason.as_deref().unwrap_or_default();
     excerpt(out, 4, "reason", reason)?;
+    excerpt(out, 4, "matched", report.matched.as_deref().unwrap_or_default())?;
     for (label, text) in [("stdout", &report.stdout), ("stderr", &report.stderr)] {
         if !reason.ends_with(text.trim()) {
             excerpt(out, 4, label, text)?;

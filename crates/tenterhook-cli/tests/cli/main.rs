@@ -20,6 +20,7 @@ mod more_agents;
 mod openhands_tools;
 mod other_entries;
 mod quirks;
+mod rules;
 mod run;
 mod shown;
 mod support;

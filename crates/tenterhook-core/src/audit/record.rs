@@ -128,6 +128,8 @@ fn hook<'a>(report: &'a HookReport, secrets: &Secrets, reasons: &mut Scrubber) -
         failure: report.failure.map(Word::Known),
         decision: report.decision.map(Word::Known),
         reason: report.reason.as_ref().map(|reason| reasons.text(reason)),
+        matched: report.matched.as_ref().map(|matched| reasons.text(matched)),
+        warned: report.warned,
         exit_code: report.exit_code,
         duration_ms: report.duration_ms,
     }

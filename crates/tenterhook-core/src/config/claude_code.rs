@@ -8,15 +8,13 @@ use serde_json::Value;
 use super::document::child;
 use super::fields::{Fields, Malformed};
 use super::flaw::{Cost, closest, did_you_mean};
-use super::grammar::{CommonFields, FailureFields, HttpFields, PromptFields, RuleAccess, RuleDecision, RuleFields};
-use super::hook::{Handler, Hook, If, RuleHandler, SourceKind, shorten};
+use super::grammar::{CommonFields, FailureFields, HttpFields, PromptFields};
+use super::hook::{Handler, Hook, If, SourceKind};
 use super::reader::Reader;
 use crate::dialect::Question;
 use crate::dialect::matcher::Matcher;
 use crate::event::table::{self, EVENTS};
 use crate::policy::condition::Condition;
-use crate::policy::rule::{Access, Rule};
-use crate::verdict::Decision;
 
 const AGENT_TURNS: u32 = 50;
 
@@ -185,7 +183,7 @@ fn handler(source: SourceKind, event: &str, fields: &mut Fields) -> Result<(Hand
         "mcp_tool" => Handler::McpTool(fields.read()?),
         "prompt" => Handler::Prompt(question(fields.read()?, 1)),
         "agent" => Handler::Agent(question(fields.read()?, AGENT_TURNS)),
-        "rule" if source == SourceKind::HookFile => return rule(event, fields),
+        "rule" if source == SourceKind::HookFile => return super::rule::read(event, fields),
         other => {
             let help = match other {
                 "rule" => Some("rules belong in .tenterhook/hooks.json".to_owned()),
@@ -195,26 +193,4 @@ fn handler(source: SourceKind, event: &str, fields: &mut Fields) -> Result<(Hand
         }
     };
     Ok((handler, None))
-}
-
-fn rule(event: &str, fields: &mut Fields) -> Result<(Handler, Option<String>), Malformed> {
-    let written: RuleFields = fields.read()?;
-    // A misspelt `paths` beside good `commands` would leave half of the guard off.
-    if let Some(key) =
-        fields.unknown().find(|key| !key.starts_with(['_', '$']) && !matches!(*key, "description" | "onFailure"))
-    {
-        return Err(fields.malformed(key, "a rule has no such field"));
-    }
-    if !table::spec(event).gate {
-        return Err(Malformed::new(fields.pointer, format!("a rule cannot stop anything on {event}")));
-    }
-    let Some(first) = written.commands.first().or(written.paths.first()) else {
-        return Err(Malformed::new(fields.pointer, "a rule needs `commands` or `paths`"));
-    };
-    let label = shorten(&format!("rule: {first}"));
-    let access = if written.access == Some(RuleAccess::Write) { Access::Write } else { Access::Any };
-    let rule = Rule::new(&written.commands, &written.paths, &written.except, access);
-    let rule = rule.map_err(|cause| Malformed::new(fields.pointer, cause))?;
-    let decision = if written.decision == RuleDecision::Deny { Decision::Block } else { Decision::Ask };
-    Ok((Handler::Rule(RuleHandler { rule, decision, written }), Some(label)))
 }

@@ -6,14 +6,15 @@ use super::hook::{Handler, Hook};
 use crate::os::environment::Environment;
 use crate::policy::call::Call;
 use crate::policy::path_pattern::Places;
-use crate::policy::rule::{Access, Hit, Rule};
+use crate::policy::rule::{Hit, Patterns, Rule};
 use crate::policy::shell::{self, Command};
 
 /// Whether this is an agent's entry for tenterhook. Running it from here would run every hook twice.
 pub fn starts_tenterhook(hook: &Hook, environment: &Environment) -> bool {
     let Handler::Command(command) = &hook.handler else { return false };
     command.command.contains("tenterhook") && {
-        let entry = Rule::new(&["tenterhook|tenterhook.exe hook --host".to_owned()], &[], &[], Access::Any);
+        let commands = &["tenterhook|tenterhook.exe hook --host".to_owned()];
+        let entry = Rule::new(Patterns { commands, ..Patterns::default() }, None, None);
         let input = json!({"command": command.line()});
         let hit = entry.ok().and_then(|rule| rule.try_on(&Call::new("Bash", &input, Places::of(environment, None))));
         matches!(hit, Some(Hit::Certain(_)))

@@ -20,7 +20,7 @@ impl Malformed {
 }
 
 pub struct Fields<'a> {
-    value: &'a Value,
+    pub value: &'a Value,
     pub pointer: &'a str,
     /// The keys that the types read so far have a use for.
     pub known: Vec<&'static str>,

@@ -132,11 +132,11 @@ pub struct PromptFields {
     pub continue_on_block: bool,
 }
 
-/// Refuses commands and paths, without starting a process.
+/// Refuses calls by their commands, paths, URLs, text or input, without starting a process.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct RuleFields {
-    /// Command patterns, such as `git push --force|-f`.
+    /// Command patterns, such as `git push --force|-f` or `curl | sh`.
     #[serde(default)]
     pub commands: Vec<String>,
     /// Gitignore patterns, tried on file tools, patches and shell commands.
@@ -147,10 +147,46 @@ pub struct RuleFields {
     pub except: Vec<String>,
     /// Which uses of a path count.
     pub access: Option<RuleAccess>,
+    /// Patterns for the host of a URL, such as `*.example.com`.
+    #[serde(default)]
+    pub urls: Vec<String>,
+    /// Regular expressions for the text that a call writes into files.
+    #[serde(default)]
+    pub content: Vec<String>,
+    /// A regular expression for each field of a tool's input, by its dotted path.
+    #[serde(default)]
+    pub input: BTreeMap<String, String>,
+    /// The rule applies only if all of these hold too, for the command or call that matched.
+    pub when: Option<Box<RuleConditions>>,
+    /// The command or call that matched is spared if all of these hold.
+    pub unless: Option<Box<RuleConditions>>,
     /// What a match does.
     pub decision: RuleDecision,
     /// What the model or the user is told.
     pub reason: Option<String>,
+}
+
+/// The conditions of a rule's `when` or `unless`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields, expecting = "an object of conditions")]
+pub struct RuleConditions {
+    /// Command patterns.
+    pub commands: Option<Vec<String>>,
+    /// Gitignore patterns. Under `unless`, they must cover every path that is named.
+    pub paths: Option<Vec<String>>,
+    /// Gitignore patterns for what `paths` leaves out.
+    pub except: Option<Vec<String>>,
+    /// Which uses of a path count. The rule's own unless set.
+    pub access: Option<RuleAccess>,
+    /// Patterns for a URL's host. Under `unless`, they must cover every URL that is named.
+    pub urls: Option<Vec<String>>,
+    /// Regular expressions for the text that is written.
+    pub content: Option<Vec<String>>,
+    /// A regular expression for each field of the tool's input. All must match.
+    pub input: Option<BTreeMap<String, String>>,
+    /// Patterns for the git branch that is checked out, such as `release/*`.
+    pub branches: Option<Vec<String>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
@@ -171,6 +207,8 @@ pub enum RuleDecision {
     Deny,
     /// Ask the user.
     Ask,
+    /// Let the call go on, tell the model the reason, and mark the call in the log.
+    Warn,
 }
 
 /// A settings file or a plugin's folder, to run unchanged under every agent.

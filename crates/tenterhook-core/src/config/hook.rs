@@ -80,6 +80,11 @@ impl Hook {
         matches!(self.handler, Handler::Rule(_))
     }
 
+    /// It is a rule that stops nothing.
+    pub fn only_warns(&self) -> bool {
+        matches!(&self.handler, Handler::Rule(rule) if rule.decision == Decision::Proceed)
+    }
+
     /// Whether it is a rule that keeps paths from being read. It can tell that of a shell call as of a reading tool.
     pub fn guards_reading_by_path(&self) -> bool {
         let Handler::Rule(RuleHandler { written, .. }) = &self.handler else { return false };
@@ -126,6 +131,7 @@ pub enum Handler {
 #[derive(Debug)]
 pub struct RuleHandler {
     pub rule: Rule,
+    /// `Proceed` for a rule that only warns.
     pub decision: Decision,
     pub written: RuleFields,
 }

@@ -16,6 +16,7 @@ pub mod mode;
 pub(crate) mod openhands;
 mod plugin;
 mod reader;
+mod rule;
 #[cfg(feature = "schema")]
 pub mod schema;
 pub mod search;

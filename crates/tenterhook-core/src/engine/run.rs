@@ -61,7 +61,7 @@ impl Engine {
                 let subjects = views.subjects(&rewritten, environment);
                 let rules = select::select(hooks().filter(|hook| hook.is_rule()), &subjects, &mut verdict.warnings);
                 let again = Box::pin(run.all(&rules)).await;
-                judgements.extend(again.into_iter().filter(|(_, it)| it.reply.decision.is_some()));
+                judgements.extend(again.into_iter().filter(|(_, it)| it.report.matched.is_some()));
                 if !rules.is_empty() {
                     fault_of_rewrite = views.fault.clone();
                 }
@@ -73,7 +73,7 @@ impl Engine {
                 verdict.refuse(reason);
             }
             if let Some(fault) = views.fault.as_ref().or(fault_of_rewrite.as_ref()) {
-                let is_guard = |hook: &Hook| hook.strict || hook.is_rule();
+                let is_guard = |hook: &Hook| (hook.strict || hook.is_rule()) && !hook.only_warns();
                 let is_guarded = match fault {
                     // Which hooks its files would have matched cannot be told.
                     Fault::Patch(_) => hooks().any(|hook| is_guard(hook) && hook.event == event.name()),

@@ -53,6 +53,10 @@ pub fn fold(event: &Event, judgements: Vec<(Dialect, Judgement)>, verdict: &mut 
             }
             (verdict.updated_input, rewriter) = (Some(input), Some(report.name.clone()));
         }
+        // One rule may warn of many files of a patch.
+        if report.warned && reply.context.as_ref().is_some_and(|text| verdict.for_model.contains(text)) {
+            reply.context = None;
+        }
         add(event, reply, verdict);
         verdict.for_user.extend(notice);
         for warning in warnings {

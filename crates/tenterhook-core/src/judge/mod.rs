@@ -7,7 +7,7 @@ mod printed;
 use serde_json::Value;
 
 use crate::base::limits;
-use crate::config::hook::{Handler, Hook};
+use crate::config::hook::{Handler, Hook, RuleHandler};
 use crate::dialect::{Dialect, Reply, Said, claude_code, denial, openhands};
 use crate::event::table::{Block, Spec};
 use crate::handler::{Failure, Output};
@@ -116,15 +116,7 @@ impl Ladder<'_> {
                 (text, _) => (not_an_object(), text),
             },
             (Output::Rule(Some(hit)), Handler::Rule(rule)) => {
-                let (decision, reason) = match (hit, rule.written.reason.as_deref()) {
-                    (Hit::Certain(_), Some(reason)) => (rule.decision, reason.to_owned()),
-                    (Hit::Certain(what), None) => (rule.decision, format!("A rule stops this call: {what}.")),
-                    (Hit::Doubtful(why), reason) => {
-                        let doubt = format!("A rule cannot tell whether it applies: {why}.");
-                        (Decision::Ask, reason.map_or(doubt.clone(), |reason| format!("{doubt} {reason}")))
-                    }
-                };
-                (Reply { decision: Some(decision), reason: Some(reason), ..Reply::default() }.into(), String::new())
+                (rule_reply(hit, rule, &mut judgement.report).into(), String::new())
             }
             _ => return None,
         };
@@ -163,6 +155,28 @@ impl Ladder<'_> {
             judgement.notice = in_full.or(Some(message));
         }
     }
+}
+
+fn rule_reply(hit: Hit, rule: &RuleHandler, report: &mut HookReport) -> Reply {
+    let warns = rule.decision == Decision::Proceed;
+    let (decision, reason) = match (&hit, rule.written.reason.as_deref()) {
+        (Hit::Certain(_), Some(reason)) => (rule.decision, reason.to_owned()),
+        (Hit::Certain(grounds), None) => {
+            let verb = if warns { "warns of" } else { "stops" };
+            (rule.decision, format!("A rule {verb} this call: {}.", grounds.why))
+        }
+        (Hit::Doubtful(grounds), reason) => {
+            let doubt = format!("A rule cannot tell whether it applies: {}.", grounds.why);
+            (Decision::Ask, reason.map_or(doubt.clone(), |reason| format!("{doubt} {reason}")))
+        }
+    };
+    let (Hit::Certain(grounds) | Hit::Doubtful(grounds)) = hit;
+    report.matched = Some(grounds.matched);
+    if warns {
+        (report.warned, report.reason) = (true, Some(reason.clone()));
+        return Reply { context: Some(reason), ..Reply::default() };
+    }
+    Reply { decision: Some(decision), reason: Some(reason), ..Reply::default() }
 }
 
 /// Keeps the reply, or gives the cause of there being none.

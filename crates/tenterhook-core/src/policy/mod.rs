@@ -4,6 +4,8 @@ pub mod call;
 pub mod condition;
 pub mod patch;
 pub mod path_pattern;
+pub mod programs;
+pub mod repository;
 pub mod rule;
 pub mod shell;
 pub mod wildcard;

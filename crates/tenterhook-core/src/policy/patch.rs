@@ -20,6 +20,8 @@ pub enum FileChange {
         moved_to: Option<String>,
         old: String,
         new: String,
+        /// The lines of `new` that are not context.
+        added: String,
     },
 }
 
@@ -30,13 +32,21 @@ impl FileChange {
         match self {
             FileChange::Add { path, content } => vec![write(path, content)],
             FileChange::Delete { path } => vec![write(path, "")],
-            FileChange::Update { path, moved_to, old, new } => {
+            FileChange::Update { path, moved_to, old, new, .. } => {
                 let edit = ("Edit", json!({"file_path": path, "old_string": old, "new_string": new}));
                 match moved_to {
                     Some(target) => vec![edit, write(target, new)],
                     None => vec![edit],
                 }
             }
+        }
+    }
+
+    /// The lines that it adds.
+    pub fn added(&self) -> &str {
+        match self {
+            FileChange::Add { content: added, .. } | FileChange::Update { added, .. } => added,
+            FileChange::Delete { .. } => "",
         }
     }
 
@@ -54,7 +64,10 @@ impl FileChange {
         match action {
             "Add" => Some(FileChange::Add { path, content: String::new() }),
             "Delete" => Some(FileChange::Delete { path }),
-            "Update" => Some(FileChange::Update { path, moved_to: None, old: String::new(), new: String::new() }),
+            "Update" => {
+                let (old, new, added) = Default::default();
+                Some(FileChange::Update { path, moved_to: None, old, new, added })
+            }
             _ => None,
         }
     }
@@ -68,18 +81,23 @@ impl FileChange {
                 }
             }
             FileChange::Delete { .. } => {}
-            FileChange::Update { moved_to, old, new, .. } => match line.split_at_checked(1).unwrap_or(("", line)) {
-                ("+", added) => append(new, added),
-                ("-", removed) => append(old, removed),
-                (" ", context) | ("", context @ "") => {
-                    append(old, context);
-                    append(new, context);
+            FileChange::Update { moved_to, old, new, added, .. } => {
+                match line.split_at_checked(1).unwrap_or(("", line)) {
+                    ("+", text) => {
+                        append(new, text);
+                        append(added, text);
+                    }
+                    ("-", removed) => append(old, removed),
+                    (" ", context) | ("", context @ "") => {
+                        append(old, context);
+                        append(new, context);
+                    }
+                    _ if let Some(target) = line.trim().strip_prefix("*** Move to:") => {
+                        moved_to.get_or_insert_with(|| target.trim().to_owned());
+                    }
+                    _ => {}
                 }
-                _ if let Some(target) = line.trim().strip_prefix("*** Move to:") => {
-                    moved_to.get_or_insert_with(|| target.trim().to_owned());
-                }
-                _ => {}
-            },
+            }
         }
     }
 }

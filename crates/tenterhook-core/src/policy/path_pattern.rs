@@ -9,6 +9,7 @@ use std::sync::OnceLock;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use crate::os::environment::Environment;
+use crate::policy::repository::Checkout;
 
 /// What relative paths and patterns start from.
 #[derive(Debug, Clone, Copy)]
@@ -41,7 +42,7 @@ impl Folders {
     }
 
     /// The same places with the project or the home under another name, where a symlink leads to one of them or to
-    /// `file`. A guard must hold however the agent spells them.
+    /// `file`; and with the project in each other worktree. A guard must hold however the agent spells them.
     pub fn aliases(&self, places: Places, file: Option<&Path>) -> Vec<Folders> {
         let named = [Some(places.cwd), Some(places.project), places.home, file].into_iter().flatten();
         let mut links: Vec<(&Path, PathBuf)> = Vec::new();
@@ -63,7 +64,10 @@ impl Folders {
             let through = links.iter().filter_map(|(link, to)| Some(link.join(target.strip_prefix(to).ok()?)));
             through.chain([target.to_owned()]).map(|path| plain(&path)).filter(|name| *name != plain(anchor)).collect()
         };
-        let projects = names(places.project).into_iter().map(|project| Folders { project, ..self.clone() });
+        let projects = names(places.project)
+            .into_iter()
+            .chain(in_other_worktrees(places.project))
+            .map(|project| Folders { project, ..self.clone() });
         projects.chain(places.home.into_iter().flat_map(names).map(|home| Folders { home, ..self.clone() })).collect()
     }
 
@@ -74,6 +78,12 @@ impl Folders {
             None => join(folder, written),
         }
     }
+}
+
+fn in_other_worktrees(project: &Path) -> Vec<String> {
+    let Some(checkout) = Checkout::around(project) else { return Vec::new() };
+    let inside = project.strip_prefix(&checkout.root).unwrap_or(Path::new(""));
+    checkout.others().iter().map(|root| plain(&root.join(inside))).collect()
 }
 
 fn plain(path: &Path) -> String {
@@ -172,9 +182,24 @@ impl PathPattern {
             let names = format!("/{}/", self.glob);
             return if self.anchor == Anchor::Anywhere { path.contains(&names) } else { path.starts_with(&names) };
         }
+        // All that a plain directory holds is common enough to do without the set.
+        if let Some(folder) = self.glob.strip_suffix("**").filter(|it| it.is_empty() || it.ends_with('/'))
+            && !folder.contains(['*', '?', '[', '\\'])
+            && !self.only_folders
+        {
+            let names = format!("/{folder}");
+            return if self.anchor == Anchor::Anywhere { path.contains(&names) } else { path.starts_with(&names) };
+        }
         let set = self.set.get_or_init(|| self.builder().and_then(|builder| builder.build()).ok());
         let path = path.trim_start_matches('/');
         !path.is_empty() && set.as_ref().is_none_or(|set| set.matched(path, false).is_ignore())
+    }
+
+    /// Whether it could match a path that starts with `start`, whatever follows.
+    pub fn may_follow(&self, start: &str, folders: &Folders) -> bool {
+        let plain = self.glob.split(['*', '?', '[', '\\']).next().unwrap_or_default();
+        let own = format!("{}/{plain}", self.base(folders));
+        self.anchor == Anchor::Anywhere || own.starts_with(start) || start.starts_with(&own)
     }
 
     /// Texts that every matching path holds.

@@ -8,7 +8,7 @@ use crate::dialect::{ByDialect, Dialect, claude_code, openhands};
 use crate::event::Event;
 use crate::event::table::{self, Spec};
 use crate::os::environment::Environment;
-use crate::policy::call::Call;
+use crate::policy::call::{Call, Whole};
 use crate::policy::path_pattern::Places;
 use crate::policy::rule::{Hit, Rule, strongest};
 
@@ -20,6 +20,7 @@ pub struct Subject<'a> {
     pub is_part: bool,
     /// The plain calls that this one amounts to, for rules.
     pub(super) implied: Vec<Subject<'a>>,
+    whole: Whole<'a>,
     environment: &'a Environment,
     call: OnceLock<Call<'a>>,
     payloads: ByDialect<OnceLock<Arc<Vec<u8>>>>,
@@ -33,14 +34,16 @@ impl<'a> Subject<'a> {
             spec,
             is_part: false,
             implied: Vec::new(),
+            whole: Whole::default(),
             environment,
             call: OnceLock::new(),
             payloads: Default::default(),
         }
     }
 
-    pub(super) fn part(event: &'a Event, environment: &'a Environment) -> Self {
-        Self { is_part: true, ..Self::new(event, environment) }
+    /// One file of a patch, or a call that another implies.
+    pub(super) fn part(event: &'a Event, whole: Whole<'a>, environment: &'a Environment) -> Self {
+        Self { is_part: whole.added.is_some(), whole, ..Self::new(event, environment) }
     }
 
     /// Tries the hook's rule on the call, and on all that it amounts to.
@@ -54,8 +57,8 @@ impl<'a> Subject<'a> {
         let (name, input) = (self.event.tool_name().unwrap_or_default(), self.event.tool_input());
         let places = || Places::of(self.environment, self.event.text("cwd"));
         match &hook.project {
-            Some(project) => judge(&Call::new(name, input, Places { project, ..places() })),
-            None => judge(self.call.get_or_init(|| Call::new(name, input, places()))),
+            Some(project) => judge(&Call::new(name, input, Places { project, ..places() }).part_of(self.whole)),
+            None => judge(self.call.get_or_init(|| Call::new(name, input, places()).part_of(self.whole))),
         }
     }
 

@@ -9,6 +9,7 @@ use super::Subject;
 use crate::config::hook::Hook;
 use crate::event::Event;
 use crate::os::environment::Environment;
+use crate::policy::call::{Answers, Whole};
 use crate::policy::patch::{self, FileChange};
 use crate::tools::implied::{self, ImpliedCall};
 use crate::tools::{claude_code, literal_tilde};
@@ -17,12 +18,19 @@ use crate::verdict::Warning;
 #[derive(Default)]
 pub struct Views {
     /// One call for each file of a patch.
-    files: Vec<Event>,
+    files: Vec<PatchedFile>,
     /// The plain calls that rules are tried on.
     implied: Vec<Event>,
     /// The same call, under each name that Claude Code could have for it.
     renamed: Vec<Event>,
+    answers: Answers,
     pub fault: Option<Fault>,
+}
+
+struct PatchedFile {
+    event: Event,
+    /// The lines that the patch adds, without their context.
+    added: String,
 }
 
 /// Why the input cannot be judged.
@@ -93,20 +101,30 @@ impl Views {
     pub fn subjects<'a>(&'a self, event: &'a Event, environment: &'a Environment) -> Subjects<'a> {
         let each = |events: &'a [Event]| events.iter().map(|event| Subject::new(event, environment)).collect();
         let mut whole = Subject::new(event, environment);
-        whole.implied = each(&self.implied);
-        let files = self.files.iter().map(|file| Subject::part(file, environment)).collect();
+        let part = |part, added| {
+            Subject::part(
+                part,
+                Whole { input: Some(event.tool_input()), answers: Some(&self.answers), added },
+                environment,
+            )
+        };
+        whole.implied = self.implied.iter().map(|call| part(call, None)).collect();
+        let files = self.files.iter().map(|file| part(&file.event, Some(&file.added))).collect();
         Subjects { whole, files, renamed: each(&self.renamed) }
     }
 }
 
-fn files(event: &Event, changes: &[FileChange]) -> Vec<Event> {
+fn files(event: &Event, changes: &[FileChange]) -> Vec<PatchedFile> {
     let bare = event.about("apply_patch", Value::Null);
-    let calls = changes.iter().flat_map(FileChange::as_calls);
-    let as_event = |(tool, mut input)| {
-        literal_tilde(&mut input, "file_path");
-        bare.about(tool, input).with_absolute_path()
-    };
-    calls.map(as_event).collect()
+    let mut files = Vec::new();
+    for change in changes {
+        for (tool, mut input) in change.as_calls() {
+            literal_tilde(&mut input, "file_path");
+            let event = bare.about(tool, input).with_absolute_path();
+            files.push(PatchedFile { event, added: change.added().to_owned() });
+        }
+    }
+    files
 }
 
 fn as_events(event: &Event, calls: Vec<ImpliedCall>) -> Vec<Event> {

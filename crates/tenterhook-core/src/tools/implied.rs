@@ -6,6 +6,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
+use super::written::Texts;
 use super::{Field, Role, claude_code, unknown};
 use crate::base::limits;
 
@@ -45,11 +46,19 @@ pub fn calls(tool_name: &str, input: &Value, described: Option<&[Field]>) -> Res
     let directory = uses.iter().find(|it| it.role == Role::RunsIn).map(|it| &it.text);
     let mut seen = HashSet::new();
     let mut calls = Vec::new();
+    let (mut texts, mut copied) = (None, 0);
     for Use { role, text } in uses.iter().filter(|it| !it.text.is_empty() && seen.insert((it.role, &it.text))) {
         let (tool_name, input) = match role {
             Role::Runs => ("Bash", json!({"command": text})),
             Role::Reads => ("Read", json!({"file_path": text})),
-            Role::Writes => ("Write", json!({"file_path": text})),
+            Role::Writes => {
+                let content = texts.get_or_insert_with(|| Texts::of(input)).for_path(text);
+                copied += content.len();
+                if copied > limits::EVENT {
+                    return Err("it writes too much text into too many files".to_owned());
+                }
+                ("Write", json!({"file_path": text, "content": content}))
+            }
             Role::Removes => ("Write", json!({"file_path": text, REMOVES: true})),
             Role::Fetches if let Some(path) = file_in(text) => ("Read", json!({"file_path": path})),
             Role::Fetches => ("WebFetch", json!({"url": text})),

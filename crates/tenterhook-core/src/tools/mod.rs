@@ -9,6 +9,7 @@ pub mod openhands;
 mod path;
 pub mod result;
 mod unknown;
+mod written;
 
 pub use self::field::{Field, Role};
 pub use self::map::{Tool, ToolMap};

@@ -106,6 +106,12 @@ pub struct HookReport {
     pub decision: Option<Decision>,
     /// Why it decided so, failed, or was skipped.
     pub reason: Option<String>,
+    /// For a rule: which of its patterns matched which part of the call.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub matched: Option<String>,
+    /// It is a rule with the decision `warn`, and it matched.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub warned: bool,
     /// 0 succeeds, 2 blocks, and any other code is a failure. **1 does not block.**
     pub exit_code: Option<i32>,
     /// How long it ran.

@@ -5,6 +5,7 @@ mod matchers;
 mod patterns;
 mod portability;
 mod replies;
+mod rules;
 mod settings;
 mod shell;
 mod startup;
@@ -17,6 +18,7 @@ pub fn run(targets: &[Target]) -> Vec<Finding> {
     let lints = [
         matchers::check,
         settings::check,
+        rules::check,
         startup::check,
         shell::check,
         variables::check,
@@ -25,6 +27,7 @@ pub fn run(targets: &[Target]) -> Vec<Finding> {
         portability::check,
     ];
     let mut findings = settings::duplicates(targets);
+    findings.extend(rules::unprotected_scripts(targets));
     for target in targets {
         for lint in lints {
             lint(target, &mut findings);

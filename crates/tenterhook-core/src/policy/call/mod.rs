@@ -1,24 +1,53 @@
 //! A tool call, as conditions and rules see it.
 
+pub(super) mod branch;
 pub(super) mod candidates;
+pub(super) mod hosts;
 pub(super) mod operands;
 pub(super) mod touch;
+pub(super) mod written;
 
+use std::collections::BTreeMap;
 use std::path::Path;
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock};
 
 use serde_json::Value;
 
 use crate::policy::path_pattern::{Folders, Places};
-use crate::policy::shell::{self, Line};
+use crate::policy::repository::Head;
+use crate::policy::shell::{self, Command, Line};
 use crate::tools::implied::REMOVES;
 
 /// What the rules have worked out about one call.
 #[derive(Debug, Default)]
 struct Findings {
     touches: OnceLock<Vec<touch::Touch>>,
+    touches_by_command: OnceLock<Vec<Vec<usize>>>,
+    programs: OnceLock<Vec<String>>,
+    fetches: OnceLock<Vec<hosts::Fetch>>,
+    written: OnceLock<Vec<written::Written>>,
+    heads: OnceLock<Vec<Head>>,
     values: OnceLock<Vec<String>>,
+    paths_in_values: OnceLock<Vec<String>>,
     mentions: OnceLock<Vec<String>>,
+}
+
+/// Whether each pattern of `input`, by its address, matches a call with many parts. None where that cannot be told.
+pub type Answers = Mutex<BTreeMap<usize, Option<bool>>>;
+
+/// The larger call that a call comes from, if any.
+#[derive(Debug, Default, Clone, Copy)]
+pub struct Whole<'a> {
+    pub input: Option<&'a Value>,
+    pub answers: Option<&'a Answers>,
+    /// Set for one file of a patch: the lines that the patch adds to it.
+    pub added: Option<&'a str>,
+}
+
+impl Whole<'_> {
+    pub(crate) fn is_implied(&self) -> bool {
+        self.input.is_some() && self.added.is_none()
+    }
 }
 
 /// One call in Claude Code's terms. What is worked out about it is kept for the next condition or rule.
@@ -26,6 +55,7 @@ struct Findings {
 pub struct Call<'a> {
     pub(crate) tool_name: &'a str,
     input: &'a Value,
+    pub(crate) whole: Whole<'a>,
     places: Places<'a>,
     folders: OnceLock<Folders>,
     aliases: OnceLock<Vec<Folders>>,
@@ -39,6 +69,7 @@ impl<'a> Call<'a> {
         Call {
             tool_name,
             input,
+            whole: Whole::default(),
             places,
             folders: OnceLock::new(),
             aliases: OnceLock::new(),
@@ -46,6 +77,16 @@ impl<'a> Call<'a> {
             line_for_conditions: OnceLock::new(),
             findings: Findings::default(),
         }
+    }
+
+    #[must_use]
+    pub fn part_of(self, whole: Whole<'a>) -> Call<'a> {
+        Call { whole, ..self }
+    }
+
+    /// None for an implied call, whose input is made up.
+    pub(crate) fn own_input(&self) -> Option<&'a Value> {
+        (!self.whole.is_implied()).then_some(self.input)
     }
 
     pub(crate) fn field(&self, name: &str) -> Option<&'a str> {
@@ -83,7 +124,16 @@ impl<'a> Call<'a> {
     }
 
     pub(crate) fn line(&self) -> Option<&Line> {
-        self.line.get_or_init(|| self.read_line(shell::read_behind_runners)).as_ref()
+        self.line.get_or_init(|| self.read_line(shell::read_for_rules)).as_ref()
+    }
+
+    pub(crate) fn commands(&self) -> &[Command] {
+        self.line().map_or(&[], |line| &line.commands)
+    }
+
+    /// The likely program of each command.
+    pub(crate) fn programs(&self) -> &[String] {
+        self.findings.programs.get_or_init(|| self.commands().iter().map(Command::likely_program).collect())
     }
 
     /// An `if` follows Claude Code, which does not look behind package runners.

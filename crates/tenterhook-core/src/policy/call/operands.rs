@@ -1,73 +1,77 @@
 //! Which arguments of a shell command are files, and what it does to them.
 
 use crate::policy::patch;
-use crate::policy::shell::{Command, Options, Word, is_among};
+use crate::policy::programs::Row;
+use crate::policy::shell::{Command, Options, SOME_NAME, Word, find, is_among};
 
-/// Their arguments are text.
-pub const PRINTERS: &str = "echo printf write-host write-output";
 /// Options whose value names what to leave out, or is prose.
 const NOT_FILES: &str = "exclude exclude-dir ignore ignore-pattern message title body description grep regexp jq";
 
 /// From the weakest to the strongest.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Effect {
+    /// The program neither reads nor changes it.
+    List,
     /// A bare word for an unknown program. In `kubectl get secrets` it is no directory.
     Name,
     Read,
     Write,
+    /// Changes files in a directory, and does not say which.
+    Fill,
     /// Removes or replaces a directory with all that it holds.
     WriteTree,
+}
+
+/// Why a path counts as one that the call touches.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Basis {
+    Given,
+    /// It is the program itself, as in `./run.sh`.
+    Program,
+    /// It is only there if the last argument of `cp a b` is a directory.
+    IfFolder,
+    /// The command may not run, or may do something else.
+    Guess,
 }
 
 pub struct Operand {
     pub shape: String,
     pub effect: Effect,
-    /// The file is only there if the last argument of `cp a b` is a directory.
-    pub is_guess: bool,
+    pub basis: Basis,
 }
 
 impl Operand {
     pub fn new(shape: impl Into<String>, effect: Effect) -> Operand {
-        Operand { shape: shape.into(), effect, is_guess: false }
+        Operand { shape: shape.into(), effect, basis: Basis::Given }
     }
 }
 
-/// A word's shape, with the variables that stand for known directories filled in.
-pub fn spelt(word: &Word) -> String {
-    let home = word.after_variable("HOME").map(|rest| format!("~{rest}"));
-    let here = || word.after_variable("PWD").or(word.after_variable("(pwd)")).map(|rest| format!(".{rest}"));
-    home.or_else(here).unwrap_or_else(|| word.shape().to_owned())
-}
-
 pub fn of(command: &Command) -> Vec<Operand> {
-    let (program, arguments) = (command.program(), command.arguments());
+    let (program, usage) = (command.likely_program(), command.usage);
+    let all = command.arguments();
+    let own = &all[..all.len().saturating_sub(command.launched)];
     let mut operands = match program.as_str() {
-        _ if command.wraps || is_among(&program, PRINTERS) => Vec::new(),
-        "export" | "declare" | "typeset" | "local" | "readonly" | "set" | "unset" => Vec::new(),
-        "rm" => removed(arguments),
-        "remove-item" | "move-item" | "rename-item" | "del" | "trash" | "rimraf" => {
-            each(arguments.iter().filter(|word| !word.text.starts_with('-')), Effect::WriteTree)
+        _ if command.wraps => Vec::new(),
+        "zip" => named(own.split(|word| word.text == "-x").next().unwrap_or_default(), Effect::Read),
+        "tar" => archived(own),
+        "dd" => {
+            let written = own.iter().filter_map(|word| word.shape().strip_prefix("of="));
+            named(own, Effect::Name)
+                .into_iter()
+                .chain(written.map(|shape| Operand::new(shape, Effect::Write)))
+                .collect()
         }
-        "set-content" | "add-content" | "clear-content" | "out-file" | "new-item" => each(arguments, Effect::Write),
-        "cp" | "mv" | "ln" | "install" | "rsync" | "scp" | "copy-item" => copied(&program, arguments),
-        "tee" | "rmdir" | "unlink" | "shred" | "mkdir" | "chmod" | "chown" | "chgrp" | "chattr" | "sponge"
-        | "patch" => each(Options::all(arguments, "i input").1, Effect::Write),
-        "touch" | "truncate" => each(Options::all(arguments, "d r s t date reference size").1, Effect::Write),
-        "vi" | "vim" | "nvim" | "nano" | "ed" | "ex" | "emacs" => each(arguments, Effect::Write),
-        "sed" | "gsed" | "perl" | "awk" | "gawk" | "jq" | "yq" => scripted(&program, arguments),
-        "grep" | "egrep" | "fgrep" | "rg" | "ag" => searched(arguments),
-        "ls" | "cd" | "pushd" | "tar" => named(arguments, Effect::Read),
-        "tree" => each(Options::all(arguments, "I L").1, Effect::Read),
-        "diff" => each(Options::all(arguments, "x exclude").1, Effect::Read),
-        "zip" => named(arguments.split(|word| word.text == "-x").next().unwrap_or_default(), Effect::Read),
-        "find" => found(arguments),
-        "git" => git(arguments),
-        "apply_patch" | "applypatch" => patched(command.texts().chain(arguments).map(|word| word.text.as_str())),
-        _ => named(arguments, Effect::Name),
+        "find" => found(own),
+        "git" => git(command, own),
+        "jq" | "yq" => by_row(command, &without_jq_variables(&program, own)),
+        "apply_patch" | "applypatch" => patched(command.texts().chain(own).map(|word| word.text.as_str())),
+        _ if usage.action.exists() => by_row(command, own),
+        _ => named(own, Effect::Name),
     };
-    operands.extend(output(&program, arguments).map(|shape| Operand::new(shape, Effect::Write)));
     let program_file = command.words.first().filter(|word| word.text.contains('/'));
-    operands.extend(each(program_file, Effect::Read));
+    operands.extend(
+        program_file.map(|word| Operand { basis: Basis::Program, ..Operand::new(word.as_path(), Effect::Read) }),
+    );
     operands
 }
 
@@ -77,7 +81,60 @@ pub fn patched<'a>(texts: impl Iterator<Item = &'a str>) -> Vec<Operand> {
 }
 
 fn each<'a>(words: impl IntoIterator<Item = &'a Word>, effect: Effect) -> Vec<Operand> {
-    words.into_iter().map(|word| Operand::new(spelt(word), effect)).collect()
+    words.into_iter().map(|word| Operand::new(word.as_path(), effect)).collect()
+}
+
+/// What the table says of the arguments.
+fn by_row(command: &Command, arguments: &[Word]) -> Vec<Operand> {
+    let (program, row) = (command.usage.program, command.usage.action);
+    let (options, mut files) = Options::all(arguments, row.words("values"));
+    if row.get("script").is_some_and(|givers| !options.has(givers)) && !files.is_empty() {
+        files.remove(0);
+    }
+    let abbreviates = program.has("abbreviates");
+    let is_given = |wanted: &str| {
+        let is_it = |name: &str| name == wanted || abbreviates && name.len() > 2 && wanted.starts_with(name);
+        options.given.iter().any(|(name, _)| is_it(name))
+    };
+    let mut holding = row.facts().filter(|(_, names)| names.is_empty() || names.split(' ').any(is_given));
+    let described = holding.find_map(|(fact, _)| {
+        let files = files.iter().copied();
+        Some(match fact {
+            "prints" | "ignores" => Vec::new(),
+            "lists" => each(files, Effect::List),
+            "may-read" => each(files, Effect::Name),
+            "reads" => each(files, Effect::Read),
+            "writes" => each(files, Effect::Write),
+            "fills" => each(files, Effect::Fill),
+            "reverts" => reverted(files),
+            "removes" => each(files, Effect::WriteTree),
+            "copies" | "moves" => copied(command, &options, files.collect()),
+            _ => return None,
+        })
+    });
+    let mut operands = described.unwrap_or_else(|| named(arguments, Effect::Name));
+    if program.has("expands") {
+        let globs = operands.iter().filter(|operand| operand.shape.contains('*') && !operand.shape.starts_with(':'));
+        let expanded: Vec<Operand> = globs.flat_map(|operand| own_glob(&operand.shape, operand.effect)).collect();
+        operands.extend(expanded);
+    }
+    for (fact, effect) in [("input", Effect::Read), ("output", Effect::Write), ("output-folder", Effect::Fill)] {
+        operands
+            .extend(options.values(row.words(fact)).map(|shape| Operand::new(value_as_path(shape, arguments), effect)));
+    }
+    let globs = options.values(row.words("globs")).filter(|glob| !glob.starts_with('!'));
+    operands.extend(globs.flat_map(|glob| own_glob(glob, Effect::Read)));
+    operands
+}
+
+/// An option's value that is a word of its own may start with a known variable, such as `$HOME`.
+fn value_as_path(shape: &str, arguments: &[Word]) -> String {
+    let word = arguments.iter().take(256).find(|word| std::ptr::eq(word.shape(), shape));
+    word.map_or_else(|| shape.to_owned(), Word::as_path)
+}
+
+fn own_glob(glob: &str, effect: Effect) -> impl Iterator<Item = Operand> + use<> {
+    find::own_glob(glob).into_iter().map(move |shape| Operand::new(shape, effect))
 }
 
 /// Any argument may be a file, and so may a part of one: `--file=x`, `-fx`, `@x`, `HEAD:x`.
@@ -85,7 +142,7 @@ fn named(arguments: &[Word], bare: Effect) -> Vec<Operand> {
     let mut operands = Vec::new();
     let mut words = arguments.iter();
     while let Some(word) = words.next() {
-        let shape = spelt(word);
+        let shape = word.as_path();
         let option = shape.strip_prefix("--").map(|option| option.split('=').next().unwrap_or(option));
         if option.is_some_and(|name| is_among(name, NOT_FILES)) {
             if !shape.contains('=') {
@@ -109,64 +166,64 @@ fn named(arguments: &[Word], bare: Effect) -> Vec<Operand> {
     operands
 }
 
-/// The file that an option makes the program write.
-fn output<'a>(program: &str, arguments: &'a [Word]) -> Option<&'a str> {
-    let names = match program {
-        "dd" => return arguments.iter().find_map(|word| word.shape().strip_prefix("of=")),
-        "curl" | "sort" => "o output",
-        "wget" => "O output-document",
-        "unzip" => "d",
-        _ => return None,
-    };
-    Options::all(arguments, names).0.value(names)
-}
-
-fn removed(arguments: &[Word]) -> Vec<Operand> {
-    let (options, files) = Options::all(arguments, "");
-    each(files, if options.has("r R recursive") { Effect::WriteTree } else { Effect::Write })
-}
-
-fn copied(program: &str, arguments: &[Word]) -> Vec<Operand> {
-    let valued = match program {
-        "rsync" => "e f exclude filter include",
-        "scp" => "F i o P",
-        "install" => "g m o t target-directory",
-        "copy-item" => "",
-        _ => "S t suffix target-directory",
-    };
-    let (options, mut sources) = Options::all(arguments, valued);
-    let folder = options.value("t target-directory").filter(|folder| !folder.is_empty());
-    let Some(target) = folder.map(str::to_owned).or_else(|| sources.pop().map(spelt)) else { return Vec::new() };
+fn copied<'a>(command: &'a Command, options: &Options, mut sources: Vec<&'a Word>) -> Vec<Operand> {
+    let (row, arguments) = (command.usage.action, command.arguments());
+    // PowerShell may name the destination first.
+    let named_target = arguments.iter().skip_while(|word| !word.text.eq_ignore_ascii_case("-destination")).nth(1);
+    if let Some(target) = named_target {
+        sources.retain(|word| !std::ptr::eq(*word, target));
+        sources.push(target);
+    }
+    let folder = options.value(row.words("destination")).filter(|folder| !folder.is_empty() && named_target.is_none());
+    let target = folder.map(|shape| value_as_path(shape, arguments)).or_else(|| sources.pop().map(Word::as_path));
+    let Some(target) = target else { return Vec::new() };
     let is_folder = folder.is_some() || sources.len() > 1 || target.ends_with(['/', '.', '~']);
-    let is_tree = program == "mv" || options.has("r R a recursive archive");
-    let mut operands = each(sources.iter().copied(), if program == "mv" { Effect::WriteTree } else { Effect::Read });
+    let is_tree = row.has("moves") || options.has("r R a recursive archive");
+    let mut operands = each(sources.iter().copied(), if row.has("moves") { Effect::WriteTree } else { Effect::Read });
     // No path is this long, and it would be copied once for each source.
     if target.len() <= super::touch::MAX_PATH {
         for source in sources.iter() {
             let name = source.shape().trim_end_matches('/').rsplit('/').next().unwrap_or_default();
             let effect = if is_tree && !matches!(name, "" | "." | "..") { Effect::WriteTree } else { Effect::Write };
-            operands.push(Operand { shape: format!("{target}/{name}"), effect, is_guess: !is_folder });
+            let basis = if is_folder { Basis::Given } else { Basis::IfFolder };
+            operands.push(Operand { shape: format!("{target}/{name}"), effect, basis });
         }
+    }
+    // These stand for what a directory holds, which then lands in the target itself.
+    let is_contents = |source: &&Word| {
+        source.shape().ends_with("/.")
+            || source.shape() == "."
+            || source.shape().ends_with('/') && command.program() == "rsync"
+    };
+    let is_merged = sources.iter().any(is_contents) || options.has("T no-target-directory");
+    let deletes = options.given.iter().any(|(name, _)| name.starts_with("del"));
+    if is_merged && deletes {
+        operands.push(Operand::new(&target, Effect::WriteTree));
+    } else if is_merged {
+        operands.push(Operand::new(&target, Effect::Fill));
+    } else if !is_folder && (is_tree || options.has("s symbolic")) && !sources.iter().all(|it| has_extension(it)) {
+        // If the target is not there yet, the source becomes it.
+        operands.push(Operand { basis: Basis::Guess, ..Operand::new(&target, Effect::Fill) });
     }
     operands.push(Operand::new(target, Effect::Write));
     operands
 }
 
-/// Programs whose first operand is a script, unless an option gives one.
-fn scripted(program: &str, arguments: &[Word]) -> Vec<Operand> {
-    let (valued, gives_script) = match program {
-        "sed" | "gsed" => ("e f expression file", "e f expression file"),
-        "perl" => ("e E I M", "e E"),
-        "awk" | "gawk" => ("F f i v file", "f file"),
-        _ => ("f from-file indent", "f from-file"),
-    };
-    let arguments = without_jq_variables(program, arguments);
-    let (options, operands) = Options::all(&arguments, valued);
-    let in_place = options.has("i in-place inplace");
-    let skipped = usize::from(!options.has(gives_script) && program != "perl");
-    let mut files = each(operands.into_iter().skip(skipped), if in_place { Effect::Write } else { Effect::Read });
-    files.extend(options.value("f file from-file").map(|script| Operand::new(script, Effect::Read)));
-    files
+fn has_extension(word: &Word) -> bool {
+    word.text.rsplit('/').next().is_some_and(|name| !name.starts_with('.') && name.contains('.'))
+}
+
+fn archived(arguments: &[Word]) -> Vec<Operand> {
+    let options = Options::all(arguments, "C f directory file").0;
+    // The first word may hold options without a dash.
+    let letters = arguments.first().map(|word| word.text.as_str()).filter(|text| !text.starts_with('-'));
+    let extracts = options.has("x extract get") || letters.is_some_and(|letters| letters.contains('x'));
+    let mut operands = named(arguments, Effect::Read);
+    if extracts {
+        let folders = options.values("C directory");
+        operands.extend(folders.map(|shape| Operand::new(value_as_path(shape, arguments), Effect::Fill)));
+    }
+    operands
 }
 
 /// Leaves out what stands before a filter and is no file: `--arg name value`, and yq's `eval`.
@@ -185,62 +242,45 @@ fn without_jq_variables(program: &str, arguments: &[Word]) -> Vec<Word> {
     kept
 }
 
-fn searched(arguments: &[Word]) -> Vec<Operand> {
-    let valued = "A B C T e f g m t after-context before-context context exclude exclude-dir file glob include \
-        max-count regexp type type-not";
-    let (options, mut operands) = Options::all(arguments, valued);
-    // rg's `--color` takes the next word, and grep's does not.
-    if options.value("color") == Some("") && operands.first().is_some_and(|it| is_among(&it.text, "never always auto"))
-    {
-        operands.remove(0);
-    }
-    let mut files = each(operands.into_iter().skip(usize::from(!options.has("e f file regexp files"))), Effect::Read);
-    let chosen =
-        options.given.iter().filter(|(name, value)| is_among(name, "f g file glob include") && !value.starts_with('!'));
-    files.extend(chosen.map(|(_, glob)| Operand::new(Word::glob(glob).shape(), Effect::Read)));
-    files
-}
-
+/// What `-exec` does counts for the command that it runs.
 fn found(arguments: &[Word]) -> Vec<Operand> {
-    let text = |index: usize| arguments.get(index).map_or("", |word| word.text.as_str());
-    let effect = if arguments.iter().any(|word| word.text == "-delete") { Effect::Write } else { Effect::Read };
-    let roots = arguments.iter().skip_while(|word| is_among(&word.text, "-H -L -P"));
-    let roots = roots.take_while(|word| !word.text.starts_with(['-', '!', '(']));
+    let deletes = arguments.iter().any(|word| word.text == "-delete");
     let takes_all =
         arguments.iter().all(|it| !it.text.starts_with('-') || is_among(&it.text, "-delete -type -mindepth"));
-    let mut operands = each(roots, if effect == Effect::Write && takes_all { Effect::WriteTree } else { effect });
-    for (index, word) in arguments.iter().enumerate().skip(1) {
-        let is_left_out = is_among(text(index.wrapping_sub(2)), "! -not") || text(index + 1) == "-prune";
-        if is_among(text(index - 1), "-name -iname -path -ipath") && !is_left_out {
-            operands.push(Operand::new(Word::glob(word.shape()).shape(), effect));
+    let effect = if deletes { Effect::Write } else { Effect::List };
+    let of_roots = if deletes && takes_all { Effect::WriteTree } else { effect };
+    let roots = find::roots(arguments).into_iter().map(|root| Operand::new(root, of_roots));
+    let mut operands: Vec<Operand> = roots.collect();
+    let results = find::results(arguments).into_iter().filter(|shape| deletes || !shape.contains(SOME_NAME));
+    operands.extend(results.map(|shape| Operand::new(shape, effect)));
+    for pair in arguments.windows(2) {
+        match pair[0].text.as_str() {
+            "-fprint" | "-fprint0" | "-fprintf" | "-fls" => operands.extend(each([&pair[1]], Effect::Write)),
+            "-files0-from" => operands.extend(each([&pair[1]], Effect::Read)),
+            _ => {}
         }
     }
     operands
 }
 
-fn git(arguments: &[Word]) -> Vec<Operand> {
-    let (global, rest) = Options::leading(arguments, "C c git-dir work-tree");
-    let Some((action, arguments)) = rest.split_first() else { return Vec::new() };
-    let (options, files) = Options::all(arguments, "b B m s F message source file");
-    let mut operands = match action.text.as_str() {
-        "check-ignore" => Vec::new(),
-        "grep" => searched(arguments),
-        "mv" => copied("mv", arguments),
-        "rm" if !options.has("cached") => removed(arguments),
-        "restore" if options.has("S staged") && !options.has("W worktree") => each(files, Effect::Read),
-        "restore" | "clean" => reverted(files),
+fn git(command: &Command, all: &[Word]) -> Vec<Operand> {
+    let Some(action) = command.usage.subcommand.and_then(|index| all.get(index)) else { return Vec::new() };
+    let arguments = command.usage.arguments(all);
+    let (_, files) = Options::all(arguments, command.usage.action.words("values"));
+    let has_separator = arguments.iter().any(|word| word.text == "--");
+    let mut operands = match (action.shape(), files.first().map(|word| word.shape())) {
+        ("checkout", _) if has_separator => reverted(files),
         // Without `--`, a bare word is most likely a branch.
-        "checkout" if arguments.iter().any(|word| word.text == "--") => reverted(files),
-        "checkout" => reverted(files.into_iter().filter(|word| word.text.contains('.'))),
-        "commit" | "tag" | "merge" | "stash" | "notes" => {
-            let message_file = options.value("F file").map(|file| Operand::new(file, Effect::Read));
-            each(files, Effect::Name).into_iter().chain(message_file).collect()
-        }
-        _ => named(arguments, Effect::Name),
+        ("checkout", _) => reverted(files.into_iter().filter(|word| word.text.contains('.'))),
+        ("stash", Some("push")) => reverted(files.into_iter().skip(1)),
+        ("stash", _) if has_separator => reverted(files),
+        ("stash", _) => each(files, Effect::Name),
+        _ => by_row(command, arguments),
     };
+    let global = Options::leading(all, Row::of("git").words("values")).0;
     if let Some(folder) = global.value("C").filter(|folder| folder.len() <= super::touch::MAX_PATH) {
-        let relative = operands.iter_mut().filter(|operand| !operand.shape.starts_with(['/', '~']));
-        for operand in relative {
+        let folder = value_as_path(folder, all);
+        for operand in operands.iter_mut().filter(|operand| !operand.shape.starts_with(['/', '~'])) {
             operand.shape = format!("{folder}/{}", operand.shape);
         }
     }
@@ -252,5 +292,5 @@ fn reverted<'a>(words: impl IntoIterator<Item = &'a Word>) -> Vec<Operand> {
     let effect = |word: &Word| {
         if word.text.trim_matches(['.', '/', '*']).is_empty() { Effect::Write } else { Effect::WriteTree }
     };
-    words.into_iter().map(|word| Operand::new(spelt(word), effect(word))).collect()
+    words.into_iter().map(|word| Operand::new(word.as_path(), effect(word))).collect()
 }

@@ -1,91 +1,63 @@
-//! A pattern of `commands`.
+//! A pattern for one command.
 
-use super::{Hit, strongest};
+use std::cell::OnceCell;
+
+use super::Truth;
+use super::term::{Argument, Term};
 use crate::policy::call::{Call, candidates};
-use crate::policy::shell::{Command, Word, is_among, is_wild, program_name};
+use crate::policy::shell::{Command, Usage, Word, is_among, is_wild, program_name, runner};
 use crate::policy::wildcard;
 
 #[derive(Debug)]
 pub(super) struct CommandPattern {
-    written: String,
     programs: Vec<String>,
     terms: Vec<Term>,
 }
 
-/// One word of a pattern, after the program.
-#[derive(Debug)]
-struct Term {
-    alternatives: Vec<String>,
-    /// Flags may come in any order.
-    is_flag: bool,
-}
-
-fn is_flag(text: &str) -> bool {
-    text.starts_with('-') && text != "-" && text != "--"
-}
-
-/// A pattern's words. Quotes make one word of several, as in the shell.
-fn words(pattern: &str) -> Result<Vec<String>, String> {
-    let (mut words, mut word, mut quote) = (Vec::new(), String::new(), None);
-    for next in pattern.chars().chain([' ']) {
-        match quote {
-            Some(open) if open == next => quote = None,
-            None if matches!(next, '\'' | '"') => quote = Some(next),
-            None if next.is_whitespace() => words.extend((!word.is_empty()).then(|| std::mem::take(&mut word))),
-            _ => word.push(next),
-        }
-    }
-    quote.map_or(Ok(words), |open| Err(format!("the command pattern `{pattern}` does not close its {open}")))
-}
-
-/// A variable that is named for a common program is taken to hold it: `$PYTHON -m pip install`.
-fn likely_program(word: &Word) -> String {
-    let name = word.text.trim_matches(['$', '{', '}']).split(":-").next().unwrap_or_default().to_lowercase();
-    let is_telling = word.is_computed() && is_among(&name, "py python python3 pip uv node npm pnpm yarn make cargo go");
-    if is_telling { name } else { program_name(word.shape()) }
+/// One pattern, tried on the commands of one call.
+pub(super) struct Trial<'a> {
+    pattern: &'a CommandPattern,
+    call: &'a Call<'a>,
+    /// For each term, whether the line could put it into a variable.
+    in_values: OnceCell<Vec<bool>>,
 }
 
 impl CommandPattern {
-    pub(super) fn parse(written: &str) -> Result<CommandPattern, String> {
-        let words = words(written)?;
+    /// `written` is the whole pattern, for messages.
+    pub fn parse(words: &[String], written: &str) -> Result<CommandPattern, String> {
         let mut terms = words.iter().map(|word| {
-            if word.starts_with('-') && word.ends_with(":*") {
+            if word.starts_with('-') && word.ends_with(":*") && !word.contains('=') {
                 return Err(format!("`{written}` ends as a permission rule does; leave out the `:*`"));
             }
             if word.split('|').any(str::is_empty) || matches!(&**word, "&&" | ";") || word.starts_with(['<', '>']) {
                 return Err(format!(
-                    "`{written}` must describe one command; `|` goes between alternatives, as in `-f|--force`"
+                    "`{written}` must describe one command or pipeline; write alternatives as in `-f|--force`, \
+                    and a pipe as in `curl | sh`"
                 ));
             }
-            Ok(Term {
-                alternatives: word.split('|').map(str::to_owned).collect(),
-                is_flag: word.split('|').any(is_flag),
-            })
+            Ok(Term::new(word))
         });
         let program = terms.next().transpose()?.filter(|term| !term.is_flag && !words[0].contains(['(', '=']));
-        let program = program.ok_or_else(|| format!("the command pattern `{written}` must start with a program"))?;
+        let program =
+            program.ok_or_else(|| format!("each command of the pattern `{written}` must start with a program"))?;
         Ok(CommandPattern {
-            written: written.to_owned(),
             programs: program.alternatives.iter().map(|path| program_name(path)).collect(),
             terms: terms.collect::<Result<_, _>>()?,
         })
     }
 
-    pub(super) fn try_on(&self, call: &Call) -> Option<Hit> {
-        let line = call.line()?;
-        let mut in_values = None;
-        let hits = line.commands.iter().filter_map(|command| self.try_command(command, call, &mut in_values));
-        strongest(hits).or_else(|| {
-            let doubt = line.doubts.first()?;
-            let mentions = candidates::mentions(call);
-            let holds_words = self.terms.iter().all(|term| mentions.iter().any(|word| term.accepts(word)))
-                && mentions.iter().any(|word| self.may_name(&program_name(word)));
-            holds_words.then(|| Hit::Doubtful(format!("{doubt}, and it holds the words of `{}`", self.written)))
-        })
+    pub fn trial<'a>(&'a self, call: &'a Call<'a>) -> Trial<'a> {
+        Trial { pattern: self, call, in_values: OnceCell::new() }
     }
 
-    fn names(&self, program: &str) -> bool {
+    pub fn names(&self, program: &str) -> bool {
         self.programs.iter().any(|pattern| wildcard::matches(pattern, program))
+    }
+
+    /// Whether all its words are among those of text that was not read.
+    pub fn is_among(&self, words: &[String]) -> bool {
+        self.terms.iter().all(|term| words.iter().any(|word| term.accepts(word)))
+            && words.iter().any(|word| self.may_name(&program_name(word)))
     }
 
     /// For a word of unread text, where a glob still stands as written.
@@ -95,79 +67,119 @@ impl CommandPattern {
             || is_glob && self.programs.iter().any(|name| wildcard::could_become(Word::glob(word).shape(), name))
     }
 
-    /// `in_values` keeps, for each term, whether the line could put it into a variable.
-    fn try_command(&self, command: &Command, call: &Call, in_values: &mut Option<Vec<bool>>) -> Option<Hit> {
-        let first = command.words.first()?;
-        let program = if first.is_literal() { program_name(&first.text) } else { likely_program(first) };
-        let arguments = command.arguments();
-        let is_there = |index: usize, word: &Word| {
-            self.terms[index].accepts(word.shape()) || self.terms[index].names_variable(word)
-        };
-        if self.names(&program) {
-            if self.names(&program_name(first.shape())) && self.is_met(arguments, is_there) {
-                return Some(Hit::Certain(format!("the command matches `{}`", self.written)));
-            }
-        } else {
-            // A program of which nothing is known is only suspect by its arguments.
-            let possible = program.contains(is_wild)
-                && (!self.terms.is_empty() || program.contains(|next| !is_wild(next)))
-                && self.programs.iter().any(|name| wildcard::could_become(&program, name));
-            if !possible {
-                return None;
-            }
-        }
-        let in_values = in_values.get_or_insert_with(|| {
-            self.terms.iter().map(|term| candidates::values(call).iter().any(|value| term.accepts(value))).collect()
-        });
-        let may_be_there = |index: usize, word: &Word| {
-            is_there(index, word) || self.terms[index].may_come_from(word, in_values[index])
-        };
-        self.is_met(arguments, may_be_there)
-            .then(|| Hit::Doubtful(format!("a computed word may make the command match `{}`", self.written)))
+    fn first_plain_term(&self) -> Option<&Term> {
+        self.terms.iter().find(|term| !term.is_flag)
     }
 
-    fn is_met(&self, arguments: &[Word], supplies: impl Fn(usize, &Word) -> bool) -> bool {
+    /// The pattern is for some of the program's subcommands, and the line runs another: `git stash push`.
+    fn is_for_other_subcommands(&self, arguments: &[Argument], usage: Usage) -> bool {
+        let (Some(index), Some(term)) = (usage.subcommand, self.first_plain_term()) else { return false };
+        let (running, subcommands) = (arguments[index], usage.program.words("subcommands"));
+        // What follows an option that the table lacks may be its value.
+        let may_be_value = index.checked_sub(1).map(|index| arguments[index]).is_some_and(|before| {
+            let name = before.word.shape().trim_start_matches('-');
+            !before.is_value && !name.contains('=') && !is_among(name, usage.program.words("switches"))
+        });
+        let is_next = arguments.get(index + 1).is_some_and(|next| term.is_given_by(*next));
+        if !is_among(running.word.shape(), subcommands) || term.is_given_by(running) || may_be_value && is_next {
+            return false;
+        }
+        // With `npm ci|left-pad`, only the first is a subcommand.
+        let mut given = arguments.iter().filter(|argument| term.is_given_by(**argument));
+        term.alternatives.iter().any(|word| is_among(word, subcommands))
+            && given.all(|argument| is_among(argument.word.shape(), subcommands))
+            && !self.is_value_before(&arguments[..index], term)
+    }
+
+    /// The term is meant as an option's value, as in `kubectl -n logs`.
+    fn is_value_before(&self, before: &[Argument], term: &Term) -> bool {
+        self.terms[0].is_flag && before.iter().any(|argument| argument.is_value && term.is_given_by(*argument))
+    }
+
+    fn is_met(&self, arguments: &[Argument], supplies: impl Fn(usize, Argument) -> bool) -> bool {
         let mut next = 0;
         self.terms.iter().enumerate().all(|(index, term)| {
             if term.is_flag {
-                return arguments.iter().take_while(|word| word.text != "--").any(|word| supplies(index, word));
+                let mut options = arguments.iter().take_while(|it| it.word.text != "--" || it.is_value);
+                return options.any(|argument| supplies(index, *argument));
             }
-            let found = arguments.iter().enumerate().skip(next).find(|(_, word)| supplies(index, word));
-            found.inspect(|(position, word)| next = position + usize::from(!word.splits)).is_some()
+            let found = arguments.iter().enumerate().skip(next).find(|(_, argument)| supplies(index, **argument));
+            found.inspect(|(position, argument)| next = position + usize::from(!argument.word.splits)).is_some()
         })
     }
 }
 
-impl Term {
-    fn accepts(&self, word: &str) -> bool {
-        self.alternatives.iter().any(|pattern| match pattern.as_bytes() {
-            _ if wildcard::matches(pattern, word) => true,
-            [b'-', b'-', _, ..] => word.split_once('=').is_some_and(|(name, _)| wildcard::matches(pattern, name)),
-            [b'-', letter] if letter.is_ascii_alphanumeric() => {
-                let cluster = word.strip_prefix('-').unwrap_or_default();
-                cluster.bytes().take_while(u8::is_ascii_alphanumeric).any(|each| each == *letter)
-            }
-            _ => false,
+impl Trial<'_> {
+    /// Whether the command matches, if it runs.
+    pub fn on(&self, command: &Command, program: &str) -> Truth {
+        let Some(first) = command.words.first() else { return Truth::No };
+        let pattern = self.pattern;
+        if pattern.names(program) {
+            let is_sure = !first.is_computed() || pattern.names(&program_name(first.shape()));
+            return self.on_arguments(command.arguments(), command.usage).min(if is_sure {
+                Truth::Yes
+            } else {
+                Truth::Maybe
+            });
+        }
+        let name = if first.is_literal() || command.usage.program.exists() {
+            String::new()
+        } else {
+            program_name(first.shape())
+        };
+        // A program of which nothing is known is only suspect by its arguments.
+        let is_possible = name.contains(is_wild)
+            && (!pattern.terms.is_empty() || name.contains(|next| !is_wild(next)))
+            && pattern.programs.iter().any(|wanted| wildcard::could_become(&name, wanted));
+        let is_launcher = || {
+            command.arguments().first().and_then(runner::as_program).is_some_and(|name| {
+                runner::is_guessed_by_reader(&name)
+                    && pattern.first_plain_term().is_some_and(|term| !term.accepts(&name))
+            })
+        };
+        if is_possible && !is_launcher() && self.on_arguments(command.arguments(), Usage::default()) != Truth::No {
+            return Truth::Maybe;
+        }
+        Truth::No
+    }
+
+    /// Whether the command's arguments hold one that matches, and that the line does not list.
+    pub fn behind(&self, command: &Command) -> bool {
+        if !command.usage.may_launch {
+            return false;
+        }
+        let words = command.arguments();
+        let programs = words.iter().enumerate().filter_map(|(index, word)| Some((index, runner::as_program(word)?)));
+        let starts = programs.filter(|(_, name)| self.pattern.names(name) && !runner::is_guessed_by_reader(name));
+        starts.take(runner::MAX_GUESSES).any(|(index, name)| {
+            let arguments = &words[index + 1..];
+            self.on_arguments(arguments, Usage::of(&name, arguments)) != Truth::No
         })
     }
 
-    /// A term such as `$HOME` stands for that variable, as written.
-    fn names_variable(&self, word: &Word) -> bool {
-        let bare = |text: &str| text.replace(['{', '}'], "");
-        let is_it = |pattern: &String| pattern.contains('$') && wildcard::matches(&bare(pattern), &bare(&word.text));
-        word.is_computed() && self.alternatives.iter().any(is_it)
-    }
-
-    /// A word that is not literal is suspect if the line has the term among its values, or if it starts like the term.
-    fn may_come_from(&self, word: &Word, in_values: bool) -> bool {
-        let shape = word.shape();
-        let could_become = || self.alternatives.iter().any(|text| wildcard::could_become(shape, text));
-        if word.is_literal() {
-            false
-        } else if in_values && word.is_computed() {
-            word.splits || could_become()
-        } else {
-            shape.contains(|next| !is_wild(next)) && could_become()
+    fn on_arguments(&self, words: &[Word], usage: Usage) -> Truth {
+        let (pattern, arguments) = (self.pattern, Argument::all(words, usage));
+        if pattern.is_for_other_subcommands(&arguments, usage) {
+            return Truth::No;
         }
+        let is_there = |index: usize, argument: Argument| pattern.terms[index].is_given_by(argument);
+        if pattern.is_met(&arguments, is_there) {
+            return Truth::Yes;
+        }
+        if words.iter().all(Word::is_literal) {
+            return Truth::No;
+        }
+        let in_values = self.in_values.get_or_init(|| {
+            let values = candidates::values(self.call);
+            pattern.terms.iter().map(|term| values.iter().any(|value| term.accepts(value))).collect()
+        });
+        let may_be_there = |index: usize, argument: Argument| {
+            let term = &pattern.terms[index];
+            let is_other_value = term.is_flag && argument.is_value && !argument.word.splits;
+            is_there(index, argument)
+                || term.has_unknown_value(argument)
+                || !is_other_value && term.may_come_from(argument.word, in_values[index])
+        };
+        if pattern.is_met(&arguments, may_be_there) { Truth::Maybe } else { Truth::No }
     }
 }

@@ -1,12 +1,13 @@
 //! The `paths` of a rule, with its `except` and `access`.
 
-use super::{Access, Hit, strongest};
-use crate::policy::call::operands::Effect;
+use super::conditions::each;
+use super::{Access, Match, Mistake, Scope, Truth, quoted};
+use crate::policy::call::operands::{Basis, Effect};
 use crate::policy::call::touch::{self, Touch};
 use crate::policy::call::{Call, candidates};
 use crate::policy::patch;
 use crate::policy::path_pattern::{Anchor, Folders, PathPattern};
-use crate::policy::shell::{self, ANY_CHARACTER, ANY_DEPTH, ANY_NAME, UNKNOWN, Word, is_wild};
+use crate::policy::shell::{self, ANY_CHARACTER, ANY_DEPTH, ANY_NAME, SOME_NAME, TEMPORARY, UNKNOWN, Word, is_wild};
 use crate::policy::wildcard::could_become;
 
 /// With more pairs than this of a computed path and a value to try in it, the rule asks.
@@ -19,22 +20,19 @@ pub(super) struct Paths {
     access: Access,
 }
 
-fn patterns(texts: &[String]) -> Result<Vec<PathPattern>, String> {
-    let mut patterns = Vec::new();
-    for text in texts {
-        if text.trim().is_empty() {
-            return Err("a path pattern is empty".to_owned());
-        }
-        if text.starts_with('!') {
-            return Err(format!("`{text}` is a negation; list what to leave out under `except`"));
-        }
-        if text.split('/').any(|name| name == "..") {
-            return Err(format!("`{text}` has `..`; start a path outside the project with `//` or `~/`"));
-        }
-        let text = anchored(text)?;
-        let globs = if text.contains('{') { shell::alternatives(&text) } else { vec![text] };
-        patterns.extend(globs.iter().map(|glob| PathPattern::new(glob)));
+fn patterns(text: &str) -> Result<Vec<PathPattern>, String> {
+    if text.trim().is_empty() {
+        return Err("a path pattern is empty; remove it".to_owned());
     }
+    if text.starts_with('!') {
+        return Err(format!("`{text}` is a negation; list what to leave out under `except`"));
+    }
+    if text.split('/').any(|name| name == "..") {
+        return Err(format!("`{text}` has `..`; start a path outside the project with `//` or `~/`"));
+    }
+    let text = anchored(text)?;
+    let globs = if text.contains('{') { shell::alternatives(&text) } else { vec![text] };
+    let patterns: Vec<PathPattern> = globs.iter().map(|glob| PathPattern::new(glob)).collect();
     match patterns.iter().find_map(|pattern| Some((pattern, pattern.fault()?))) {
         Some((pattern, fault)) => Err(format!("`{}` is not a path pattern: {fault}", pattern.written)),
         None => Ok(patterns),
@@ -56,27 +54,153 @@ fn anchored(text: &str) -> Result<String, String> {
 }
 
 impl Paths {
-    pub(super) fn new(paths: &[String], except: &[String], access: Access) -> Result<Paths, String> {
-        Ok(Paths { patterns: patterns(paths)?, except: patterns(except)?, access })
+    pub(super) fn new(paths: &[String], except: &[String], access: Access) -> Result<Paths, Mistake> {
+        let all = |key, texts| each(key, texts, patterns).map(|each| each.into_iter().flatten().collect());
+        Ok(Paths { patterns: all("paths", paths)?, except: all("except", except)?, access })
     }
 
-    pub(super) fn hits(&self, call: &Call) -> impl Iterator<Item = Hit> {
-        self.patterns.iter().filter_map(move |pattern| {
-            let touches = || {
-                let counts = |touch: &&Touch| self.access == Access::Any || touch.effect >= Effect::Write;
-                let is_likely = |touch: &&Touch| !touch.is_guess || pattern.anchor != Anchor::Anywhere;
-                touch::all(call).iter().filter(counts).filter(is_likely)
+    pub(super) fn is_empty(&self) -> bool {
+        self.patterns.is_empty()
+    }
+
+    pub(super) fn matches(&self, call: &Call) -> Vec<Match> {
+        let mut matches = Vec::new();
+        for pattern in &self.patterns {
+            let counts = |touch: &&Touch| touch.effect > Effect::List && self.counts(touch, pattern);
+            let touches: Vec<&Touch> = touch::all(call).iter().filter(counts).collect();
+            for folders in folders_for(pattern, &touches, call) {
+                let trial = Trial { pattern, except: &self.except, folders, call };
+                let mut unknown = Vec::new();
+                for touch in &touches {
+                    match trial.touch(touch) {
+                        Some(reach) => matches.extend(trial.matches(reach, touch)),
+                        None if touch.path.contains(UNKNOWN) => unknown.push(*touch),
+                        None => {}
+                    }
+                }
+                matches.extend(trial.computed(&unknown).into_iter().flat_map(|it| trial.matches(Reach::Computed, it)));
+                matches.extend(trial.unreadable());
+            }
+        }
+        matches
+    }
+
+    /// For a `when`.
+    pub(super) fn match_any(&self, touches: &[&Touch], call: &Call) -> Truth {
+        let mut truth = Truth::No;
+        for pattern in &self.patterns {
+            for folders in folders_for(pattern, touches, call) {
+                let trial = Trial { pattern, except: &self.except, folders, call };
+                for touch in touches.iter().filter(|touch| touch.basis != Basis::Program && self.counts(touch, pattern))
+                {
+                    let may_match = known_start(&touch.path).is_some_and(|start| pattern.may_follow(start, folders));
+                    let otherwise = if may_match { Truth::Maybe } else { Truth::No };
+                    // A guessed command's own match is in doubt already.
+                    truth = truth.max(trial.path(&touch.path, touch.effect).map_or(otherwise, Reach::truth));
+                }
+            }
+        }
+        truth
+    }
+
+    /// For an `unless`.
+    pub(super) fn cover_all(&self, touches: &[&Touch], call: &Call) -> Truth {
+        let is_named = |touch: &&&Touch| {
+            matches!(touch.basis, Basis::Given | Basis::Guess) && !touch.is_device() && self.has_access(touch)
+        };
+        let is_covered = |touch: &&Touch| {
+            let path = &touch.path;
+            let start = known_start(path);
+            let in_folders = |folders: &Folders| match start {
+                Some(start) if self.patterns.iter().any(|it| it.may_follow(start, folders)) => Truth::Maybe,
+                Some(_) => Truth::No,
+                None => {
+                    let is_in =
+                        |patterns: &[PathPattern]| patterns.iter().any(|it| covers(it, path, Effect::Read, folders));
+                    let truth = Truth::of(is_in(&self.patterns) && !is_in(&self.except));
+                    // Where temporary files go depends on the environment.
+                    if path.starts_with(TEMPORARY) { truth.max(Truth::Maybe) } else { truth }
+                }
             };
-            let has_other_names =
-                matches!(pattern.anchor, Anchor::Project | Anchor::Home) && touches().next().is_some();
-            let each = call.all_folders().take(if has_other_names { usize::MAX } else { 1 });
-            strongest(each.filter_map(|folders| {
-                let trial = Trial { pattern, except: &self.except, folders };
-                strongest(touches().filter_map(|touch| trial.path(&touch.path, touch.effect)))
-                    .or_else(|| trial.computed(touches().filter(|touch| touch.path.contains(UNKNOWN)).collect(), call))
-                    .or_else(|| trial.unreadable(call))
-            }))
-        })
+            match in_folders(call.folders()) {
+                Truth::No => Truth::any(call.all_folders().skip(1).map(in_folders)),
+                truth => truth,
+            }
+        };
+        Truth::all_of_some(touches.iter().filter(is_named).map(is_covered))
+    }
+
+    fn has_access(&self, touch: &Touch) -> bool {
+        self.access == Access::Any || touch.effect >= Effect::Write
+    }
+
+    fn counts(&self, touch: &Touch, pattern: &PathPattern) -> bool {
+        // `cp .env backup` is not taken to write a `backup/.env`.
+        let is_bare_name = pattern.anchor == Anchor::Anywhere && !pattern.glob.contains('/');
+        self.has_access(touch)
+            && !(touch.basis == Basis::IfFolder && is_bare_name)
+            && !(touch.is_device() && pattern.literals().next().is_none())
+    }
+}
+
+/// The places to try a pattern from. Their other names are only looked up if a path could match under those.
+fn folders_for<'a>(
+    pattern: &PathPattern,
+    touches: &[&Touch],
+    call: &'a Call,
+) -> impl Iterator<Item = &'a Folders> + use<'a> {
+    let is_promising = |touch: &&Touch| {
+        touch.effect > Effect::Write
+            || touch.path.contains(|next| is_wild(next) || next == SOME_NAME)
+            || pattern.literals().all(|text| touch.path.contains(text))
+    };
+    let has_other_names = matches!(pattern.anchor, Anchor::Project | Anchor::Home) && touches.iter().any(is_promising);
+    call.all_folders().take(if has_other_names { usize::MAX } else { 1 })
+}
+
+/// What comes before the first unknown part of a path, if it has one.
+fn known_start(path: &str) -> Option<&str> {
+    path.split_once(UNKNOWN).map(|(start, _)| start)
+}
+
+/// The pattern matches the path, or all that it holds if it is a directory.
+fn covers(pattern: &PathPattern, path: &str, effect: Effect, folders: &Folders) -> bool {
+    pattern.literals().all(|text| path.contains(text))
+        && (pattern.matches(path, folders)
+            || effect != Effect::Name && pattern.matches(&format!("{path}/{ANY_DEPTH}"), folders))
+}
+
+/// How a path comes to match.
+#[derive(Clone, Copy)]
+enum Reach {
+    Itself,
+    FolderAbove,
+    FolderFilled,
+    Glob,
+    ComputedFolder,
+    Computed,
+    Guess,
+}
+
+impl Reach {
+    fn truth(self) -> Truth {
+        match self {
+            Reach::Itself | Reach::FolderAbove | Reach::FolderFilled => Truth::Yes,
+            Reach::Glob | Reach::ComputedFolder | Reach::Computed | Reach::Guess => Truth::Maybe,
+        }
+    }
+
+    /// The pattern follows this.
+    fn phrase(self) -> &'static str {
+        match self {
+            Reach::Itself => "a path matches",
+            Reach::FolderAbove => "it removes or replaces a folder above",
+            Reach::FolderFilled => "it changes files in a folder above",
+            Reach::Glob => "a glob or a computed path may match",
+            Reach::ComputedFolder => "a path in a computed folder may match",
+            Reach::Computed => "a computed path may match",
+            Reach::Guess => "the command may come to use a path that matches",
+        }
     }
 }
 
@@ -85,37 +209,100 @@ struct Trial<'a> {
     pattern: &'a PathPattern,
     except: &'a [PathPattern],
     folders: &'a Folders,
+    call: &'a Call<'a>,
 }
 
 impl Trial<'_> {
-    fn path(&self, path: &str, effect: Effect) -> Option<Hit> {
+    /// One for each command that touches the path.
+    fn matches(&self, reach: Reach, touch: &Touch) -> Vec<Match> {
         let written = &self.pattern.written;
-        let hit = if self.covers(self.pattern, path, effect) {
-            Hit::Certain(format!("a path matches `{written}`"))
+        let part = format!("the path {}", quoted(&touch.as_written()));
+        let matched =
+            |scope| Match::new(reach.truth(), format!("{} `{written}`", reach.phrase()), written, &part, scope);
+        if touch.commands.is_empty() {
+            return vec![matched(Scope::Call)];
+        }
+        touch.commands.iter().map(|index| matched(Scope::of(Some(*index)))).collect()
+    }
+
+    fn touch(&self, touch: &Touch) -> Option<Reach> {
+        let reach = self.path(&touch.path, touch.effect)?;
+        Some(if touch.basis == Basis::Guess { Reach::Guess } else { reach })
+    }
+
+    fn path(&self, path: &str, effect: Effect) -> Option<Reach> {
+        let reach = if self.covers(path, effect) {
+            if self.may_be_excepted(path) { Reach::Computed } else { Reach::Itself }
+        } else if let Some(reach) = self.searched(path, effect) {
+            reach
+        } else if effect >= Effect::Fill && self.is_on_the_way(path) {
+            match effect {
+                _ if path.rsplit('/').next().is_some_and(|name| name.contains(is_wild)) => Reach::Glob,
+                Effect::Fill => Reach::FolderFilled,
+                _ => Reach::FolderAbove,
+            }
         } else if !path.contains(is_wild) {
-            let is_above = effect == Effect::WriteTree && self.may_reach(path, effect);
-            is_above.then(|| Hit::Certain(format!("it removes or replaces a folder above `{written}`")))?
+            (effect == Effect::WriteTree && self.may_reach(path, effect)).then_some(Reach::FolderAbove)?
         } else if self.may_reach(path, effect) {
-            Hit::Doubtful(format!("a glob or a computed path may match `{written}`"))
+            Reach::Glob
         } else {
             // An unknown directory is most often the project or the home.
             let rest = below_unknown_directory(path).filter(|rest| rest.contains(char::is_alphanumeric))?;
             let path = format!("{}/{rest}", self.pattern.base(self.folders));
-            let possible = self.covers(self.pattern, &path, effect) || self.may_reach(&path, effect);
-            (possible && !self.is_excepted(&path, effect))
-                .then(|| Hit::Doubtful(format!("a path in a computed folder may match `{written}`")))?
+            let possible = self.covers(&path, effect) || self.may_reach(&path, effect);
+            (possible && !self.is_excepted(&path, effect)).then_some(Reach::ComputedFolder)?
         };
-        (!self.is_excepted(path, effect)).then_some(hit)
+        (!self.is_excepted(path, effect)).then_some(reach)
+    }
+
+    fn covers(&self, path: &str, effect: Effect) -> bool {
+        covers(self.pattern, path, effect, self.folders)
     }
 
     fn is_excepted(&self, path: &str, effect: Effect) -> bool {
-        self.except.iter().any(|pattern| self.covers(pattern, path, effect))
+        let under = |folders| self.except.iter().any(|pattern| covers(pattern, path, effect, folders));
+        let has_other_names = self.except.iter().any(|it| matches!(it.anchor, Anchor::Project | Anchor::Home));
+        under(self.folders) || has_other_names && self.call.all_folders().any(under)
     }
 
-    /// The pattern matches the path, or all that it holds if it is a directory.
-    fn covers(&self, pattern: &PathPattern, path: &str, effect: Effect) -> bool {
-        pattern.matches(path, self.folders)
-            || effect != Effect::Name && pattern.matches(&format!("{path}/{ANY_DEPTH}"), self.folders)
+    /// Only what is not known of the path keeps it from being excepted.
+    fn may_be_excepted(&self, path: &str) -> bool {
+        let start = if path.starts_with(TEMPORARY) { Some("/") } else { known_start(path) };
+        let mut anchored = self.except.iter().filter(|pattern| pattern.anchor != Anchor::Anywhere);
+        // A pattern such as `.env` matches by the name, wherever that is.
+        self.pattern.anchor != Anchor::Anywhere
+            && start.is_some_and(|start| anchored.any(|pattern| pattern.may_follow(start, self.folders)))
+    }
+
+    /// The path is one of the directories that the pattern names, as `pkg/.claude` is for `**/.claude/settings.json`.
+    fn is_on_the_way(&self, path: &str) -> bool {
+        let Some(scope) = self.pattern.scope(path, self.folders) else { return false };
+        let wanted: Vec<&str> =
+            self.pattern.glob.split('/').take_while(|name| !name.contains(['*', '?', '['])).collect();
+        let is_prefix = |count: usize| {
+            let mut names = scope.rsplit('/');
+            let mut pairs = wanted[..count].iter().rev().map(|wanted| (names.next().unwrap_or_default(), wanted));
+            pairs.all(|(name, wanted)| is_telling(name) && overlap(name, wanted))
+                && (self.pattern.anchor == Anchor::Anywhere || scope.matches('/').count() == count)
+        };
+        (1..=wanted.len().min(self.pattern.glob.matches('/').count())).any(is_prefix)
+    }
+
+    /// For the path of a search, which stands for its last name at any depth below its root.
+    fn searched(&self, path: &str, effect: Effect) -> Option<Reach> {
+        let (folder, name) = path.rsplit_once('/')?;
+        let root = folder.strip_suffix(SOME_NAME)?.strip_suffix('/')?;
+        let wanted = Word::glob(self.pattern.glob.rsplit('/').next()?);
+        let fits = is_telling(name) && is_telling(wanted.shape()) && overlap(name, wanted.shape());
+        let takes_all = effect >= Effect::Write && name.chars().all(|next| next == SOME_NAME || next == ANY_NAME);
+        let is_guarded_folder =
+            effect == Effect::WriteTree && self.is_on_the_way(&format!("{}/{name}", self.pattern.base(self.folders)));
+        if (fits || takes_all) && self.is_on_the_way(root) {
+            return Some(if effect >= Effect::Write { Reach::FolderFilled } else { Reach::Glob });
+        }
+        // `find . -name '*.json' -exec cat` is a search of a parent folder, as `grep -r` is.
+        let has_cause = fits && (effect >= Effect::Write || !name.contains(is_wild)) || is_guarded_folder;
+        (has_cause && self.may_reach(root, Effect::WriteTree)).then_some(Reach::Glob)
     }
 
     /// Whether a path with wildcards may be one that the pattern matches, or the path a directory above one.
@@ -128,10 +315,7 @@ impl Trial<'_> {
         let fits =
             |names: &[&str], wanted: &[&str]| names.iter().zip(wanted).all(|(name, wanted)| overlap(name, wanted));
         // `cat *` is no reason to ask about every file that a rule names, but `cat .e*` is.
-        let is_telling = |names: &[&str]| {
-            let tells = |name: &&str| !name.starts_with(UNKNOWN) && name.contains(|next| !is_wild(next));
-            names.iter().take(wanted.len()).any(tells)
-        };
+        let is_telling = |names: &[&str]| names.iter().take(wanted.len()).any(|name| is_telling(name));
         let below_base = names.get(base.len()..).unwrap_or_default();
         let from_base = fits(&names, &base)
             && fits(below_base, &wanted)
@@ -156,11 +340,12 @@ impl Trial<'_> {
     }
 
     /// Tries the line's own values in the place of what is unknown.
-    fn computed(&self, touches: Vec<&Touch>, call: &Call) -> Option<Hit> {
+    fn computed<'t>(&self, touches: &[&'t Touch]) -> Vec<&'t Touch> {
         if touches.is_empty() {
-            return None;
+            return Vec::new();
         }
-        let values: Vec<_> = candidates::values(call).iter().filter(|value| self.is_relevant(value)).collect();
+        let values = candidates::paths_in_values(self.call);
+        let values: Vec<_> = values.iter().filter(|value| self.is_relevant(value)).collect();
         let fills = |touch: &Touch, value: &str| {
             let shape = touch.path.strip_prefix('/').filter(|rest| rest.starts_with(UNKNOWN)).unwrap_or(&touch.path);
             let filled = match shape.matches(UNKNOWN).count() {
@@ -169,22 +354,26 @@ impl Trial<'_> {
             };
             self.path(&touch::resolve(self.folders, &self.folders.cwd, &filled), touch.effect).is_some()
         };
-        let possible = values.len() * touches.len() > MAX_TRIES
-            || touches.iter().any(|touch| values.iter().any(|value| fills(touch, value)));
-        possible.then(|| Hit::Doubtful(format!("a computed path may match `{}`", self.pattern.written)))
+        let are_too_many = values.len() * touches.len() > MAX_TRIES;
+        touches.iter().copied().filter(|touch| are_too_many || values.iter().any(|value| fills(touch, value))).collect()
     }
 
-    fn unreadable(&self, call: &Call) -> Option<Hit> {
+    fn unreadable(&self) -> Option<Match> {
+        let call = self.call;
         let doubt = match call.line() {
             Some(line) => line.doubts.first()?.to_string(),
             None if call.tool_name == "apply_patch" => patch::read(call.text()).err()?,
             None => return None,
         };
-        let words = candidates::mentions(call).iter().filter(|word| self.is_relevant(word));
-        let mut paths = words.map(|word| touch::resolve(self.folders, &self.folders.cwd, word));
-        paths
-            .any(|path| path.contains(char::is_alphanumeric) && self.path(&path, Effect::WriteTree).is_some())
-            .then(|| Hit::Doubtful(format!("{doubt}, and it names a path like `{}`", self.pattern.written)))
+        let mut words = candidates::mentions(call).iter().filter(|word| self.is_relevant(word));
+        let word = words.find(|word| {
+            let path = touch::resolve(self.folders, &self.folders.cwd, word);
+            path.contains(char::is_alphanumeric) && self.path(&path, Effect::WriteTree).is_some()
+        })?;
+        let written = &self.pattern.written;
+        let why = format!("{doubt}, and it names a path like `{written}`");
+        let part = format!("the word {}", quoted(&word.replace(|next| is_wild(next) || next == SOME_NAME, "…")));
+        Some(Match::new(Truth::Maybe, why, written, &part, Scope::Unread))
     }
 
     /// The word shares some text with the pattern, or is a glob that may.
@@ -194,6 +383,11 @@ impl Trial<'_> {
             && (word.contains([ANY_NAME, ANY_CHARACTER]) && word.contains(|next| !is_wild(next))
                 || self.pattern.literals().any(|text| word.contains(text)))
     }
+}
+
+/// Something of the name is known, and not only its end.
+fn is_telling(name: &str) -> bool {
+    !name.starts_with(UNKNOWN) && name.contains(|next| !is_wild(next) && next != SOME_NAME)
 }
 
 /// Whether a name, which may have wildcards, plainly stands for one that `wanted` matches.

@@ -15,7 +15,9 @@ fn places() -> Places<'static> {
 pub(super) fn rule(commands: &[&str], paths: &[&str], access: Access) -> Rule {
     let owned = |texts: &[&str]| texts.iter().map(|text| text.to_string()).collect::<Vec<_>>();
     let except = owned(if paths.is_empty() { &[] } else { &[".env.example"] });
-    Rule::new(&owned(commands), &owned(paths), &except, access).unwrap()
+    let patterns =
+        Patterns { commands: &owned(commands), paths: &owned(paths), except: &except, access, ..Patterns::default() };
+    Rule::new(patterns, None, None).unwrap()
 }
 
 pub(super) fn answer(rule: &Rule, tool: &str, input: Value) -> &'static str {
@@ -27,7 +29,7 @@ pub(super) fn answer(rule: &Rule, tool: &str, input: Value) -> &'static str {
 }
 
 /// Each row is an answer and a line, with `␤` for a newline.
-fn check(rule: Rule, table: &str) {
+pub(super) fn check(rule: Rule, table: &str) {
     let rows = table.lines().filter_map(|row| row.trim().split_once(' '));
     let got = |line: &str| answer(&rule, "Bash", json!({"command": line.replace('␤', "\n")}));
     let wrong: Vec<_> = rows.filter(|(wanted, line)| got(line) != *wanted).map(|(_, line)| (got(line), line)).collect();
@@ -46,8 +48,9 @@ fn commands() {
         hit sudo rm x -R --force
         hit find . -name x -delete
         hit sh -c "cd $X && git push -f"
-        ask F=-f; git push $F
-        ask G=git; $G push -f
+        hit F=-f; git push $F
+        ask F=; x && F=-f; git push $F
+        hit G=git; $G push -f
         ask gi? push -f
         ask echo 'git push -f' | sh
         ask echo 'git push -{f,q}' | sh
@@ -117,7 +120,7 @@ fn quotes_and_variables_in_patterns() {
         hit cat b
         ask $X install
         ask $NPM publish
-        ask PYTHON=tool; $PYTHON install
+        hit PYTHON=tool; $PYTHON install
         pass psql -c 'SELECT 1'; rm "$HOME/c"; cat a src/b
         pass "$PYTHON" -m pip install x; ${NPM:-npm} install
         ask ${NPM:-tool} install
@@ -143,8 +146,8 @@ fn any_access() {
         hit cd config; cat prod.yml
         ask cat .e*
         ask cat config/*
-        ask F=.env; cat "$F"
-        ask for f in .env; do cat $f; done
+        hit F=.env; cat "$F"
+        hit for f in .env; do cat $f; done
         ask echo 'cat .env' | sh
         pass cat .env.example
         pass cat * src/*.md "$f" "$name.json"
@@ -188,9 +191,9 @@ fn write_access() {
         pass git checkout -- . && git restore src ./
         ask rm -rf .*
         ask rm .claude/*
-        ask D=.claude; rm $D/settings.json
+        hit D=.claude; rm $D/settings.json
         ask rm "$ROOT/.claude/settings.json"
-        ask find .tenterhook -type f | xargs rm
+        hit find .tenterhook -type f | xargs rm
         pass cat .env .tenterhook/hooks.json
         pass cp .env .env.bak
         pass cp x . && mv y .claude/
@@ -223,11 +226,29 @@ fn file_tools_and_powershell() {
 
 #[test]
 fn flawed_rules_are_refused() {
-    for command in ["", "-f", "curl | sh", "Bash(git push *)", "git push -f:*", "A=b npm", "cat >/etc/x", "x 'y"] {
-        assert!(Rule::new(&[command.to_owned()], &[], &[], Access::Any).is_err(), "{command}");
+    for command in [
+        "",
+        "-f",
+        "curl |",
+        "| sh",
+        "a | | b",
+        "a || b",
+        "Bash(git push *)",
+        "git push -f:*",
+        "A=b npm",
+        "cat >/etc/x",
+        "x 'y",
+    ] {
+        assert!(
+            Rule::new(Patterns { commands: &[command.to_owned()], ..Patterns::default() }, None, None).is_err(),
+            "{command}"
+        );
     }
     for path in ["", "!a", "../a", "[z-a]", "$DATA/a"] {
-        assert!(Rule::new(&[], &[path.to_owned()], &[], Access::Any).is_err(), "{path}");
+        assert!(
+            Rule::new(Patterns { paths: &[path.to_owned()], ..Patterns::default() }, None, None).is_err(),
+            "{path}"
+        );
     }
 }
 

@@ -1,6 +1,8 @@
 //! Reads a list of commands: separators, keywords, assignments and redirections.
 
+use super::flow::Flow;
 use super::here_document::HereDocument;
+use super::options::is_among;
 use super::outline::{Header, Kind, Outline};
 use super::word::{Piece, Word};
 use super::{Command, Direction, Doubt, FolderChange, Redirection, Scanner, Within};
@@ -10,6 +12,8 @@ const KEYWORDS: [&str; 13] =
     ["if", "then", "elif", "else", "fi", "while", "until", "do", "done", "esac", "{", "}", "!"];
 /// Keywords that start a [`Header`].
 const HEADS: [&str; 6] = ["for", "select", "case", "function", "[[", "coproc"];
+/// Longest first.
+const SEPARATORS: [&str; 5] = ["||", "&&", ";;", ";", "&"];
 /// Longest first.
 const REDIRECTIONS: [&str; 12] = ["<<<", "<<-", "&>>", "<<", ">>", "&>", ">|", "<>", "<&", ">&", "<", ">"];
 
@@ -23,6 +27,7 @@ struct List {
     pushed_folders: Vec<Option<usize>>,
     /// How many of the line's commands are known to be captured.
     captured: usize,
+    flow: Flow,
 }
 
 /// A here-document whose body starts on the next line.
@@ -34,24 +39,34 @@ struct UnreadDocument {
     document: HereDocument,
 }
 
+struct Assignment {
+    name: String,
+    /// A shape.
+    value: String,
+}
+
 impl Scanner<'_> {
     /// Reads to the end of the script, or past the parenthesis that closes a substitution.
     pub(super) fn list(&mut self, within: Within) {
         let in_substitution = within == Within::Substitution;
-        let mut list = List { captured: self.reader.line.commands.len(), ..List::default() };
+        let outer = self.reader.stage;
+        let mut list = List { captured: self.reader.line.commands.len(), flow: Flow::within(outer), ..List::default() };
         let closed = loop {
             self.skip_blanks();
             if self.peek().is_none() {
                 break false;
             } else if let Some(header) = self.header_here() {
-                self.header(header, &list);
+                self.header(header, &mut list);
             } else if self.eat("\n") {
                 self.end_line(&mut list, within);
+                list.flow.separate("\n", self.reader);
             } else if self.arithmetic() {
                 self.reader.line.intricate = true;
             } else if self.eat("(") {
                 list.subshells.push(self.reader.folder);
+                list.flow.keyword("(", self.reader);
             } else if self.eat(")") {
+                list.flow.keyword(")", self.reader);
                 match list.subshells.pop() {
                     Some(folder) => self.reader.folder = folder,
                     None if in_substitution => break true,
@@ -61,7 +76,11 @@ impl Scanner<'_> {
                 // Only a compound command leaves its pipe unread, and where that began is not kept.
                 self.take();
                 self.capture_all(&mut list);
-            } else if self.rest().starts_with("&>") || !(self.eat("||") || self.eat(";") || self.eat("&")) {
+                list.flow.pipe(self.reader);
+            } else if let Some(separator) = self.separator() {
+                list.flow.separate(separator, self.reader);
+                list.flow.keyword(separator, self.reader);
+            } else {
                 self.command(&mut list);
             }
         };
@@ -70,6 +89,14 @@ impl Scanner<'_> {
         }
         list.documents.clear();
         self.end_line(&mut list, within);
+        self.reader.stage = outer;
+    }
+
+    fn separator(&mut self) -> Option<&'static str> {
+        if self.rest().starts_with("&>") {
+            return None;
+        }
+        SEPARATORS.into_iter().find(|separator| self.eat(separator))
     }
 
     fn skip_blanks(&mut self) {
@@ -109,7 +136,10 @@ impl Scanner<'_> {
 
     fn command(&mut self, list: &mut List) {
         let (start, mut end) = (self.at, self.at);
-        let mut command = Command { folder: self.reader.folder, ..Command::default() };
+        let stage = list.flow.stage(self.reader);
+        self.reader.stage = Some(stage);
+        let mut command = Command { folder: self.reader.folder, stage, ..Command::default() };
+        let mut assigned = Vec::new();
         loop {
             self.skip_blanks();
             let word_start = self.at;
@@ -130,11 +160,11 @@ impl Scanner<'_> {
                 break;
             }
             let pieces = self.word();
-            if is_first && self.keyword(&pieces, word_start) {
+            if is_first && self.keyword(&pieces, word_start, list) {
                 return;
             }
             if is_assignment(&pieces) && (command.words.is_empty() || self.peek() == Some('(')) {
-                self.assignment(&pieces);
+                assigned.push(self.assignment(&pieces));
             } else {
                 command.words.extend(self.reader.expand(pieces));
             }
@@ -144,6 +174,16 @@ impl Scanner<'_> {
         if piped && command.words.is_empty() {
             self.capture_all(list);
         }
+        if piped {
+            list.flow.pipe(self.reader);
+        } else if command.words.is_empty() {
+            for Assignment { name, value } in assigned {
+                self.reader.variables.assign(&name, &value);
+            }
+        } else {
+            self.reader.follow_declaration(&command);
+        }
+        list.flow.last_succeeds = command.words.first().is_none_or(|word| is_among(&word.text, "cd mkdir export"));
         command.captured = piped || self.reader.captured;
         command.source = self.text.get(start..end).unwrap_or_default().to_owned();
         self.follow_folder(&command, list);
@@ -151,13 +191,16 @@ impl Scanner<'_> {
     }
 
     /// True if the word is a keyword. Where it starts a header, that is read next.
-    fn keyword(&mut self, pieces: &[Piece], start: usize) -> bool {
+    fn keyword(&mut self, pieces: &[Piece], start: usize, list: &mut List) -> bool {
         let Some(word) = pieces.iter().map(Piece::bare).collect::<Option<String>>() else { return false };
         let is_head = HEADS.contains(&word.as_str());
         if !is_head && !KEYWORDS.contains(&word.as_str()) {
             return false;
         }
         self.reader.line.intricate |= word == "{";
+        if !is_head {
+            list.flow.keyword(&word, self.reader);
+        }
         if word != "!" && !self.return_to_header(start) && is_head {
             self.reader.doubt(Doubt::Syntax);
         }
@@ -189,7 +232,7 @@ impl Scanner<'_> {
         self.outline.as_mut()?.headers.remove(&self.at)
     }
 
-    fn header(&mut self, header: Header, list: &List) {
+    fn header(&mut self, header: Header, list: &mut List) {
         let start = self.at;
         let mut words = Vec::new();
         while self.at < header.end && self.peek().is_some() {
@@ -206,6 +249,16 @@ impl Scanner<'_> {
         if self.at != header.end || ends_early || !list.documents.is_empty() && self.since(start).contains('\n') {
             self.reader.doubt(Doubt::Syntax);
         }
+        let texts: Vec<&str> = words.iter().take(3).map(|word| word.text.as_str()).collect();
+        match (header.kind, texts.as_slice()) {
+            (Kind::Loop, [keyword, name, "in"]) => {
+                list.flow.keyword(keyword, self.reader);
+                self.reader.variables.loop_over(name, &words[3..]);
+            }
+            (Kind::Loop, _) => list.flow.keyword("for", self.reader),
+            (Kind::Case, ["case", _, "in"]) => list.flow.keyword("case", self.reader),
+            _ => {}
+        }
         let line = &mut self.reader.line;
         line.intricate |= matches!(header.kind, Kind::Case | Kind::Function) || words.iter().any(Word::is_computed);
         match header.kind {
@@ -215,12 +268,20 @@ impl Scanner<'_> {
         }
     }
 
-    fn assignment(&mut self, pieces: &[Piece]) {
-        let value = pieces.splitn(2, |piece| piece.bare() == Some('=')).nth(1).unwrap_or_default();
-        self.reader.line.values.push(Word::of(value));
-        if !self.eat("(") {
-            return;
+    fn assignment(&mut self, pieces: &[Piece]) -> Assignment {
+        let mut sides = pieces.splitn(2, |piece| piece.bare() == Some('='));
+        let name = sides.next().unwrap_or_default().iter().filter_map(Piece::bare).collect();
+        let word = Word::of(sides.next().unwrap_or_default());
+        // `$PWD` stays unknown, since the directory may have changed by the time that the value is used.
+        let value = word.after_variable("HOME").map_or_else(|| word.shape().to_owned(), |rest| format!("~{rest}"));
+        self.reader.line.values.push(word);
+        if self.eat("(") {
+            self.array();
         }
+        Assignment { name, value }
+    }
+
+    fn array(&mut self) {
         self.reader.line.intricate = true;
         loop {
             self.skip_blanks();

@@ -2,25 +2,35 @@
 //!
 //! `list` and `quoting` read simple commands and their words, as tree-sitter misreads those in silence. `outline`
 //! asks tree-sitter for the grammar of compound commands, so a line without one never starts it. `word` and `braces`
-//! expand words, and `wrapper` and `runner` look behind programs that start other programs.
+//! expand words, `flow` and `variables` follow pipes and values, and `wrapper`, `runner` and `find` look behind
+//! programs that start other programs.
 
 mod braces;
+pub mod find;
+mod flow;
 mod here_document;
 mod list;
 mod options;
 mod outline;
 mod quoting;
-mod runner;
+pub mod runner;
 #[cfg(test)]
 mod tests;
+mod usage;
+mod variables;
 mod word;
 mod wrapper;
 
+use std::borrow::Cow;
 use std::fmt;
 
 pub use braces::alternatives;
-pub use options::{Options, is_among};
-pub use word::{ANY_CHARACTER, ANY_DEPTH, ANY_NAME, UNKNOWN, Word, is_wild};
+pub use flow::Stage;
+pub use options::{Options, is_among, takes_attached};
+pub use usage::Usage;
+pub use word::{ANY_CHARACTER, ANY_DEPTH, ANY_NAME, SOME_NAME, TEMPORARY, UNKNOWN, Word, is_wild};
+
+use crate::policy::programs::Row;
 
 /// A longer line is not read.
 const MAX_BYTES: usize = 1 << 20;
@@ -34,6 +44,7 @@ pub struct Line {
     /// Each at most once. With any, `commands` may be incomplete.
     pub doubts: Vec<Doubt>,
     pub folder_changes: Vec<FolderChange>,
+    pub stages: Vec<Stage>,
     /// What variables may come to hold: assigned values, the lists of loops, defaults.
     pub values: Vec<Word>,
     /// The names of the functions that the line defines.
@@ -55,6 +66,25 @@ pub struct Command {
     pub captured: bool,
     /// Its arguments are another command, which the line lists too.
     pub wraps: bool,
+    /// So many of its last words are the arguments of a command that it launches, which the line lists too.
+    pub launched: usize,
+    /// Its index among the line's `stages`.
+    pub stage: usize,
+    pub usage: Usage,
+    pub origin: Origin,
+    /// One of the line's doubts is about what this command runs.
+    pub is_doubtful: bool,
+}
+
+/// How sure it is that the line runs a command.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Origin {
+    #[default]
+    Line,
+    /// It stands among the arguments of a program that may start it.
+    Guess,
+    /// As a guess, and it would run in a container or on another machine.
+    RemoteGuess,
 }
 
 #[derive(Debug, Clone)]
@@ -103,7 +133,38 @@ impl fmt::Display for Doubt {
 impl Command {
     /// See [`program_name`]. Empty when there is no program.
     pub fn program(&self) -> String {
-        self.words.first().map(|word| program_name(&word.text)).unwrap_or_default()
+        self.words.first().map(|word| program_name(word.known().unwrap_or(&word.text))).unwrap_or_default()
+    }
+
+    /// As [`Command::program`], but a variable that is named for a common program is taken to hold it: `$PYTHON`.
+    pub fn likely_program(&self) -> String {
+        let Some(word) = self.words.first().filter(|word| word.is_computed()) else { return self.program() };
+        let variable = word.text.trim_matches(['$', '{', '}']).split(":-").next().unwrap_or_default().to_lowercase();
+        let name = ["_bin", "_cmd"].iter().find_map(|ending| variable.strip_suffix(ending)).unwrap_or(&variable);
+        if Row::of(name).has("variable") { name.to_owned() } else { program_name(word.shape()) }
+    }
+
+    /// The command as it runs with each of its words' choices in turn, or else itself.
+    pub fn variants(&self) -> Vec<Cow<'_, Command>> {
+        let targets = self.redirections.iter().map(|each| &each.target);
+        let count = self.words.iter().chain(targets).map(|word| word.choices.len()).max().unwrap_or(0);
+        if count == 0 {
+            return vec![Cow::Borrowed(self)];
+        }
+        let variant = |turn: usize| {
+            let choose = |word: &Word| match word.choices.len() {
+                0 => word.clone(),
+                count => word.shaped(&word.choices[turn % count]),
+            };
+            let redirect = |each: &Redirection| Redirection { target: choose(&each.target), ..*each };
+            Cow::Owned(Command {
+                words: self.words.iter().map(choose).collect(),
+                redirections: self.redirections.iter().map(redirect).collect(),
+                source: String::new(),
+                ..*self
+            })
+        };
+        (0..count).map(variant).collect()
     }
 
     pub fn arguments(&self) -> &[Word] {
@@ -126,13 +187,14 @@ pub fn read(line: &str) -> Line {
     read_with(Reader::default(), line)
 }
 
-/// Also lists what `uv run`, `npx` and their like may start.
-pub fn read_behind_runners(line: &str) -> Line {
-    read_with(Reader { looks_behind_runners: true, ..Reader::default() }, line)
+/// Also lists what launchers and unknown programs may start, and fills in the values that the line gives.
+pub fn read_for_rules(line: &str) -> Line {
+    read_with(Reader { is_for_rules: true, variables: variables::Variables::of(line), ..Reader::default() }, line)
 }
 
 fn read_with(mut reader: Reader, line: &str) -> Line {
     reader.budget = 8 * line.len() + (1 << 16);
+    reader.spare = reader.budget;
     if line.len() > MAX_BYTES {
         reader.doubt(Doubt::TooLarge);
     } else {
@@ -159,12 +221,20 @@ struct Reader {
     depth: usize,
     folder: Option<usize>,
     captured: bool,
-    looks_behind_runners: bool,
+    stage: Option<usize>,
+    is_for_rules: bool,
+    /// A second budget for guesses and values, so that they cannot use up the first.
+    spare: usize,
+    origin: Origin,
+    variables: variables::Variables,
+    /// What the `find` at the start of a pipeline prints.
+    found: Option<wrapper::Found>,
 }
 
 impl Reader {
     fn doubt(&mut self, doubt: Doubt) {
-        if !self.line.doubts.contains(&doubt) {
+        // Text that is only guessed to be a command need not read like one.
+        if self.origin == Origin::Line && !self.line.doubts.contains(&doubt) {
             self.line.doubts.push(doubt);
         }
     }
@@ -175,6 +245,14 @@ impl Reader {
             self.budget -= bytes;
         } else {
             self.doubt(Doubt::TooLarge);
+        }
+        affordable
+    }
+
+    fn spend_spare(&mut self, bytes: usize) -> bool {
+        let affordable = bytes < self.spare;
+        if affordable {
+            self.spare -= bytes;
         }
         affordable
     }
@@ -235,11 +313,12 @@ impl<'a> Scanner<'a> {
             self.at = self.text.len();
             return;
         }
-        let folder = self.reader.folder;
+        let (folder, variables) = (self.reader.folder, self.reader.variables.count());
         self.reader.depth += 1;
         read(self);
         self.reader.depth -= 1;
         self.reader.folder = folder;
+        self.reader.variables.keep(variables);
     }
 }
 

@@ -11,7 +11,7 @@ pub struct Options<'a> {
 
 impl<'a> Options<'a> {
     /// The options before the first operand, and the words from there on.
-    /// `valued` names the options that take a value, with spaces between.
+    /// `valued` names the options that take a value, as the table of programs does.
     pub fn leading(words: &'a [Word], valued: &str) -> (Options<'a>, &'a [Word]) {
         let mut options = Options::default();
         let rest = options.read(words, valued);
@@ -30,7 +30,11 @@ impl<'a> Options<'a> {
 
     /// The value of the first option that has one of `names`, which have spaces between.
     pub fn value(&self, names: &str) -> Option<&'a str> {
-        self.given.iter().find(|(name, _)| is_among(name, names)).map(|(_, value)| *value)
+        self.values(names).next()
+    }
+
+    pub fn values(&self, names: &str) -> impl Iterator<Item = &'a str> {
+        self.given.iter().filter(move |(name, _)| is_among(name, names)).map(|(_, value)| *value)
     }
 
     pub fn has(&self, names: &str) -> bool {
@@ -38,7 +42,8 @@ impl<'a> Options<'a> {
     }
 
     fn read(&mut self, mut words: &'a [Word], valued: &str) -> &'a [Word] {
-        while let Some((word, rest)) = words.split_first().filter(|(word, _)| !self.ended && word.text.starts_with('-'))
+        while let Some((word, rest)) =
+            words.split_first().filter(|(word, _)| !self.ended && word.shape().starts_with('-'))
         {
             words = rest;
             let mut next = || words.split_off_first().map_or("", Word::shape);
@@ -53,6 +58,10 @@ impl<'a> Options<'a> {
                             self.given.push((name, if attached.is_empty() { next() } else { attached }));
                             break;
                         }
+                        if takes_attached(name, valued) {
+                            self.given.push((name, attached));
+                            break;
+                        }
                         self.given.push((name, ""));
                     }
                 }
@@ -60,6 +69,11 @@ impl<'a> Options<'a> {
         }
         words
     }
+}
+
+/// Whether the option takes a value only where that is attached to it.
+pub fn takes_attached(name: &str, valued: &str) -> bool {
+    valued.split_ascii_whitespace().any(|each| each.strip_suffix('?') == Some(name))
 }
 
 /// Whether `name` is one of `names`, which have spaces between.

@@ -1,5 +1,6 @@
 //! Reads one word: its quotes, escapes, variables and substitutions.
 
+use super::variables::made_up_by;
 use super::word::{Piece, Word};
 use super::{Doubt, Scanner, Within};
 
@@ -115,6 +116,12 @@ impl Scanner<'_> {
             if quoted && let Some(text) = self.text_of_cat(before) {
                 return Piece::Computed(text);
             }
+            if self.reader.is_for_rules
+                && let [only] = &self.reader.line.commands[before..]
+                && let Some(shape) = made_up_by(only)
+            {
+                return Piece::Computed(Word::literal(self.since(start)).shaped(&shape));
+            }
         } else if self.eat("{") {
             self.nested(|scanner| scanner.parameter(quoting));
         } else if self.rest().starts_with(|next: char| next.is_ascii_alphabetic() || next == '_') {
@@ -129,7 +136,8 @@ impl Scanner<'_> {
         }
         let source = self.since(start);
         let is_list = source == "$@" || source.starts_with("${") && source.contains('@');
-        Piece::Computed(if quoted && !is_list { Word::one_unknown(source) } else { Word::many_unknown(source) })
+        let unknown = if quoted && !is_list { Word::one_unknown(source) } else { Word::many_unknown(source) };
+        Piece::Computed(self.reader.with_value(unknown))
     }
 
     /// `"$(cat <<EOF ...)"` is how agents quote a message, and its value is known.

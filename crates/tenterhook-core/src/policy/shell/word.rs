@@ -9,6 +9,14 @@ pub const UNKNOWN: char = '\0';
 pub const ANY_NAME: char = '\u{1}';
 /// In a word's shape: an unquoted `?` or `[...]`.
 pub const ANY_CHARACTER: char = '\u{2}';
+/// In a word's shape: a name that a program makes up, such as a date. It is like no name that a rule could mean.
+pub const SOME_NAME: char = '\u{3}';
+
+/// The shape of what `mktemp` gives. It ends in [`SOME_NAME`].
+pub const TEMPORARY: &str = "/tmp/tmp.\u{3}";
+
+/// A word with more possible values than this is unknown.
+pub(super) const MAX_CHOICES: usize = 32;
 
 /// In a path's shape: the component `**`, which is any number of directories. It is [`ANY_NAME`] twice.
 pub const ANY_DEPTH: &str = "\u{1}\u{1}";
@@ -23,7 +31,9 @@ pub struct Word {
     pub text: String,
     /// It may become several words, or none.
     pub splits: bool,
-    shape: Option<String>,
+    pub(super) shape: Option<String>,
+    /// The shapes that a computed word takes in turn, if the line lists them, as a loop does.
+    pub choices: Vec<String>,
 }
 
 /// A part of a word before brace expansion.
@@ -45,7 +55,21 @@ impl Piece {
 
 impl Word {
     pub fn literal(text: impl Into<String>) -> Word {
-        Word { text: text.into(), splits: false, shape: None }
+        Word { text: text.into(), ..Word::default() }
+    }
+
+    /// A word of which only the shape is left.
+    pub(super) fn of_shape(shape: &str) -> Word {
+        Word::literal(shape.replace(UNKNOWN, "$_").replace(ANY_NAME, "*").replace(ANY_CHARACTER, "?")).shaped(shape)
+    }
+
+    /// The same text, with a value that is better known.
+    pub(super) fn shaped(&self, shape: &str) -> Word {
+        Word { shape: (shape != self.text).then(|| shape.to_owned()), ..Word::literal(&self.text) }
+    }
+
+    pub(super) fn with_choices(self, choices: Vec<String>) -> Word {
+        if choices.len() > MAX_CHOICES { self } else { Word { choices, ..self } }
     }
 
     /// A pattern for file names, read as if it stood unquoted.
@@ -55,7 +79,7 @@ impl Word {
 
     /// Exactly one word of unknown value, such as `"$name"`.
     pub(super) fn one_unknown(source: &str) -> Word {
-        Word { text: source.to_owned(), splits: false, shape: Some(UNKNOWN.to_string()) }
+        Word { shape: Some(UNKNOWN.to_string()), ..Word::literal(source) }
     }
 
     /// Any number of words of unknown value, such as an unquoted `$name`.
@@ -66,6 +90,7 @@ impl Word {
     pub(super) fn of(pieces: &[Piece]) -> Word {
         let (mut text, mut shape, mut splits) = (String::new(), String::new(), false);
         let mut bracket = None;
+        let mut choices: &[String] = &[];
         for piece in pieces {
             match piece {
                 Piece::Bare(character) => {
@@ -93,11 +118,18 @@ impl Word {
                     text.push_str(&word.text);
                     shape.push_str(word.shape());
                     splits |= word.splits;
+                    if !word.choices.is_empty() {
+                        choices = &word.choices;
+                    }
                     bracket = None;
                 }
             }
         }
-        Word { shape: (shape != text).then_some(shape), text, splits }
+        if !choices.is_empty() && shape.matches(UNKNOWN).count() > 1 {
+            choices = &[];
+        }
+        let choices = choices.iter().map(|choice| shape.replace(UNKNOWN, choice)).collect();
+        Word { shape: (shape != text).then_some(shape), text, splits, choices }
     }
 
     /// The text, with [`UNKNOWN`], [`ANY_NAME`] and [`ANY_CHARACTER`] for what the shell fills in.
@@ -105,7 +137,27 @@ impl Word {
         self.shape.as_deref().unwrap_or(&self.text)
     }
 
-    /// It holds a variable or a substitution.
+    /// Its value, if all of that is known.
+    pub fn known(&self) -> Option<&str> {
+        match &self.shape {
+            Some(shape) if shape.contains(|next| is_wild(next) || next == SOME_NAME) => None,
+            _ => Some(self.shape()),
+        }
+    }
+
+    /// Its shape, with the variables that stand for known directories filled in.
+    pub fn as_path(&self) -> String {
+        let home = self.after_variable("HOME").map(|rest| format!("~{rest}"));
+        let here = || self.after_variable("PWD").or(self.after_variable("(pwd)")).map(|rest| format!(".{rest}"));
+        home.or_else(here).unwrap_or_else(|| self.shape().to_owned())
+    }
+
+    /// It sets a variable for the command that follows.
+    pub(super) fn is_variable(&self) -> bool {
+        self.shape().split_once('=').is_some_and(|(name, _)| !name.contains(['/', ' ', '-']))
+    }
+
+    /// It holds a variable or a substitution whose value is not known.
     pub fn is_computed(&self) -> bool {
         self.shape.as_ref().is_some_and(|shape| shape.contains(UNKNOWN))
     }
@@ -123,17 +175,20 @@ impl Word {
         (rest.is_empty() || rest.starts_with('/')).then_some(shape)
     }
 
-    /// The word as it is once a program has put something in place of each `placeholder`.
-    pub(super) fn filled_at(&self, placeholder: &str) -> Word {
+    /// The word as it is once a program has put something in place of each `placeholder`: one of `fillings`, if any.
+    pub(super) fn filled_at(&self, placeholder: &str, fillings: &[String]) -> Word {
         if placeholder.is_empty() || !self.shape().contains(placeholder) {
             return self.clone();
         }
-        Word { shape: Some(self.shape().replace(placeholder, &UNKNOWN.to_string())), ..self.clone() }
+        let filled = |filling: &String| self.shape().replace(placeholder, filling);
+        let is_single = self.shape().matches(placeholder).count() == 1;
+        let choices = if is_single { fillings.iter().map(filled).collect() } else { Vec::new() };
+        Word { shape: Some(filled(&UNKNOWN.to_string())), choices, ..self.clone() }
     }
 
     /// Without the final newlines, which a substitution drops.
     pub(super) fn trimmed(&self) -> Word {
         let trim = |text: &str| text.trim_end_matches('\n').to_owned();
-        Word { text: trim(&self.text), splits: false, shape: self.shape.as_deref().map(trim) }
+        Word { shape: self.shape.as_deref().map(trim), ..Word::literal(trim(&self.text)) }
     }
 }

@@ -1,46 +1,20 @@
 //! Looks behind the programs that start other programs or run text.
 
 use super::options::{Options, is_among};
-use super::word::{Word, is_wild};
-use super::{Command, Direction, Doubt, FolderChange, Reader, runner};
-
-/// Programs that run their operands.
-struct Wrapper {
-    /// With spaces between.
-    names: &'static str,
-    /// The options that take a value, without dashes and with spaces between.
-    valued: &'static str,
-    /// How many operands come before the command.
-    operands: usize,
-}
-
-const WRAPPERS: [Wrapper; 12] = [
-    Wrapper { names: "nohup command builtin setsid busybox unbuffer noglob nocorrect", valued: "", operands: 0 },
-    Wrapper {
-        names: "sudo doas",
-        valued: "a C c D g h p R r T t U u user group host prompt role type chdir chroot close-from other-user",
-        operands: 0,
-    },
-    Wrapper { names: "env", valued: "a C P S u argv0 chdir split-string unset", operands: 0 },
-    Wrapper { names: "timeout gtimeout", valued: "k s kill-after signal", operands: 1 },
-    Wrapper { names: "nice watch", valued: "n adjustment interval", operands: 0 },
-    Wrapper { names: "ionice", valued: "c n class classdata", operands: 0 },
-    Wrapper { names: "stdbuf", valued: "e i o error input output", operands: 0 },
-    Wrapper { names: "caffeinate", valued: "t w", operands: 0 },
-    Wrapper { names: "exec", valued: "a", operands: 0 },
-    Wrapper { names: "time", valued: "f o format output", operands: 0 },
-    Wrapper { names: "flock", valued: "E w conflict-exit-code timeout wait", operands: 1 },
-    Wrapper {
-        names: "xargs",
-        valued: "a d E I J L n P R S s arg-file delimiter max-args max-chars max-procs process-slot-var",
-        operands: 0,
-    },
-];
+use super::word::{MAX_CHOICES, Word, is_wild};
+use super::{Command, Direction, Doubt, FolderChange, Origin, Reader, Redirection, Usage, find, runner};
 
 /// A runner with more words than this that may start its command is in doubt. This bounds the copying.
 const MAX_RUNNER_STARTS: usize = 16;
 
-const SHELLS: &str = "sh bash dash zsh ksh ash fish";
+/// Behind how many wrappers and scripts a guess may lead to another.
+const MAX_GUESS_DEPTH: usize = 6;
+
+/// The paths that go down a pipeline.
+pub(super) struct Found {
+    pipeline: Option<usize>,
+    shapes: Vec<String>,
+}
 
 /// What a command goes on to run.
 enum Inner {
@@ -51,40 +25,97 @@ enum Inner {
 
 impl Reader {
     pub(super) fn add(&mut self, mut command: Command) {
-        if let Some(first) = command.words.first() {
-            let name = first.shape().rsplit('/').next().unwrap_or_default();
-            let splits = first.splits && first.after_variable("HOME").is_none();
-            // `a[i + 1]=x` would be an assignment, with the program still to come.
-            if splits || name.contains(is_wild) || name.find('[').is_some_and(|index| index > 0) {
-                self.doubt(Doubt::ComputedProgram);
-            }
+        let program = if self.is_for_rules { command.likely_program() } else { command.program() };
+        command.usage = Usage::of(&program, command.arguments());
+        command.origin = self.origin;
+        if self.has_computed_program(&command) {
+            self.doubt(Doubt::ComputedProgram);
+            command.is_doubtful = true;
         }
-        let program = command.program();
-        let mut inners = inners(&program, &command);
+        let found = self.follow_find(&program, &command);
+        let mut inners = inners(&program, &command, &found);
         command.wraps = program != "find" && inners.iter().any(|inner| !matches!(inner, Inner::Doubt(_)));
         if command.wraps {
             // Variables for the inner command, and a script's `$1`.
             let given = command.arguments().iter().enumerate();
-            let is_shell = is_among(&program, SHELLS);
-            let values = given.filter(|(index, word)| if is_shell { *index > 1 } else { is_variable(word) });
+            let is_shell = command.usage.program.has("shell");
+            let values = given.filter(|(index, word)| if is_shell { *index > 1 } else { word.is_variable() });
             self.line.values.extend(values.map(|(_, word)| word.clone()));
         }
-        let (folder, captured) = (command.folder, command.captured);
+        let place =
+            Command { folder: command.folder, captured: command.captured, stage: command.stage, ..Command::default() };
         // What `find` finds reaches its actions as if through a pipe.
         command.captured |= !command.wraps && !inners.is_empty();
-        // A runner does not count as wrapping: its own arguments may name files, as in `--env-file .env`.
-        if self.looks_behind_runners {
-            inners.extend(behind_runner(&program, command.arguments()));
+        // A launcher does not count as wrapping: its own arguments may name files, as in `--env-file .env`.
+        if self.is_for_rules {
+            inners.extend(behind_launcher(&mut command));
         }
+        command.usage.may_launch &= self.is_for_rules && inners.is_empty();
+        command.is_doubtful |= inners.iter().any(|inner| match inner {
+            Inner::Command { .. } => false,
+            Inner::Script(words) => words.iter().any(|word| word.known().is_none()),
+            Inner::Doubt(_) => true,
+        });
+        let guesses =
+            if command.usage.may_launch && self.depth < MAX_GUESS_DEPTH { guesses(&command) } else { Vec::new() };
+        let origin = if command.usage.action.has("remote") { Origin::RemoteGuess } else { Origin::Guess };
         let input: Vec<_> = if inners.is_empty() {
             Vec::new()
         } else {
             command.redirections.iter().filter(|each| each.direction != Direction::Write).cloned().collect()
         };
         self.line.commands.push(command);
-        let outer = (self.folder, self.captured);
+        self.add_inners(inners, &place, &input);
+        if !guesses.is_empty() {
+            self.add_guesses(guesses, &place, origin);
+        }
+    }
+
+    fn has_computed_program(&mut self, command: &Command) -> bool {
+        let Some(first) = command.words.first() else { return false };
+        let variable = first.text.trim_matches(['$', '{', '}']);
+        let is_telling = first.is_computed() && command.usage.program.has("variable") && !variable.contains([':', '/']);
+        if is_telling && self.variables.is_inherited(variable) {
+            return false;
+        }
+        let name = first.shape().rsplit('/').next().unwrap_or_default();
+        let splits = first.splits && first.after_variable("HOME").is_none();
+        // `a[i + 1]=x` would be an assignment, with the program still to come.
+        splits || name.contains(is_wild) || name.find('[').is_some_and(|index| index > 0)
+    }
+
+    /// The paths that this command has from a `find`, if it is that or an `xargs` behind it.
+    fn follow_find(&mut self, program: &str, command: &Command) -> Vec<String> {
+        let pipeline = self.line.stages.get(command.stage).map(|stage| stage.pipeline);
+        let row = command.usage.program;
+        if program == "find" && self.is_for_rules {
+            let shapes = find::results(command.arguments());
+            let prints_paths =
+                !command.arguments().iter().any(|word| is_among(&word.text, "-printf -exec -execdir -ls"));
+            self.found = prints_paths.then(|| Found { pipeline, shapes: shapes.clone() });
+            return self.if_affordable(shapes, command);
+        }
+        let Some(found) = self.found.take().filter(|found| found.pipeline == pipeline) else { return Vec::new() };
+        if program == "xargs" {
+            return self.if_affordable(found.shapes, command);
+        }
+        if row.has("filters") || row.has("wraps") {
+            self.found = Some(found);
+        }
+        Vec::new()
+    }
+
+    /// Each word of the command may get a copy of the shapes.
+    fn if_affordable(&mut self, shapes: Vec<String>, command: &Command) -> Vec<String> {
+        let bytes = shapes.iter().map(String::len).sum::<usize>().saturating_mul(command.words.len());
+        if shapes.len() <= MAX_CHOICES && self.spend_spare(bytes) { shapes } else { Vec::new() }
+    }
+
+    /// `place` says where in the line they stand, and `input` what they are fed.
+    fn add_inners(&mut self, inners: Vec<Inner>, place: &Command, input: &[Redirection]) {
+        let outer = (self.folder, self.captured, self.stage);
         for inner in inners {
-            (self.folder, self.captured) = (folder, captured);
+            (self.folder, self.captured, self.stage) = (place.folder, place.captured, Some(place.stage));
             match inner {
                 Inner::Doubt(doubt) => self.doubt(doubt),
                 Inner::Script(words) => self.run_text(&words),
@@ -95,31 +126,60 @@ impl Reader {
                     }
                     if let Some(to) = to {
                         self.folder = Some(self.line.folder_changes.len());
-                        self.line.folder_changes.push(FolderChange { from: folder, to: Word::literal(to) });
+                        self.line.folder_changes.push(FolderChange { from: place.folder, to: Word::literal(to) });
                     }
                     self.depth += 1;
-                    let redirections = input.clone();
-                    self.add(Command { words, redirections, folder: self.folder, captured, ..Command::default() });
+                    self.add(Command { words, redirections: input.to_vec(), folder: self.folder, ..place.clone() });
                     self.depth -= 1;
                 }
             }
         }
-        (self.folder, self.captured) = outer;
+        (self.folder, self.captured, self.stage) = outer;
+    }
+
+    /// Guesses add commands to the line, and leave the rest of it as it is.
+    fn add_guesses(&mut self, guesses: Vec<Inner>, place: &Command, origin: Origin) {
+        let (outer, values, functions) = (self.origin, self.line.values.len(), self.line.functions.len());
+        let bytes = |guess: &Inner| match guess {
+            Inner::Command { words, .. } | Inner::Script(words) => words.iter().map(|word| word.text.len() + 1).sum(),
+            Inner::Doubt(_) => 0,
+        };
+        let mut allowance = self.budget;
+        if outer == Origin::Line {
+            allowance = 4 * guesses.iter().map(bytes).sum::<usize>() + 256;
+            if !self.spend_spare(allowance / 4) {
+                return self.doubt(Doubt::TooLarge);
+            }
+        }
+        let budget = std::mem::replace(&mut self.budget, allowance);
+        self.origin = origin.max(outer);
+        self.add_inners(guesses, place, &[]);
+        self.origin = outer;
+        if outer == Origin::Line {
+            self.budget = budget;
+        }
+        self.line.values.truncate(values);
+        self.line.functions.truncate(functions);
     }
 
     fn run_text(&mut self, words: &[Word]) {
-        if words.iter().any(|word| !word.is_literal()) {
+        if words.iter().any(|word| word.known().is_none()) {
             self.doubt(Doubt::ComputedScript);
         }
-        self.script(&words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" "));
+        let known = self.variables.swap(Vec::new());
+        self.script(&words.iter().map(|word| word.known().unwrap_or(&word.text)).collect::<Vec<_>>().join(" "));
+        self.variables.swap(known);
     }
 }
 
-fn inners(program: &str, command: &Command) -> Vec<Inner> {
+fn inners(program: &str, command: &Command, found: &[String]) -> Vec<Inner> {
     let arguments = command.arguments();
     let operands = arguments.split_first().filter(|(first, _)| first.text == "--").map_or(arguments, |(_, rest)| rest);
     let inner = match program {
-        "find" => return find_actions(arguments),
+        "find" => {
+            let action = |words: Vec<Word>| Inner::Command { words: filled(&words, "{}", found), folder: None };
+            return find::actions(arguments).into_iter().map(action).collect();
+        }
         "eval" | "iex" | "invoke-expression" => Some(Inner::Script(operands.to_vec())),
         "trap" => operands.first().map(|script| Inner::Script(vec![script.clone()])),
         "alias" => Some(Inner::Doubt(Doubt::ComputedProgram)),
@@ -128,8 +188,8 @@ fn inners(program: &str, command: &Command) -> Vec<Inner> {
             arguments.iter().skip_while(|word| word.text != "-c").nth(1).map(|text| Inner::Script(vec![text.clone()]))
         }
         "pwsh" | "powershell" | "cmd" => Some(Inner::Doubt(Doubt::ComputedScript)),
-        _ if is_among(program, SHELLS) => shell(command),
-        _ => wrapped(program, command),
+        _ if command.usage.program.has("shell") => shell(command),
+        _ => wrapped(program, command, found),
     };
     let mut inners = Vec::from_iter(inner);
     // A wrapper's own arguments may hide the start of the command: `sudo $FLAGS`, `timeout $LIMIT`.
@@ -142,11 +202,11 @@ fn inners(program: &str, command: &Command) -> Vec<Inner> {
     inners
 }
 
-fn wrapped(program: &str, command: &Command) -> Option<Inner> {
-    let Wrapper { valued, operands, .. } = WRAPPERS.into_iter().find(|wrapper| is_among(program, wrapper.names))?;
-    let (options, rest) = Options::leading(command.arguments(), valued);
-    let rest = rest.get(operands..)?;
-    let mut words: Vec<Word> = rest.iter().skip_while(|word| is_variable(word)).cloned().collect();
+fn wrapped(program: &str, command: &Command, found: &[String]) -> Option<Inner> {
+    let row = Some(command.usage.program).filter(|row| row.has("wraps"))?;
+    let (options, rest) = Options::leading(command.arguments(), row.words("values"));
+    let rest = rest.get(row.skips()..)?;
+    let mut words: Vec<Word> = rest.iter().skip_while(|word| word.is_variable()).cloned().collect();
     let mut folder = None;
     match program {
         "command" if options.has("v V") => return None,
@@ -162,16 +222,16 @@ fn wrapped(program: &str, command: &Command) -> Option<Inner> {
             return Some(Inner::Script(words.split_off(1)));
         }
         "xargs" if !words.is_empty() => match options.value("I J i replace") {
-            Some(mark) => words = filled(&words, if mark.is_empty() { "{}" } else { mark }),
-            None => words.push(Word::many_unknown("")),
+            Some(mark) => words = filled(&words, if mark.is_empty() { "{}" } else { mark }, found),
+            None => words.push(Word::many_unknown("").with_choices(found.to_vec())),
         },
         _ => {}
     }
     (!words.is_empty()).then(|| Inner::Command { words, folder: folder.map(str::to_owned) })
 }
 
-fn behind_runner(program: &str, arguments: &[Word]) -> Vec<Inner> {
-    let commands = runner::commands(program, arguments);
+fn behind_launcher(command: &mut Command) -> Vec<Inner> {
+    let commands = runner::commands(command);
     if commands.len() > MAX_RUNNER_STARTS {
         return vec![Inner::Doubt(Doubt::TooLarge)];
     }
@@ -182,35 +242,20 @@ fn behind_runner(program: &str, arguments: &[Word]) -> Vec<Inner> {
         }
         Inner::Command { words: runner::without_version(words), folder: None }
     };
-    commands.iter().enumerate().map(inner).collect()
+    let mut inners: Vec<Inner> = commands.iter().enumerate().map(inner).collect();
+    command.launched = commands.last().map_or(0, |words| words.len() - 1);
+    inners.extend(runner::scripts(command).into_iter().map(Inner::Script));
+    inners
 }
 
-fn is_variable(word: &Word) -> bool {
-    word.shape().split_once('=').is_some_and(|(name, _)| !name.contains(['/', ' ', '-']))
+fn guesses(command: &Command) -> Vec<Inner> {
+    let commands =
+        runner::guessed_commands(command).map(|words| Inner::Command { words: words.to_vec(), folder: None });
+    commands.chain(runner::guessed_scripts(command).map(|text| Inner::Script(vec![Word::literal(text)]))).collect()
 }
 
-fn filled(words: &[Word], placeholder: &str) -> Vec<Word> {
-    words.iter().map(|word| word.filled_at(placeholder)).collect()
-}
-
-fn is_find_action(word: &Word) -> bool {
-    matches!(word.text.as_str(), "-exec" | "-execdir" | "-ok" | "-okdir")
-}
-
-fn find_actions(arguments: &[Word]) -> Vec<Inner> {
-    let mut actions = Vec::new();
-    let mut words = arguments.iter();
-    while words.any(is_find_action) {
-        let mut action: Vec<Word> = Vec::new();
-        for word in words.by_ref() {
-            if word.text == ";" || word.text == "+" && action.last().is_some_and(|last| last.text == "{}") {
-                break;
-            }
-            action.push(word.filled_at("{}"));
-        }
-        actions.push(Inner::Command { words: action, folder: None });
-    }
-    actions
+fn filled(words: &[Word], placeholder: &str, fillings: &[String]) -> Vec<Word> {
+    words.iter().map(|word| word.filled_at(placeholder, fillings)).collect()
 }
 
 fn shell(command: &Command) -> Option<Inner> {

@@ -1,0 +1,74 @@
+//! What rules read of a git repository: its worktrees and their branches. No process is started.
+
+use std::path::{Path, PathBuf};
+
+use crate::os::files;
+
+/// So many of a repository's worktrees are looked at.
+const MAX_WORKTREES: usize = 256;
+
+/// What is checked out.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Head {
+    Branch(String),
+    /// A detached HEAD, or no repository.
+    NoBranch,
+    Unknown,
+}
+
+/// One worktree of a repository, which may be the main one.
+pub struct Checkout {
+    pub root: PathBuf,
+    /// Holds its HEAD.
+    private: PathBuf,
+}
+
+impl Checkout {
+    pub fn around(folder: &Path) -> Option<Checkout> {
+        folder.ancestors().find_map(|root| {
+            let link = root.join(".git");
+            let is_folder = link.metadata().ok()?.is_dir();
+            let private = if is_folder { link } else { root.join(line(&link)?.strip_prefix("gitdir:")?.trim()) };
+            Some(Checkout { root: root.to_owned(), private })
+        })
+    }
+
+    pub fn head(&self) -> Head {
+        let text = line(&self.private.join("HEAD")).unwrap_or_default();
+        match text.strip_prefix("ref:").and_then(|name| name.trim().strip_prefix("refs/heads/")) {
+            // The reftable format keeps the real HEAD in a binary file.
+            Some(".invalid") => Head::Unknown,
+            Some(branch) => Head::Branch(branch.to_owned()),
+            None => Head::NoBranch,
+        }
+    }
+
+    /// `name` is whole, such as `refs/tags/v1`.
+    pub fn has_ref(&self, name: &str) -> bool {
+        let common = self.common();
+        let is_packed = |text: String| text.lines().any(|line| line.split(' ').nth(1) == Some(name));
+        common.join(name).is_file() || line(&common.join("packed-refs")).is_some_and(is_packed)
+    }
+
+    /// The roots of the repository's other worktrees.
+    pub fn others(&self) -> Vec<PathBuf> {
+        let common = self.common();
+        let linked = common.join("worktrees").read_dir().into_iter().flatten().flatten().take(MAX_WORKTREES);
+        let mut links: Vec<PathBuf> =
+            linked.filter_map(|entry| Some(entry.path().join(line(&entry.path().join("gitdir"))?))).collect();
+        if common != self.private && common.ends_with(".git") {
+            links.push(common);
+        }
+        links.iter().filter_map(|link| link.parent()?.canonicalize().ok()).filter(|root| *root != self.root).collect()
+    }
+
+    /// The directory that all worktrees share.
+    fn common(&self) -> PathBuf {
+        let shared = self.private.parent().filter(|folder| folder.ends_with("worktrees")).and_then(Path::parent);
+        shared.and_then(|folder| folder.canonicalize().ok()).unwrap_or_else(|| self.private.clone())
+    }
+}
+
+fn line(file: &Path) -> Option<String> {
+    Some(files::read(file).ok()??.trim().to_owned())
+}

@@ -1,0 +1,41 @@
+//! A command's place in the table of programs.
+
+use super::options::{Options, is_among};
+use super::word::Word;
+use crate::policy::programs::Row;
+
+#[derive(Debug, Default, Clone, Copy)]
+pub struct Usage {
+    pub program: Row,
+    /// The index of the subcommand among the arguments, if the program has any.
+    pub subcommand: Option<usize>,
+    /// The subcommand's row if there is a subcommand, and else the program's.
+    pub action: Row,
+    /// Its arguments may hold a command that the table does not tell of.
+    pub may_launch: bool,
+}
+
+impl Usage {
+    pub fn of(name: &str, arguments: &[Word]) -> Usage {
+        let program = Row::of(name);
+        let may_launch = !program.exists() || program.has("may-launch");
+        let plain = Usage { program, subcommand: None, action: program, may_launch };
+        let Some(subcommands) = program.get("subcommands") else { return plain };
+        let (_, rest) = Options::leading(arguments, program.words("values"));
+        let Some(word) = rest.first() else { return plain };
+        let action = Row::of(&format!("{name}/{}", word.shape()));
+        let may_launch = action.has("may-launch") || !is_among(word.shape(), subcommands);
+        Usage { program, subcommand: Some(arguments.len() - rest.len()), action, may_launch }
+    }
+
+    /// The arguments that [`Usage::action`] describes.
+    pub fn arguments<'a>(&self, all: &'a [Word]) -> &'a [Word] {
+        all.get(self.subcommand.map_or(0, |index| index + 1)..).unwrap_or_default()
+    }
+
+    /// The options that take a value behind its first operand. A launcher's own options end there.
+    pub fn valued_later(&self) -> &'static str {
+        let launches = ["wraps", "launches", "launches-after", "may-launch"].iter().any(|fact| self.action.has(fact));
+        if launches { "" } else { self.action.words("values") }
+    }
+}
