@@ -129,6 +129,9 @@ fn the_starter_stops_nothing_without_cause() {
         proceed eval "$(ssh-agent)" && git push && rm -f a
         proceed find . -name '*.pyc' -delete; find dist -name '*.json' -delete
         proceed cp -r template/. . && cp notes.md .claude && chmod -R u+w .
+        proceed for h in $HOOKS; do echo {} | uv run .claude/hooks/$h.py; done
+        proceed for h in a.py b.py; do uv run ".claude/hooks/$h"; done
+        proceed grep -rl a . | xargs sed -i s/a/b/
         proceed rm -rf .claude/commands pkg/a/build
         "#,
     );

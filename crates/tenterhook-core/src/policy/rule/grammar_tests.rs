@@ -152,6 +152,9 @@ fn values_that_the_line_gives() {
         pass for d in a b; do rm -r "$d"; done
         pass find . -name x -exec rm -r {} +
         pass find a -name x | sort | xargs rm -r
+        pass grep -rl x a | xargs rm -r
+        pass find . -exec grep -l x {} + | xargs rm -r
+        hit grep -rl x /etc | xargs rm -r
         pass rm -r "backup-$(date +%F)"
         hit rm -r a ../b
         hit rm -r a; rm -r ~/b

@@ -1,8 +1,9 @@
 //! What `find` finds, and what it does with that.
 
 use super::braces::alternatives;
-use super::options::is_among;
+use super::options::{Options, is_among};
 use super::word::{ANY_NAME, MAX_CHOICES, SOME_NAME, UNKNOWN, Word};
+use crate::policy::programs::Row;
 
 /// The shapes of a glob that a program expands by itself. Unlike the shell's, its `*` matches a leading dot.
 pub fn own_glob(glob: &str) -> Vec<String> {
@@ -53,6 +54,20 @@ pub fn results(arguments: &[Word]) -> Vec<String> {
         vec![format!("{root}/{name}"), format!("{root}/{SOME_NAME}/{name}")]
     };
     roots.iter().flat_map(|root| names.iter().flat_map(move |name| below(root, name))).collect()
+}
+
+/// The shapes of the paths that a command such as `grep -l` prints. None for any other command.
+pub(super) fn searched(words: &[Word]) -> Option<Vec<String>> {
+    let (program, arguments) = words.split_first()?;
+    let row = Row::of(&program.text);
+    let names = row.get("finds")?;
+    let (options, operands) = Options::all(arguments, row.words("values"));
+    let roots = operands.iter().skip(usize::from(!options.has(row.words("script")))).map(|word| word.as_path());
+    let mut roots: Vec<String> = roots.collect();
+    if roots.is_empty() {
+        roots.push(".".to_owned());
+    }
+    options.has(names).then(|| roots.iter().map(|root| format!("{root}/{SOME_NAME}/{SOME_NAME}")).collect())
 }
 
 /// The commands of `-exec` and its like, with `{}` as it is written.

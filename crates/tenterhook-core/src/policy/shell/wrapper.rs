@@ -79,6 +79,16 @@ impl Reader {
             return false;
         }
         let name = first.shape().rsplit('/').next().unwrap_or_default();
+        // Whatever its name, `scripts/$name.py` is a script, and rules do not see into those.
+        let has_ending =
+            |shape: &str| shape.rsplit_once('.').is_some_and(|(_, ending)| is_among(ending, "py sh js ts"));
+        let is_script = has_ending(name) || !first.choices.is_empty() && first.choices.iter().all(|it| has_ending(it));
+        if self.is_for_rules
+            && is_script
+            && first.shape().split_once('/').is_some_and(|(top, _)| !top.contains(is_wild))
+        {
+            return false;
+        }
         let splits = first.splits && first.after_variable("HOME").is_none();
         // `a[i + 1]=x` would be an assignment, with the program still to come.
         splits || name.contains(is_wild) || name.find('[').is_some_and(|index| index > 0)
@@ -90,10 +100,18 @@ impl Reader {
         let row = command.usage.program;
         if program == "find" && self.is_for_rules {
             let shapes = find::results(command.arguments());
+            let prints_more = command.arguments().iter().any(|word| is_among(&word.text, "-printf -ls"));
             let prints_paths =
-                !command.arguments().iter().any(|word| is_among(&word.text, "-printf -exec -execdir -ls"));
+                !prints_more && find::actions(command.arguments()).iter().all(|it| find::searched(it).is_some());
             self.found = prints_paths.then(|| Found { pipeline, shapes: shapes.clone() });
             return self.if_affordable(shapes, command);
+        }
+        if self.is_for_rules
+            && self.found.as_ref().is_none_or(|found| found.pipeline != pipeline)
+            && let Some(shapes) = find::searched(&command.words)
+        {
+            self.found = Some(Found { pipeline, shapes });
+            return Vec::new();
         }
         let Some(found) = self.found.take().filter(|found| found.pipeline == pipeline) else { return Vec::new() };
         if program == "xargs" {
