@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use super::operands;
 use crate::policy::call::Call;
+use crate::policy::programs::Row;
 use crate::policy::shell::{self, Command, Doubt, Line, Origin, Word, is_among, program_name};
 
 /// What a computed word may turn out to hold, as far as the line itself tells. These are shapes.
@@ -76,7 +77,7 @@ pub fn mentions<'a>(call: &'a Call) -> &'a [String] {
                 let words = suspects.iter().flat_map(|command| command.words.iter().chain(command.texts()));
                 words.chain(&line.values).flat_map(|word| [word.text.as_str(), "\n"]).collect()
             }
-            _ => call.text().to_owned(),
+            _ => without_tests(call.text()),
         };
         let text = text.replace("\\\n", "");
         let unquoted = unescaped(&text.replace(['\'', '"'], ""));
@@ -84,10 +85,25 @@ pub fn mentions<'a>(call: &'a Call) -> &'a [String] {
         let expanded: Vec<String> =
             unquoted.split_whitespace().filter(is_small).flat_map(shell::alternatives).collect();
         let commands = suspects.unwrap_or_else(|| call.commands().iter().collect()).into_iter();
+        let commands = commands.filter(|command| !command.usage.program.has("tests"));
         let words = commands.flat_map(|command| command.words.iter().chain(command.texts())).map(Word::shape);
         let values = paths_in_values(call).iter().chain(&expanded).map(String::as_str);
         tokens([text.as_str(), &unquoted].into_iter().chain(words).chain(values))
     })
+}
+
+/// Without conditions such as PowerShell's `(Test-Path .env)`, which only ask whether one plainly named file exists.
+fn without_tests(text: &str) -> String {
+    let is_test = |condition: &str| {
+        condition.trim().split_once(' ').is_some_and(|(program, path)| {
+            !path.trim_matches(['"', '\'']).contains(is_gap) && Row::of(&program_name(program)).has("tests")
+        })
+    };
+    let kept = text.split_inclusive('(').map(|part| match part.split_once(')') {
+        Some((condition, rest)) if is_test(condition) => rest,
+        _ => part,
+    });
+    kept.collect()
 }
 
 /// Without backslashes, however many layers of quoting have added, and with `\x2d` and `\055` decoded.
