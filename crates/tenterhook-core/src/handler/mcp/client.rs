@@ -1,5 +1,6 @@
 //! The built-in MCP client. A server is started or reached when a hook first needs it, and kept with the engine.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use rmcp::model::{CallToolRequestParams, ClientConfig, Implementation, ProtocolVersion};
@@ -29,6 +30,14 @@ pub struct Connections(Mutex<Vec<Arc<(Address, Slot)>>>);
 struct Connection {
     service: RunningService<RoleClient, ClientConfig>,
     daemon: Option<Daemon>,
+    /// A call has found it broken. The service itself may say so only after the next call has begun.
+    is_broken: AtomicBool,
+}
+
+impl Connection {
+    fn is_closed(&self) -> bool {
+        self.is_broken.load(Ordering::Relaxed) || self.service.is_transport_closed()
+    }
 }
 
 pub async fn call_tool(call: Call, context: Context<'_, '_>) -> Result<Value, Failure> {
@@ -45,6 +54,7 @@ pub async fn call_tool(call: Call, context: Context<'_, '_>) -> Result<Value, Fa
                 .with_private(error.message))
         }
         Err(error) => {
+            connection.is_broken.store(true, Ordering::Relaxed);
             let cause = if let ServiceError::TransportSend(error) = &error { cause(error) } else { error.to_string() };
             let failure = Failure::transport("the connection to its MCP server broke");
             Err(failure.with_private(last_words(connection.daemon.as_ref()).await.unwrap_or(cause)))
@@ -63,7 +73,7 @@ impl Connections {
             Arc::clone(&entries[place])
         };
         let mut slot = entry.1.lock().await;
-        slot.take_if(|connection| connection.service.is_transport_closed());
+        slot.take_if(|connection| connection.is_closed());
         match &*slot {
             Some(connection) => Ok(Arc::clone(connection)),
             None => Ok(Arc::clone(slot.insert(Arc::new(connect(&entry.0, context).await?)))),
@@ -82,7 +92,7 @@ async fn connect(address: &Address, context: Context<'_, '_>) -> Result<Connecti
         started = second.or(started);
     }
     let cause = match started {
-        Ok(service) => return Ok(Connection { service, daemon }),
+        Ok(service) => return Ok(Connection { service, daemon, is_broken: AtomicBool::new(false) }),
         Err(ClientInitializeError::TransportError { error, .. }) => cause(&error),
         Err(error) => error.to_string(),
     };
