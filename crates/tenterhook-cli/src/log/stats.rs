@@ -30,6 +30,7 @@ struct Tally {
     runs: u64,
     failures: u64,
     blocks: u64,
+    warnings: u64,
     micros: Histogram<u64>,
 }
 
@@ -40,6 +41,7 @@ struct Row<'a> {
     runs: u64,
     failures: u64,
     blocks: u64,
+    warnings: u64,
     p50_ms: Option<f64>,
     p95_ms: Option<f64>,
 }
@@ -47,7 +49,7 @@ struct Row<'a> {
 impl Default for Tally {
     fn default() -> Self {
         let micros = Histogram::new_with_max(LONGEST_MICROS, 2).expect("the bounds and the precision are valid");
-        Self { runs: 0, failures: 0, blocks: 0, micros }
+        Self { runs: 0, failures: 0, blocks: 0, warnings: 0, micros }
     }
 }
 
@@ -71,6 +73,7 @@ impl Stats {
         tally.runs += 1;
         tally.failures += u64::from(run.outcome == Some(Outcome::Failed));
         tally.blocks += u64::from(run.blocks);
+        tally.warnings += u64::from(run.warned);
         // Of a hook in the background, only the time to start it is known.
         if run.outcome != Some(Outcome::Background) {
             tally.micros.saturating_record((run.duration_ms * 1000.0).round() as u64);
@@ -85,10 +88,11 @@ impl Stats {
     fn rows(&self) -> Vec<Row<'_>> {
         let mut rows = Vec::new();
         for (source, hooks) in &self.hooks {
-            for (name, Tally { runs, failures, blocks, micros }) in hooks {
+            for (name, tally) in hooks {
+                let Tally { runs, failures, blocks, warnings, ref micros } = *tally;
                 let at = |quantile| micros.median_equivalent(micros.value_at_quantile(quantile)) as f64 / 1000.0;
                 let [p50_ms, p95_ms] = [0.5, 0.95].map(|quantile| (!micros.is_empty()).then(|| at(quantile)));
-                rows.push(Row { name, source, runs: *runs, failures: *failures, blocks: *blocks, p50_ms, p95_ms });
+                rows.push(Row { name, source, runs, failures, blocks, warnings, p50_ms, p95_ms });
             }
         }
         let rank = |row: &Row| (row.failures as f64 / row.runs as f64, row.p95_ms);
@@ -135,6 +139,9 @@ impl Stats {
                 0 => {}
                 _ if failures == runs => write!(out, "  {BAD}always fails{BAD:#}")?,
                 _ => write!(out, "  {BAD}fails in {:.1}% of runs{BAD:#}", failures as f64 * 100.0 / runs as f64)?,
+            }
+            if row.warnings > 0 {
+                write!(out, "  {CAUTION}warned in {} of {runs} runs{CAUTION:#}", row.warnings)?;
             }
             writeln!(out, "{slow}{}{slow:#}", if is_slow { "  slow" } else { "" })?;
         }

@@ -249,6 +249,8 @@ fn a_warning_and_what_matched_reach_the_model_run_and_the_log() {
     assert_eq!(logged[1]["hooks"][1]["matched"], matched);
     let table = stage.run(&["log"]).stdout;
     assert!(table.contains("warned by rule: npm i") && table.contains(matched), "{table}");
+    let stats = stage.run(&["log", "--stats"]).stdout;
+    assert_eq!(stats.matches("warned in 1 of ").count(), 1, "{stats}");
 }
 
 #[test]

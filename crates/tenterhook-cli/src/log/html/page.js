@@ -34,10 +34,11 @@ function fields(value) {
 }
 
 function hookLine(hook) {
-  const outcome = hook.outcome === "decided" ? hook.decision : hook.outcome;
+  const ending = hook.outcome === "decided" ? hook.decision : hook.outcome;
+  const outcome = hook.warned ? "warn" : ending;
   const exit = hook.exit_code === null ? hook.failure : `exit ${hook.exit_code}`;
   const facts = [hook.event, hook.source, exit, duration(hook.duration_ms)].filter(Boolean).join(", ");
-  return `${hook.name}: ${outcome} (${facts})${hook.reason ? `\n  ${hook.reason}` : ""}`;
+  return [`${hook.name}: ${outcome} (${facts})`, hook.reason, hook.matched].filter(Boolean).join("\n  ");
 }
 
 function facts(record) {
@@ -65,6 +66,7 @@ function notes(record) {
   return [
     record.status === "blocked" && [by, record.reason].filter(Boolean).join(": "),
     ...record.hooks.filter((hook) => hook.outcome === "failed").map((hook) => `the hook ${hook.name} failed`),
+    ...record.hooks.filter((hook) => hook.warned).map((hook) => `warned by ${hook.name}`),
     record.updated_input !== null && "rewritten by a hook",
     record.paused && "hooks were paused",
     record.pairing_guessed && "the pairing is a guess",

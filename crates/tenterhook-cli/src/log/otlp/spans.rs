@@ -109,7 +109,7 @@ fn hook_attributes(hook: &Hook) -> Vec<KeyValue> {
         ("tenterhook.hook.source", Some(hook.source.clone())),
         ("tenterhook.hook.event", Some(hook.event.clone())),
         ("tenterhook.hook.outcome", Some(hook.outcome.clone())),
-        ("tenterhook.hook.decision", hook.decision.clone()),
+        ("tenterhook.hook.decision", if hook.warned { Some("warn".to_owned()) } else { hook.decision.clone() }),
     ];
     known(texts).chain(hook.exit_code.map(|code| KeyValue::new("process.exit.code", Value::Int(code.into())))).collect()
 }

@@ -8,7 +8,8 @@ const MARKUP: &str = "</script><!--<script><img src=x onerror=\"document.title='
 fn stage_with_page() -> Stage {
     let stage = Stage::new();
     write(&stage, &bash("PreToolUse", "old", "pwd").with("session_id", "older"));
-    write(&stage, &bash("PreToolUse", "a", "ls"));
+    let rule = json!({"name": "lister", "source": "f", "outcome": "passed", "duration_ms": 1.0, "warned": true, "matched": "pattern-7"});
+    write_as(&stage, "claude-code", &bash("PreToolUse", "a", "ls"), json!({"hooks": [rule]}));
     write(&stage, &bash("PostToolUse", "a", "ls").with("tool_response", "needle.txt").with("duration_ms", 900));
     write_as(
         &stage,
@@ -47,6 +48,7 @@ onload = () => {
   seen.input = all("details[open] dd")[0].innerText;
   seen.injected = all("img, i").length;
   seen.by_text = enter("filter", "NEEDLE");
+  seen.by_warning = enter("filter", "warned lister pattern-7");
   enter("filter", "");
   seen.by_status = enter("status", "blocked");
   enter("status", "");
@@ -70,7 +72,7 @@ fn in_a_browser_the_page_filters_shows_details_and_keeps_text_as_text() {
     let expected = json!({
         "first": ["ls", MARKUP], "details_before": 0, "blocked_is_marked": true, "bar_is_long": true,
         "input": format!("command: {MARKUP}"), "injected": 0, "by_text": ["ls"], "by_status": [MARKUP],
-        "other_session": ["pwd"], "title": "tenterhook audit log",
+        "by_warning": ["ls"], "other_session": ["pwd"], "title": "tenterhook audit log",
     });
     assert_eq!(seen, Some(expected), "{}{}", done.stdout, done.stderr);
 }
