@@ -200,6 +200,8 @@ impl<S: Surroundings> Exchange<'_, S> {
         let mut input = None;
         match ruling {
             Ruling::Nothing => {}
+            // The entry that judged the call gives the reason.
+            Ruling::Refused(_) if self.agent.entry.joins_reasons => verdict.refuse("The call was not made.".into()),
             Ruling::Refused(reason) => verdict.refuse(reason),
             Ruling::Rewritten(rewritten) => input = Some(rewritten),
         }

@@ -63,7 +63,7 @@ fn the_second_entry_repeats_the_ruling_of_a_first_that_is_still_at_work() {
 #[test]
 fn two_equal_calls_each_get_the_verdict_in_whatever_order_they_reach_the_entries() {
     let rewriter = replying("PreToolUse", json!({"updatedInput": {"command": "ls -l"}}));
-    for (handlers, expected) in [(command("echo Refused. >&2; exit 2"), "Refused."), (rewriter, "ls -l")] {
+    for (handlers, expected) in [(command("echo Refused. >&2; exit 2"), r#""decision":"deny""#), (rewriter, "ls -l")] {
         let stage = guarded(handlers);
         let call = shell_call(&stage, "gemini", "ls").to_string();
         for flags in [&[][..], &["--user"], &["--user"], &[]] {
@@ -71,6 +71,16 @@ fn two_equal_calls_each_get_the_verdict_in_whatever_order_they_reach_the_entries
             assert!(done.stdout.contains(expected), "{}", done.stdout);
         }
     }
+}
+
+#[test]
+fn an_agent_that_joins_the_reasons_of_its_entries_gets_the_reason_from_one() {
+    let stage = guarded(command("echo Refused. >&2; exit 2"));
+    let call = shell_call(&stage, "gemini", "ls").to_string();
+    let replies = [&[][..], &["--user"]]
+        .map(|flags| feed(&mut stage.command(&[&["hook", "--host", "gemini"], flags].concat()), &call).json());
+    assert_eq!(replies.each_ref().map(|reply| &reply["decision"]), ["deny", "deny"]);
+    assert_eq!(replies.each_ref().map(|reply| &reply["reason"]), ["Refused.", "The call was not made."]);
 }
 
 #[test]

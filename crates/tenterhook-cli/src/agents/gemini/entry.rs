@@ -14,6 +14,7 @@ pub const ENTRY: EntryFormat = EntryFormat {
     fallback_elsewhere: " || exit 1",
     // It shows the name beside each message, and for want of one the whole command.
     is_named: true,
+    joins_reasons: true,
     obstacles,
     ..EntryFormat::at(".gemini/settings.json", "settings.json")
 };

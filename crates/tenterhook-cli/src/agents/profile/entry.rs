@@ -61,6 +61,8 @@ pub struct EntryFormat {
     pub starts_borrowed: fn(&Agent, Level, &Environment) -> bool,
     /// It starts its entries one after another, and sends each the call as the one before has rewritten it.
     pub passes_rewrites_on: bool,
+    /// When several entries refuse a call, the model reads the reasons of all.
+    pub joins_reasons: bool,
     /// Why it would load no hook of this file.
     pub why_dropped: fn(&EntryFile, &Environment) -> Option<String>,
     /// What else keeps it from running the entry in this file, each with its cure.
@@ -92,6 +94,7 @@ impl EntryFormat {
             borrowed_from: &[],
             starts_borrowed: |_, _, _| false,
             passes_rewrites_on: false,
+            joins_reasons: false,
             why_dropped: |_, _| None,
             obstacles: |_, _| Vec::new(),
         }

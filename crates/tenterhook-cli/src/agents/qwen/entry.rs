@@ -6,7 +6,8 @@ use super::AGENT;
 use crate::agents::profile::entry::{EntryFile, EntryFormat, Level, Obstacle};
 use crate::agents::profile::settings;
 
-pub const ENTRY: EntryFormat = EntryFormat { obstacles, ..EntryFormat::at(".qwen/settings.json", "settings.json") };
+pub const ENTRY: EntryFormat =
+    EntryFormat { joins_reasons: true, obstacles, ..EntryFormat::at(".qwen/settings.json", "settings.json") };
 
 fn obstacles(file: &EntryFile, environment: &Environment) -> Vec<Obstacle> {
     let read = |level| AGENT.entry_file(level, environment).map(|file| settings::read(&file)).unwrap_or_default();
