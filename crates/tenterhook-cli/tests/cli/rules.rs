@@ -99,7 +99,7 @@ fn the_starter_sees_behind_launchers_folders_and_globs() {
         proceed Test-Path .env
         proceed if (Test-Path .env) { Write-Host 'found' } else { Write-Host 'missing' }
         proceed if (-not (Test-Path '.env')) { Write-Host 'missing' }
-        ask if (Test-Path .env) { Write-Host (gc .e'n'v) } else { Write-Host 'missing' }
+        block if (Test-Path .env) { Write-Host (gc .e'n'v) } else { Write-Host 'missing' }
         ",
     );
 }
