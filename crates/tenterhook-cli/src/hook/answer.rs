@@ -3,8 +3,9 @@
 use std::io;
 
 use serde_json::Value;
-use tenterhook::{Decision, Engine, Environment, Event, Outcome, Verdict, Warning};
-use tenterhook_core::audit::Judged;
+use tenterhook::{Decision, Engine, Environment, Event, HookReport, Outcome, Verdict, Warning};
+use tenterhook_core::audit::{self, Judged};
+use tenterhook_core::config::HookSet;
 use tenterhook_core::event::{IdOrigin, read_payload};
 use tenterhook_core::session::conversation::Recalled;
 
@@ -17,6 +18,8 @@ use crate::agents::profile::wire::Request;
 use crate::agents::{self, Agent};
 
 const WAY_BACK: &str = "If this keeps good work from being done, the user can run `tenterhook pause` in a terminal.";
+
+const NO_WAY_BACK: &str = "That is in the managed hook file, which only an administrator can mend.";
 
 /// The entry that was started.
 #[derive(Clone, Debug)]
@@ -40,15 +43,10 @@ pub trait Surroundings {
     fn log(&self, judged: Judged) -> Result<(), Warning>;
 }
 
-pub enum Hooks {
-    /// With what the user must be told about them.
-    InForce {
-        engine: Engine,
-        notices: Vec<String>,
-    },
-    Paused {
-        minutes: u64,
-    },
+pub struct Hooks {
+    pub engine: Engine,
+    /// What the user must be told about them.
+    pub notices: Vec<Warning>,
 }
 
 pub struct Answered {
@@ -116,6 +114,22 @@ fn without_hooks(event: &Event, cause: &str) -> Verdict {
     verdict
 }
 
+/// What can be done about a block that comes of a failure or a flaw, and not of a decision.
+fn way_back(verdict: &Verdict, set: &HookSet) -> Option<&'static str> {
+    let failed: Vec<&HookReport> = verdict.hooks.iter().filter(|hook| blocks_by_failing(hook)).collect();
+    if !verdict.is_blocked() || failed.is_empty() && set.lockout.is_none() {
+        return None;
+    }
+    let mut managed = set.hooks.iter().filter(|hook| hook.is_managed());
+    let is_managed = set.flaws.iter().any(|flaw| flaw.is_managed && flaw.closes_gates())
+        || managed.any(|hook| failed.iter().any(|report| report.source == hook.source.document.label));
+    Some(if is_managed { NO_WAY_BACK } else { WAY_BACK })
+}
+
+fn blocks_by_failing(hook: &HookReport) -> bool {
+    hook.outcome == Outcome::Failed && hook.decision == Some(Decision::Block)
+}
+
 struct Exchange<'a, S> {
     entry: &'a Entry,
     /// The sender.
@@ -157,7 +171,7 @@ impl<S: Surroundings> Exchange<'_, S> {
 
         let (host, result_is_unclear) = (self.agent.name, !self.agent.can.tell_failure);
         let logged = self.surroundings.log(Judged { host, event, verdict: &verdict, origin, result_is_unclear });
-        verdict.warnings.extend(logged.err());
+        audit::add_to_verdict(logged, &mut verdict);
         if notices::are_due(&verdict) {
             self.surroundings.update(event, |memory| memory.notices.tell(&mut verdict));
         }
@@ -210,28 +224,16 @@ impl<S: Surroundings> Exchange<'_, S> {
     }
 
     async fn run(&self, event: &Event) -> Verdict {
-        let (engine, notices) = match self.surroundings.hooks(event) {
-            Hooks::InForce { engine, notices } => (engine, notices),
-            Hooks::Paused { minutes } => {
-                let mut verdict = Verdict::proceed(event);
-                let notice = format!(
-                    "tenterhook is paused here for {minutes} more min: no hook runs. `tenterhook pause 0` ends that."
-                );
-                verdict.warnings.push(Warning::new("paused", notice));
-                return verdict;
-            }
-        };
+        let Hooks { engine, notices } = self.surroundings.hooks(event);
         let mut verdict = self.run_each_part(&engine, event).await;
-        let is_by_failure =
-            verdict.hooks.iter().any(|hook| hook.outcome == Outcome::Failed && hook.decision == Some(Decision::Block));
-        if verdict.is_blocked() && (is_by_failure || engine.hook_set().lockout.is_some()) {
+        if let Some(way_back) = way_back(&verdict, engine.hook_set()) {
             if event.spec().gate {
-                verdict.refuse(WAY_BACK.to_owned());
+                verdict.refuse(way_back.to_owned());
             } else {
-                verdict.for_user.push(WAY_BACK.to_owned());
+                verdict.for_user.push(way_back.to_owned());
             }
         }
-        verdict.warnings.extend(notices.into_iter().map(|notice| Warning::new("unapproved", notice)));
+        verdict.warnings.extend(notices);
         verdict
     }
 

@@ -27,7 +27,7 @@ impl Surroundings for DryRun<'_> {
     }
 
     fn hooks(&self, _: &Event) -> Hooks {
-        Hooks::InForce { engine: self.engine.clone(), notices: Vec::new() }
+        Hooks { engine: self.engine.clone(), notices: Vec::new() }
     }
 
     async fn run(&self, engine: &Engine, event: &Event) -> Verdict {

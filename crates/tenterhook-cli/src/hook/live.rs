@@ -8,6 +8,7 @@ use futures_util::FutureExt;
 use tenterhook::{AuditLog, Engine, Environment, Event, Verdict, Warning};
 use tenterhook_core::audit::Judged;
 use tenterhook_core::config::hook::Handler;
+use tenterhook_core::config::search;
 use tenterhook_core::event::table::Boundary;
 use tenterhook_core::trust::hook_file::HookFile;
 use tenterhook_core::trust::in_force::{self, InForce};
@@ -27,6 +28,7 @@ pub struct Live {
     environment: Environment,
     /// The folder that the agent was started in. Its working directory may follow the model's `cd`.
     agent_dir: PathBuf,
+    /// None of them during a pause.
     hook_files: Vec<HookFile>,
     paused_minutes: Option<u64>,
     store: Option<Store>,
@@ -37,7 +39,7 @@ impl Live {
         let named_dir = agent.project_var.and_then(|name| environment.var(name));
         let agent_dir = named_dir.and_then(|folder| Path::new(folder).canonicalize().ok());
         let starts: Vec<&Path> = [environment.working_dir()].into_iter().chain(agent_dir.as_deref()).collect();
-        let hook_files = HookFile::all(&environment, &starts);
+        let mut hook_files = HookFile::all(&environment, &starts);
         let innermost_first = || hook_files.iter().rev().filter_map(|file| file.project.as_deref());
         let projects = innermost_first().chain([environment.project()]).chain(agent_dir.as_deref());
         let paused_minutes = pause::minutes_left(&environment, projects);
@@ -45,24 +47,35 @@ impl Live {
             environment = environment.with_project(project);
         }
         let agent_dir = agent_dir.unwrap_or_else(|| environment.project().to_owned());
+        if paused_minutes.is_some() {
+            hook_files.clear();
+        }
         Self { agent, level, time_limit, environment, agent_dir, hook_files, paused_minutes, store: None }
     }
 }
 
+fn has_managed_file(environment: &Environment) -> bool {
+    search::managed(environment).is_some_and(|location| location.exists())
+}
+
 impl Surroundings for Live {
     fn is_guarded(&self) -> bool {
-        !self.hook_files.is_empty() && self.paused_minutes.is_none()
+        !self.hook_files.is_empty() || has_managed_file(&self.environment)
     }
 
     fn hooks(&self, event: &Event) -> Hooks {
-        if let Some(minutes) = self.paused_minutes {
-            return Hooks::Paused { minutes };
-        }
         let run_by_agent =
             || self.agent.hooks_it_runs(&self.agent_dir, Some(self.level), event.tool_name(), &self.environment);
         let InForce { set, notices } = in_force::load(&self.hook_files, event.name(), &self.environment, run_by_agent);
         let engine = Engine::builder(self.environment.clone()).time_limit(self.time_limit).build_with(set);
-        Hooks::InForce { engine, notices }
+        let mut notices: Vec<Warning> = notices.into_iter().map(|notice| Warning::new("unapproved", notice)).collect();
+        if let Some(minutes) = self.paused_minutes {
+            let effect = if has_managed_file(&self.environment) { "only managed hooks run" } else { "no hook runs" };
+            let notice =
+                format!("tenterhook is paused here for {minutes} more min: {effect}. `tenterhook pause 0` ends that.");
+            notices.push(Warning::new("paused", notice));
+        }
+        Hooks { engine, notices }
     }
 
     /// This never yields: it starts a runtime of its own where the hooks need one.

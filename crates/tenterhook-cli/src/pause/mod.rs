@@ -6,6 +6,7 @@ use std::process::ExitCode;
 use anyhow::Context;
 use tenterhook::{AuditLog, Event, Verdict};
 use tenterhook_core::audit::Judged;
+use tenterhook_core::config::search::{self, Location};
 use tenterhook_core::event::IdOrigin;
 
 use crate::project;
@@ -51,6 +52,11 @@ pub fn run(Args { minutes }: Args) -> anyhow::Result<ExitCode> {
             "No hook runs in {} for {minutes} min. `tenterhook pause 0` ends that.",
             visible(&project)
         )?,
+    }
+    if minutes > 0
+        && let Some(managed) = search::managed(&environment).filter(Location::exists)
+    {
+        writeln!(std::io::stdout(), "The managed hooks of {} run all the same.", managed.path.display())?;
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -15,6 +15,7 @@ mod house;
 mod includes;
 mod install;
 mod log;
+mod managed_level;
 mod mcp;
 mod more_agents;
 mod openhands_tools;

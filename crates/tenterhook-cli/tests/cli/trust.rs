@@ -28,7 +28,7 @@ fn guarded() -> Stage {
     stage
 }
 
-fn rule(program: &str) -> serde_json::Value {
+pub fn rule(program: &str) -> serde_json::Value {
     json!({"type": "rule", "commands": [program], "decision": "deny", "reason": format!("No {program}.")})
 }
 
@@ -147,7 +147,7 @@ fn a_stored_approval_of_version_1_opens_and_a_damaged_one_blocks() {
 
 /// Both ends of a new pseudo-terminal.
 #[expect(unsafe_code, reason = "std has no terminals")]
-fn terminal() -> [std::fs::File; 2] {
+pub fn terminal() -> [std::fs::File; 2] {
     let ([mut ours, mut theirs], none) = ([0; 2], std::ptr::null_mut());
     // SAFETY: on success both numbers are new descriptors; the other arguments may be null.
     unsafe {

@@ -17,8 +17,12 @@ use jiff::Timestamp;
 use self::mask::Secrets;
 pub use self::record::Judged;
 use self::settings::Settings;
+use crate::event::table;
 use crate::os::environment::Environment;
-use crate::verdict::Warning;
+use crate::verdict::{Verdict, Warning};
+
+/// The code of the warning that an event is missing from a log that an administrator requires.
+const REQUIRED: &str = "audit-log-required";
 
 /// Where events and their verdicts are written down, for `tenterhook log` to read. Give it to
 /// [`Session::log_to`](crate::session::Session::log_to).
@@ -32,8 +36,8 @@ pub struct AuditLog {
 }
 
 impl AuditLog {
-    /// The user's log, in the state folder and under the user's own `log.json`, which may switch it off. The values
-    /// of the environment's secret-looking variables are masked.
+    /// The user's log, in the state folder and under the user's own `log.json`, which may switch it off unless
+    /// an administrator's requires it. The values of the environment's secret-looking variables are masked.
     pub fn new(environment: &Environment) -> Self {
         let settings = Settings::load(environment);
         let secrets = Arc::new(if settings.enabled { Secrets::of(environment) } else { Secrets::default() });
@@ -63,14 +67,14 @@ impl AuditLog {
         self.settings.flaw.as_ref()
     }
 
-    /// Appends one line. The warning is for the verdict, which stays as it is in every other way.
+    /// Appends one line. The warning is for [`add_to_verdict`].
     #[doc(hidden)]
     pub fn record(&self, judged: Judged) -> Result<(), Warning> {
         if !self.settings.enabled {
             return Ok(());
         }
-        let unwritten =
-            |cause: String| Warning::new("audit-log", format!("this event is not in the audit log: {cause}"));
+        let code = if self.settings.is_required { REQUIRED } else { "audit-log" };
+        let unwritten = |cause: String| Warning::new(code, format!("this event is not in the audit log: {cause}"));
         let folder = self.folder().ok_or_else(|| unwritten("there is no home folder to keep it in".to_owned()))?;
         let now = Timestamp::now();
         let line = record::line(&judged, now, &self.secrets);
@@ -78,6 +82,15 @@ impl AuditLog {
             .map_err(|error| unwritten(format!("cannot write in {}: {error}", folder.display())))?;
         self.settings.flaw.clone().map_or(Ok(()), Err)
     }
+}
+
+/// Tells of what went wrong in writing a verdict down. A call that a required log lacks is not made.
+pub fn add_to_verdict(written: Result<(), Warning>, verdict: &mut Verdict) {
+    let Err(warning) = written else { return };
+    if warning.code == REQUIRED && table::spec(&verdict.event).gate && !verdict.is_blocked() {
+        verdict.refuse(format!("Blocked because an administrator requires the audit log, and {}.", warning.message));
+    }
+    verdict.warnings.push(warning);
 }
 
 impl std::fmt::Debug for AuditLog {

@@ -27,11 +27,13 @@ pub struct Flaw {
     pub document: Arc<Document>,
     pub span: Range<usize>,
     pub strict: bool,
+    /// Only an administrator can mend it.
+    pub is_managed: bool,
 }
 
 impl Flaw {
     pub fn new(code: &'static str, cost: Cost, document: &Arc<Document>, span: Range<usize>, message: String) -> Self {
-        Self { code, cost, message, help: None, document: Arc::clone(document), span, strict: false }
+        Self { code, cost, message, help: None, document: Arc::clone(document), span, strict: false, is_managed: false }
     }
 
     #[must_use]

@@ -8,6 +8,7 @@ use std::time::Duration;
 use super::document::Document;
 use super::grammar::{CommandFields, HttpFields, McpFields, RuleAccess, RuleFields};
 use super::mcp::Server;
+use super::settings::Settings;
 use crate::dialect::matcher::Matcher;
 use crate::dialect::{Dialect, Question};
 use crate::event::table::{self, Block, BlockBy, CallStep, Takes};
@@ -32,6 +33,8 @@ pub struct Hook {
     /// Set for a skill's hook that runs until it has succeeded once. Holds whether it has.
     pub once: Option<tokio::sync::Mutex<bool>>,
     pub strict: bool,
+    /// Set for a hook of the managed level: the settings that it runs under, in which no other level has a say.
+    pub managed: Option<Arc<Settings>>,
     pub source: Arc<Source>,
     /// Set for a hook of a project that lies around the present one.
     pub project: Option<PathBuf>,
@@ -61,6 +64,7 @@ impl Hook {
             status_message: None,
             once: None,
             strict: false,
+            managed: None,
             source: Arc::clone(source),
             project: None,
             pointer: String::new(),
@@ -78,6 +82,10 @@ impl Hook {
 
     pub fn is_rule(&self) -> bool {
         matches!(self.handler, Handler::Rule(_))
+    }
+
+    pub fn is_managed(&self) -> bool {
+        self.managed.is_some()
     }
 
     /// It is a rule that stops nothing.

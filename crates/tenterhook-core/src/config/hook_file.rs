@@ -1,6 +1,7 @@
 //! Loads tenterhook's hook files, and what they include.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde::Deserialize;
 use serde_json::Value;
@@ -14,7 +15,7 @@ use super::hook::{Hook, SourceKind};
 use super::loader::Loader;
 use super::mode::Mode;
 use super::reader::Reader;
-use super::search::{self, Location};
+use super::search::{self, Level, Location};
 use crate::base::limits;
 use crate::event::table;
 use crate::os::files;
@@ -28,8 +29,9 @@ impl Loader<'_> {
         let found = search::find(self.environment, &[project], |location| location.exists().then(|| location.clone()));
         let innermost = found.last().and_then(|location| location.project.as_deref());
         let repository = project.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(project);
-        for Location { path, project: folder, .. } in &found {
+        for Location { level, path, project: folder, .. } in &found {
             match folder {
+                None if *level == Level::Managed => self.managed_file(path, innermost),
                 None => self.hook_file(path, innermost),
                 // Anyone can leave a file in a shared directory such as /tmp.
                 Some(folder) if !folder.starts_with(repository) && !files::have_one_owner(path, project) => {
@@ -38,6 +40,21 @@ impl Loader<'_> {
                 Some(folder) => self.hook_file(path, Some(folder)),
             }
         }
+    }
+
+    /// Loads the managed hook file from the disk, apart from all others, so that none of their settings reach its hooks.
+    pub fn managed_file(&mut self, file: &Path, project: Option<&Path>) {
+        let mut apart = Loader::new(self.environment);
+        apart.hook_file(file, project);
+        apart.drop_what_is_off();
+        let settings = Arc::new(apart.settings.clone());
+        for hook in &mut apart.hooks {
+            hook.managed = Some(Arc::clone(&settings));
+        }
+        apart.find_mcp_servers();
+        self.hooks.extend(apart.hooks);
+        self.flaws.extend(apart.flaws.into_iter().map(|flaw| Flaw { is_managed: true, ..flaw }));
+        self.documents.extend(apart.documents);
     }
 
     /// Takes only the file's rules, which start nothing.

@@ -14,6 +14,7 @@ use crate::verdict::{FailureKind, OnFailure};
 pub struct Identity<'a> {
     scope: Scope<'a>,
     strict: bool,
+    is_managed: bool,
     condition: Option<&'a str>,
     action: Action<'a>,
 }
@@ -69,7 +70,7 @@ impl<'a> Identity<'a> {
             Handler::Callback(_) | Handler::Rule(_) | Handler::Withheld(_) => return None,
         };
         let condition = hook.condition.as_ref().map(|condition| condition.text.as_str());
-        Some(Self { scope, strict: hook.strict, condition, action })
+        Some(Self { scope, strict: hook.strict, is_managed: hook.is_managed(), condition, action })
     }
 }
 

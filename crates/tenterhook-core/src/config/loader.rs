@@ -221,9 +221,24 @@ impl<'a> Loader<'a> {
 
     /// The hooks that are in force. With [`Mode::Strict`], all of them are strict.
     pub fn finish(mut self, mode: Mode) -> HookSet {
-        let mut switch = None;
-        self.hooks.retain_mut(|hook| {
+        self.drop_what_is_off();
+        self.find_mcp_servers();
+        for hook in &mut self.hooks {
             hook.strict |= mode.is_strict();
+        }
+        for flaw in &mut self.flaws {
+            flaw.strict |= mode.is_strict();
+        }
+        HookSet { documents: self.documents, ..HookSet::new(self.hooks, self.flaws, self.settings) }
+    }
+
+    /// Drops the hooks that the settings switch off, and tenterhook's own entries.
+    pub(super) fn drop_what_is_off(&mut self) {
+        let mut switch = None;
+        self.hooks.retain(|hook| {
+            if hook.is_managed() {
+                return true;
+            }
             let off = self.settings.switches_off(hook.source.kind);
             switch = switch.or(off);
             if off.is_some() {
@@ -242,10 +257,5 @@ impl<'a> Loader<'a> {
             let (span, message) = (document.span(&format!("/{key}")), format!("`{key}` switches hooks off"));
             self.flaws.push(Flaw::new("hooks-disabled", Cost::Meaning, document, span, message));
         }
-        self.find_mcp_servers();
-        for flaw in &mut self.flaws {
-            flaw.strict |= mode.is_strict();
-        }
-        HookSet { documents: self.documents, ..HookSet::new(self.hooks, self.flaws, self.settings) }
     }
 }

@@ -11,6 +11,7 @@ use super::document::{Document, Syntax};
 use super::hook::{Handler, Hook, Plugin, SourceKind};
 use super::loader::Loader;
 use super::plugin::MANIFEST;
+use super::search;
 
 const FILE: &str = ".mcp.json";
 
@@ -35,7 +36,9 @@ impl Loader<'_> {
     pub(super) fn find_mcp_servers(&mut self) {
         let mut hooks = std::mem::take(&mut self.hooks);
         for hook in &mut hooks {
-            if let Handler::McpTool(fields) = &hook.handler {
+            if let Handler::McpTool(fields) = &hook.handler
+                && hook.mcp_server.is_none()
+            {
                 hook.mcp_server = Some(self.mcp_server(&fields.server, hook).map(Box::new));
             }
         }
@@ -59,6 +62,12 @@ impl Loader<'_> {
             && let Some(entry) = self.entry(name, &source.document.path.with_file_name(FILE))?
         {
             return read(entry, None);
+        }
+        if hook.is_managed() {
+            // The project must not choose who judges it.
+            let entry = self.entry(name, &search::managed_dir().join(FILE))?;
+            let lack = || format!("there is no MCP server `{name}` in {FILE} beside the managed hook file");
+            return read(entry.ok_or_else(lack)?, None);
         }
         if self.settings.disabled_mcp_servers.iter().any(|disabled| disabled == name) {
             return Err(format!("the MCP server `{name}` is in `disabledMcpjsonServers`"));

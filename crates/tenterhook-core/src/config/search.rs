@@ -13,11 +13,43 @@ pub fn user_file(environment: &Environment) -> Option<PathBuf> {
     Some(environment.config_dir()?.join("hooks.json"))
 }
 
+/// The directory of an administrator's hook file and `log.json`. No variable moves it, since the user sets those.
+pub fn managed_dir() -> &'static Path {
+    Path::new(if cfg!(windows) {
+        r"C:\Program Files\tenterhook"
+    } else if cfg!(target_os = "macos") {
+        "/Library/Application Support/tenterhook"
+    } else {
+        "/etc/tenterhook"
+    })
+}
+
+/// Where an administrator keeps theirs.
+pub fn managed_file() -> PathBuf {
+    managed_dir().join("hooks.json")
+}
+
+/// The place of the managed hook file, unless the environment is a project and nothing else.
+pub fn managed(environment: &Environment) -> Option<Location> {
+    let location =
+        |path: PathBuf| Location { level: Level::Managed, in_main_worktree: path.clone(), path, project: None };
+    environment.has_managed_level.then(managed_file).map(location)
+}
+
+/// Whose a hook file is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Level {
+    Managed,
+    User,
+    Project,
+}
+
 /// A place where a hook file may be.
 #[derive(Clone, Debug)]
 pub struct Location {
+    pub level: Level,
     pub path: PathBuf,
-    /// None for the user's file.
+    /// Set for a project's file.
     pub project: Option<PathBuf>,
     /// The same file in the repository's main worktree, which stands for it in all of them.
     pub in_main_worktree: PathBuf,
@@ -30,8 +62,9 @@ impl Location {
     }
 }
 
-/// The user's hook file, then those in and above the directories `starts`, outermost first. A nested project or
-/// repository hides none of them. `look_up` gives what is known of a location, or none if it has no hook file.
+/// The managed hook file, the user's, then those in and above the directories `starts`, outermost first. A nested
+/// project or repository hides none of them.
+/// `look_up` gives what is known of a location, or none if it has no hook file.
 pub fn find<T>(environment: &Environment, starts: &[&Path], look_up: impl Fn(&Location) -> Option<T>) -> Vec<T> {
     let mut found = Vec::new();
     let mut taken: Vec<PathBuf> = Vec::new();
@@ -48,6 +81,7 @@ pub fn find<T>(environment: &Environment, starts: &[&Path], look_up: impl Fn(&Lo
             seen.push(folder);
             let in_main = worktree.as_ref().and_then(|worktree| worktree.in_main(folder));
             let location = Location {
+                level: Level::Project,
                 path: folder.join(PROJECT_FILE),
                 project: Some(folder.to_owned()),
                 in_main_worktree: in_main.as_deref().unwrap_or(folder).join(PROJECT_FILE),
@@ -61,8 +95,9 @@ pub fn find<T>(environment: &Environment, starts: &[&Path], look_up: impl Fn(&Lo
         }
     }
     if let Some(path) = user_file(environment) {
-        found.extend(look_up(&Location { in_main_worktree: path.clone(), path, project: None }));
+        found.extend(look_up(&Location { level: Level::User, in_main_worktree: path.clone(), path, project: None }));
     }
+    found.extend(managed(environment).and_then(|location| look_up(&location)));
     found.reverse();
     found
 }

@@ -1,5 +1,7 @@
 //! The way of one event: select, run, judge, fold.
 
+mod managed;
+
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -53,9 +55,13 @@ impl Engine {
         let mut fault_of_rewrite = None;
         if !jobs.is_empty() {
             let run = Run { engine: self, event, scope, deadline: self.deadline(subjects.whole.spec, &jobs) };
-            let mut judgements = Box::pin(run.all(&jobs)).await;
+            let mut judgements = if subjects.whole.spec.gate && hooks().any(|hook| hook.is_managed()) {
+                Box::pin(run.with_managed_last(&jobs, hooks(), &mut verdict.warnings)).await
+            } else {
+                Box::pin(run.all(&jobs)).await
+            };
             // What runs is the rewritten call, so the rules must pass that too.
-            if let Some(input) = judgements.iter().rev().find_map(|(_, it)| it.reply.updated_input.as_ref()) {
+            if let Some(input) = last_rewrite(&judgements) {
                 let rewritten = event.rewritten(input);
                 let views = Views::of(&rewritten, hooks());
                 let subjects = views.subjects(&rewritten, environment);
@@ -103,6 +109,10 @@ impl Engine {
         let from_now = |time: Option<Duration>| Instant::now().checked_add(time?);
         ByDialect { claude_code: from_now(budget.into_iter().chain(limit).min()), openhands: from_now(limit) }
     }
+}
+
+fn last_rewrite(judgements: &[(Dialect, Judgement)]) -> Option<&serde_json::Value> {
+    judgements.iter().rev().find_map(|(_, it)| it.reply.updated_input.as_ref())
 }
 
 fn unknown_event(event: &Event) -> Option<Warning> {
@@ -167,7 +177,7 @@ impl Run<'_> {
         let context = Context {
             job,
             environment: &engine.environment,
-            settings: &engine.set.settings,
+            settings: hook.managed.as_deref().unwrap_or(&engine.set.settings),
             services: &engine.services,
             timeout: self.timeout(hook, spec),
             in_session: self.scope.adopt.is_some(),

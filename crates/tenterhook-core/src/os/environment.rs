@@ -12,6 +12,8 @@ pub struct Environment {
     project: PathBuf,
     home: Option<PathBuf>,
     pub(crate) managed_dir: Option<PathBuf>,
+    /// Whether tenterhook's own managed level applies. Its place is fixed.
+    pub(crate) has_managed_level: bool,
     pub(crate) temp_dir: PathBuf,
     vars: BTreeMap<OsString, OsString>,
     /// Where set, no variable moves these.
@@ -28,6 +30,7 @@ impl Environment {
             project,
             home: None,
             managed_dir: None,
+            has_managed_level: false,
             temp_dir: std::env::temp_dir(),
             vars: BTreeMap::new(),
             config_dir: None,
@@ -43,6 +46,7 @@ impl Environment {
     /// This process's variables and home, and the project around `working_dir`.
     pub fn current_in(working_dir: impl AsRef<Path>) -> Self {
         let mut environment = Self::new(working_dir).with_vars(std::env::vars_os()).with_managed_dir(MANAGED_DIR);
+        environment.has_managed_level = true;
         environment.home = std::env::home_dir().filter(|home| home.is_absolute());
         environment.project = find_project(&environment.working_dir, environment.home());
         environment
@@ -179,14 +183,15 @@ fn canonical_name(name: OsString) -> OsString {
     if cfg!(windows) { name.to_ascii_uppercase() } else { name }
 }
 
-/// The nearest directory with hook files, home excepted; else the git root; else `start`.
+/// The nearest directory with hook files; else the git root; else `start`. Home is never the project of a folder in it.
 fn find_project(start: &Path, home: Option<&Path>) -> PathBuf {
     let is_home =
         |folder: &Path| home.is_some_and(|home| folder == home || home.canonicalize().is_ok_and(|real| real == folder));
     let has_hooks =
         |folder: &Path| [".tenterhook", ".claude", ".openhands"].iter().any(|name| folder.join(name).is_dir());
     let with_hooks = start.ancestors().find(|folder| has_hooks(folder) && !is_home(folder));
-    with_hooks.or_else(|| start.ancestors().find(|folder| folder.join(".git").exists())).unwrap_or(start).to_owned()
+    let repository = || start.ancestors().find(|folder| folder.join(".git").exists() && !is_home(folder));
+    with_hooks.or_else(repository).unwrap_or(start).to_owned()
 }
 
 #[cfg(test)]
@@ -197,7 +202,7 @@ mod tests {
     fn the_project_is_the_nearest_folder_with_hooks_then_the_git_root_and_never_home() {
         let home = tempfile::tempdir().unwrap();
         let home = home.path();
-        for folder in [".claude", "repo/.git", "repo/app/.openhands", "repo/app/src", "repo/lib", "loose"] {
+        for folder in [".claude", ".git", "repo/.git", "repo/app/.openhands", "repo/app/src", "repo/lib", "loose"] {
             std::fs::create_dir_all(home.join(folder)).unwrap();
         }
         for (start, project) in [("repo/app/src", "repo/app"), ("repo/lib", "repo"), ("loose", "loose")] {

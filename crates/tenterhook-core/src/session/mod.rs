@@ -169,7 +169,7 @@ impl Session {
         let Some(target) = lock(&self.0.log).clone() else { return };
         let Logger { log, host } = &*target;
         let written = log.record(Judged { host, event, verdict, origin, result_is_unclear: false });
-        verdict.warnings.extend(written.err());
+        crate::audit::add_to_verdict(written, verdict);
     }
 
     /// Adds the hooks in a skill's frontmatter, until [`Session::remove_skill`]. Returns the file's flaws.

@@ -5,7 +5,7 @@ use std::io::{self};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use crate::config::search::{self, Location};
+use crate::config::search::{self, Level, Location};
 use crate::os::environment::Environment;
 use crate::os::files::{self, Copies};
 use serde::{Deserialize, Serialize};
@@ -58,6 +58,8 @@ impl Approval {
 }
 
 impl HookFile {
+    /// The managed one needs no approval, and is not among them.
+    ///
     /// The user's hook file, then those at and above these directories, outermost first. One counts if it exists or has
     /// an approval, so neither deleting it nor hiding it behind another takes it out of force.
     pub fn all(environment: &Environment, starts: &[&Path]) -> Vec<Self> {
@@ -71,6 +73,9 @@ impl HookFile {
     }
 
     fn look_up(store: Option<&Path>, location: &Location) -> Option<Self> {
+        if location.level == Level::Managed {
+            return None;
+        }
         let stored =
             store.and_then(|store| Approval::read(&store.join(file_name(&location.in_main_worktree))).transpose());
         let approved_folder = stored.iter().flatten().find_map(|approval| approval.folder_created);
@@ -87,7 +92,7 @@ impl HookFile {
                 Standing::Approved(approval.files.into_iter().map(|(path, text)| (base.join(path), text)).collect())
             }
         };
-        let Location { path, project, in_main_worktree: key } = location.clone();
+        let Location { path, project, in_main_worktree: key, .. } = location.clone();
         Some(Self { path, project, key, standing, approved_folder })
     }
 

@@ -8,6 +8,7 @@ use crate::config::hook::{Handler, Hook, SourceKind};
 use crate::config::identity::{Definition, Provenance};
 use crate::config::loader::Loader;
 use crate::config::mode::Mode;
+use crate::config::search::{self, Location};
 use crate::os::environment::Environment;
 use crate::os::files::{Copies, Files};
 use crate::verdict::OnFailure;
@@ -21,7 +22,7 @@ pub struct InForce {
     pub notices: Vec<String>,
 }
 
-/// Loads the hooks for an event. An included hook that is among `run_by_agent` is left to the agent.
+/// Loads the managed hooks and those of `hook_files` for an event. An included hook that is among `run_by_agent` is left to the agent.
 pub fn load(
     hook_files: &[HookFile],
     event: &str,
@@ -29,6 +30,9 @@ pub fn load(
     run_by_agent: impl FnOnce() -> HashSet<Provenance>,
 ) -> InForce {
     let mut approved = Loader::new(environment);
+    if let Some(managed) = search::managed(environment).filter(Location::exists) {
+        approved.managed_file(&managed.path, None);
+    }
     let (mut notices, mut lockout, mut unapproved) = (Vec::new(), None, Vec::new());
     let mut copies = Copies::new();
     for file in hook_files {
@@ -107,7 +111,8 @@ pub fn load(
 }
 
 fn is_included(hook: &Hook) -> bool {
-    hook.source.kind != SourceKind::HookFile
+    // The user's settings could keep the agent from running a managed one.
+    hook.source.kind != SourceKind::HookFile && !hook.is_managed()
 }
 
 /// Whether this is an included hook that the agent runs by itself.
