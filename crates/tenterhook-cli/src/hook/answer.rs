@@ -7,7 +7,7 @@ use tenterhook::{Decision, Engine, Environment, Event, HookReport, Outcome, Verd
 use tenterhook_core::audit::{self, Judged};
 use tenterhook_core::config::HookSet;
 use tenterhook_core::event::{IdOrigin, read_payload};
-use tenterhook_core::session::conversation::Recalled;
+use tenterhook_core::session::conversation::{Recalled, StopCap};
 
 use super::claims::{Claimed, EntryId, Fingerprint, Ruling, Ticket};
 use super::memory::Memory;
@@ -160,10 +160,13 @@ impl<S: Surroundings> Exchange<'_, S> {
         };
         let event = &request.event;
 
-        let mut verdict = self.run(event).await;
+        let hooks = self.surroundings.hooks(event);
+        let stop_cap = StopCap::of(&hooks.engine);
+        let mut verdict = self.run(event, hooks).await;
         let input = self.agent.adapt(&request, &mut verdict);
         let has_context = !verdict.for_model.is_empty();
-        if let Some(error) = self.remember(event, ticket, origin, input.as_ref(), &mut verdict).or(unrecalled) {
+        if let Some(error) = self.remember(event, ticket, origin, input.as_ref(), stop_cap, &mut verdict).or(unrecalled)
+        {
             self.do_without_memory(event, &error, &mut verdict);
         }
         let postpones_context =
@@ -223,8 +226,7 @@ impl<S: Surroundings> Exchange<'_, S> {
         Answered { event: request.event, verdict, reply, postpones_context: false }
     }
 
-    async fn run(&self, event: &Event) -> Verdict {
-        let Hooks { engine, notices } = self.surroundings.hooks(event);
+    async fn run(&self, event: &Event, Hooks { engine, notices }: Hooks) -> Verdict {
         let mut verdict = self.run_each_part(&engine, event).await;
         if let Some(way_back) = way_back(&verdict, engine.hook_set()) {
             if event.spec().gate {
@@ -262,6 +264,7 @@ impl<S: Surroundings> Exchange<'_, S> {
         ticket: Ticket,
         origin: IdOrigin,
         input: Option<&Value>,
+        stop_cap: StopCap,
         verdict: &mut Verdict,
     ) -> Option<io::Error> {
         let (agent, entry) = (self.agent, self.entry.id());
@@ -285,7 +288,7 @@ impl<S: Surroundings> Exchange<'_, S> {
                     memory.claims.settle(ticket, Ruling::Nothing);
                 }
             }
-            memory.conversation.remember(event, origin, &agent.habits, verdict);
+            memory.conversation.remember(event, origin, &agent.habits, stop_cap, verdict);
             memory.notices.follow(verdict);
         };
         self.surroundings.update(event, change).1

@@ -18,7 +18,7 @@ pub const NESTING: u32 = 4;
 pub const INCLUDES: usize = 8;
 /// How many hooks of one event run at once. Each holds up to five descriptors.
 pub const SIDE_BY_SIDE: usize = 64;
-/// How often in a row hooks may keep an agent from stopping.
+/// How often in a row hooks may keep an agent from stopping, unless the user sets another number.
 pub const STOP_BLOCKS: u32 = 8;
 /// How many questions an engine puts to a model at once.
 pub const MODEL_CALLS: usize = 12;

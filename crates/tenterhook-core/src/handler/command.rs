@@ -221,6 +221,8 @@ fn variables(context: Context) -> Vec<(OsString, OsString)> {
                 set(name, value);
             }
             set("CLAUDE_PROJECT_DIR", &project);
+            // An inherited one would name the session that started this agent.
+            set("CLAUDE_CODE_SESSION_ID", &event.text("session_id").unwrap_or_default());
             if let Some(plugin) = &job.hook.source.plugin {
                 set("CLAUDE_PLUGIN_ROOT", &plugin.root);
                 set("CLAUDE_PLUGIN_DATA", &plugin.data);

@@ -6,6 +6,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use serde::{Deserialize, Serialize};
 
 use super::pairing::{self, Pending};
+pub use super::stops::StopCap;
 use super::stops::Stops;
 use super::terminal::Terminals;
 use crate::event::table::Boundary;
@@ -99,7 +100,7 @@ impl Conversation {
     }
 
     /// Keeps what later events need of a verdict, and adds to it what earlier ones have left.
-    pub fn remember(&mut self, event: &Event, origin: IdOrigin, habits: &Habits, verdict: &mut Verdict) {
+    pub fn remember(&mut self, event: &Event, origin: IdOrigin, habits: &Habits, cap: StopCap, verdict: &mut Verdict) {
         let spec = event.spec();
         if origin != IdOrigin::Given {
             self.pending.expect(event, verdict);
@@ -107,7 +108,9 @@ impl Conversation {
         self.pending.note_permission(event, verdict);
         self.terminals.remember(event, verdict);
         if spec.is_stop() && !habits.caps_stops {
-            self.stops.count(event, verdict);
+            self.stops.count(event, cap, verdict);
+        } else if spec.call.is_some() {
+            self.stops.note_call(event);
         }
         let ends_the_turn = spec.boundary == Some(Boundary::TurnEnds);
         if !verdict.is_blocked() {

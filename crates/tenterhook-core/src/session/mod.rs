@@ -13,7 +13,7 @@ use std::sync::{Arc, Mutex};
 use serde_json::Value;
 
 use self::background::{Background, lock};
-use self::conversation::{Conversation, Habits, Recalled};
+use self::conversation::{Conversation, Habits, Recalled, StopCap};
 pub use self::events::ToolCall;
 use crate::audit::{AuditLog, Judged};
 use crate::base::json::Object;
@@ -141,7 +141,7 @@ impl Session {
     fn remember(&self, Recalled { event, origin, .. }: &Recalled, verdict: &mut Verdict) {
         let spec = event.spec();
         let mut state = lock(&self.0.state);
-        state.conversation.remember(event, *origin, &Habits::EMBEDDED, verdict);
+        state.conversation.remember(event, *origin, &Habits::EMBEDDED, StopCap::of(&self.0.engine), verdict);
         match spec.boundary {
             Some(Boundary::SubagentEnds) if !verdict.is_blocked() => {
                 state.guests.retain(|guest| !guest.is_subagent || event.text("agent_id") != Some(&guest.key));

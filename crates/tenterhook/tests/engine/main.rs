@@ -10,6 +10,7 @@ mod exhaustion;
 mod failures;
 mod handlers;
 mod properties;
+mod rounds;
 mod scene;
 mod session;
 mod sources;
