@@ -10,6 +10,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+import record_scene
 from stage import Json, marks, read_cases, staged, write_cases
 
 import claude_code
@@ -22,6 +23,10 @@ FIXED = {
     "prompt_id": "00000000-0000-4000-8000-000000000002",
     "transcript_path": "@HOME@/transcript.jsonl",
     "duration_ms": 10,
+    "agent_id": "a0000000000000001",
+    "agent_transcript_path": "@HOME@/subagent.jsonl",
+    "turn_id": "00000000-0000-4000-8000-000000000003",
+    "message_id": "00000000-0000-4000-8000-000000000004",
 }
 
 
@@ -96,7 +101,8 @@ def decision(case: Json, seen: Seen, executable: str) -> str:
     return "proceed"
 
 
-def record(case: Json, executable: str, version: str) -> Json:
+def one_turn(case: Json, executable: str) -> tuple[Json, Json]:
+    """The event, and what came of it."""
     seen = observe(case, executable, preapproved=case["on"] != "PermissionRequest")
     expect: Json = {"decision": decision(case, seen, executable), "ran": seen.ran}
     halted = case["on"] in ENDS_THE_TURN and len(seen.requests) < 2
@@ -107,12 +113,20 @@ def record(case: Json, executable: str, version: str) -> Json:
     if case["on"] in ("PreToolUse", "PermissionRequest") and seen.executed:
         used = seen.executed["tool_input"]
         expect["updated_input"] = used if used != seen.events[case["on"]]["tool_input"] else None
-    expect = {key: value for key, value in expect.items() if key not in case.get("ignore", [])}
     if case["on"] == "UserPromptSubmit" and not seen.events:
         # Settings that switch hooks off silence the probe too, so the payload comes from a project without them.
         seen = observe({**case, "files": {}, "plugins": []}, executable, preapproved=False)
-    event = {name: FIXED.get(name, value) for name, value in seen.events[case["on"]].items()}
-    return {**case, "host": version, "event": event, "expect": expect}
+    return seen.events[case["on"]], expect
+
+
+def steady(event: Json) -> Json:
+    return {name: FIXED.get(name, value) for name, value in event.items()}
+
+
+def record(case: Json, executable: str, version: str) -> Json:
+    event, expect = record_scene.observe(case, executable) if "scene" in case else one_turn(case, executable)
+    expect = {key: value for key, value in expect.items() if key not in case.get("ignore", [])}
+    return {**case, "host": version, "event": steady(event), "expect": expect}
 
 
 def main(executable: str, source: str, target: str) -> None:
@@ -121,7 +135,7 @@ def main(executable: str, source: str, target: str) -> None:
     for case in read_cases(source):
         try:
             recorded.append(record(case, executable, version))
-        except (KeyError, StopIteration, subprocess.TimeoutExpired) as error:
+        except (LookupError, StopIteration, EOFError, OSError, ValueError, subprocess.TimeoutExpired) as error:
             print(f"not recorded: {case['id']}: {error!r}", file=sys.stderr)
             continue
         if case.get("expect") != recorded[-1]["expect"]:

@@ -9,6 +9,8 @@ from pathlib import Path
 
 from messages_api import Json, Script, serve, text, tool_use
 
+STREAM = ["--output-format", "stream-json", "--verbose", "--include-hook-events"]
+
 
 @dataclass
 class Outcome:
@@ -39,6 +41,19 @@ def one_by_one(calls: Sequence[Json]) -> Script:
     return script
 
 
+def variables(home: Path, model_url: str) -> dict[str, str]:
+    return {
+        "PATH": os.environ["PATH"],
+        "HOME": str(home),
+        "TMPDIR": str(home),
+        "CLAUDE_CODE_TMPDIR": str(home),
+        "ANTHROPIC_BASE_URL": model_url,
+        "ANTHROPIC_API_KEY": "made-up",
+        "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+        "DISABLE_AUTOUPDATER": "1",
+    }
+
+
 def converse(
     project: Path,
     home: Path,
@@ -50,19 +65,9 @@ def converse(
 ) -> Outcome:
     with serve(script) as (url, requests):
         done = subprocess.run(
-            [executable, "-p", "go", "--output-format", "stream-json", "--verbose", "--include-hook-events", *flags],
+            [executable, "-p", "go", *STREAM, *flags],
             cwd=project,
-            env={
-                "PATH": os.environ["PATH"],
-                "HOME": str(home),
-                "TMPDIR": str(home),
-                "CLAUDE_CODE_TMPDIR": str(home),
-                "ANTHROPIC_BASE_URL": url,
-                "ANTHROPIC_API_KEY": "made-up",
-                "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
-                "DISABLE_AUTOUPDATER": "1",
-                **(env or {}),
-            },
+            env=variables(home, url) | (env or {}),
             stdin=subprocess.DEVNULL,
             capture_output=True,
             encoding="utf-8",
