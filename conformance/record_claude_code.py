@@ -10,10 +10,10 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-import record_scene
 from stage import Json, marks, read_cases, staged, write_cases
 
 import claude_code
+import record_scene
 from messages_api import text
 
 ENDS_THE_TURN = {"PreToolUse", "PermissionRequest", "PostToolUse", "PostToolUseFailure", "PostToolBatch"}

@@ -4,11 +4,11 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from scenes import PERSONS_ANSWER, SCENES, Scene, Take, is_subagents
 from stage import Json, Stage, staged
 
 import claude_code_sdk
 from messages_api import BadRequest, Script, text, tool_use
+from scenes import PERSONS_ANSWER, SCENES, Scene, Take, is_subagents
 
 PROBE = {"type": "command", "command": 'cat >> "$HOME/events"'}
 PREAPPROVED = "Agent,Bash(cd *),Bash(pwd),Skill,EnterWorktree,ExitWorktree,mcp__forms__ask"
