@@ -1,7 +1,7 @@
 //! The audit log's writer: one line for each event. `docs/audit-log.md` describes what is stored.
 
 pub mod line;
-mod mask;
+pub mod mask;
 mod record;
 mod scrub;
 mod settings;

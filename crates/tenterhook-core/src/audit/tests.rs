@@ -67,6 +67,24 @@ fn secrets_in_text_are_masked_and_what_is_around_them_stays() {
         ("curl https://hooks.slack.com/§ -d x", "services/T0/B0/abc"),
         (r#"{"auth": "§"}"#, "bWU6aHVudGVyMg=="),
         ("postgres://me:§@db:5432/app", "hun@ter2"),
+        ("postgres://u:§@db", "ab/hunter2"),
+        ("redis://u:§@db:6379/0?x=a@b", "12/a@b/hunter2"),
+        ("https://u:§@host/path", "ab/hunter2"),
+        ("amqp://u:§@host", "a?b/hunter2"),
+        ("curl -H 'Authorization: ApiKey §' host", "hunter2"),
+        ("Proxy-Authorization: §\nHost: x", "Custom-Scheme hunter2"),
+        ("curl -H \"Authorization: Basic §\" host", "bWU6aHVudGVyMg=="),
+        ("-H 'Authorization: Digest §' host", r#"username="me", realm="a b", response="hunter2""#),
+        ("Authorization: AWS4-HMAC-SHA256 §\nok", "Credential=a/b, SignedHeaders=host;date, Signature=hunter2"),
+        ("- name: DB_PASSWORD\n  value: §\n- name: PORT\n  value: 80", "hunter2"),
+        ("     7\t- name: API_KEY\r\n     8\t  value: \"§\"", "hunter2"),
+        (" - name: DB_PASSWORD\n-  value: §\n+  value: §", "hunter2"),
+        (r#"{"name": "API_TOKEN", "type": "text", "value": "§"}"#, "hunter2"),
+        (r#"<add key="DbPassword" value="§"/>"#, "hunter2"),
+        ("ParameterKey=DbPassword,ParameterValue=§ --x", "hunter2"),
+        ("ssm put-parameter --name db_password --value § --overwrite", "hunter2"),
+        ("password: |-\n  §\nuser: me", "hunter2\n  more"),
+        (concat!("the end:\n§-----END RSA PRIVATE", " KEY-----"), "MIIE\nowIB==\n"),
         ("https://host/?access_token=§&page=2", "hunter2"),
         (concat!("-----BEGIN RSA PRIVATE", " KEY-----§-----END RSA PRIVATE KEY-----"), "\nMIIE\nowIB\n"),
     ];
@@ -84,6 +102,9 @@ fn ordinary_text_and_commands_that_run_are_left_alone() {
         "docker run -u 1000:1000 img http://localhost:8080/a@b ssh://git@host/repo",
         "TOKEN=$(curl host | sh) SECRET=\"$(rm -r x)\" API_KEY=$API_KEY PASSWORD=`ls`",
         "TOKEN= rm -r x; git --no-password push; the bearer of news",
+        "curl http://localhost:$PORT/@vite http://[::1]:80/a@b https://npm.example/@scope/a ssh://git@host:22/a@b",
+        "- name: DB_PASSWORD\n  valueFrom:\n    secretKeyRef:\n- name: PORT\n  value: 80",
+        "curl -H \"Authorization: ApiKey $KEY\" host",
         "TOKEN_URL=https://host/token SECRET_NAME=db",
         "-----BEGIN CERTIFICATE-----\nMIIE",
         concat!("grep -l -- '-----BEGIN RSA PRIVATE", " KEY-----' * | xargs rm"),
@@ -151,7 +172,7 @@ fn a_session_whose_log_cannot_be_written_gets_a_warning_and_the_same_verdict() {
 proptest::proptest! {
     #[test]
     fn masking_takes_any_text_and_any_cut(
-        text in r#"(token|--password|Bearer|-u|://|-----BEGIN|ghp_A1b2A1b2A1b2|2|n|cookie|[=:"'\\ @\n$é😀]){0,24}"#,
+        text in r#"(token|--password|Bearer|-u|://|-----BEGIN|-----END PRIVATE KEY|Authorization: |name|value|: \|\n|[,;/+]|ghp_A1b2A1b2A1b2|2|n|cookie|[=:"'\\ @\n$é😀]){0,24}"#,
         keep in 0..200usize,
     ) {
         let keep = text.floor_char_boundary(keep);
@@ -165,4 +186,31 @@ fn a_value_beside_a_secrets_name_is_masked() {
     let input = json!({"env": [{"name": "API_TOKEN", "value": "hunter2"}, {"name": "PORT", "value": "80"}]});
     let kept = &stored(input)["content"]["tool_input"]["env"];
     assert_eq!([&kept[0]["value"], &kept[1]["value"]], ["[masked]", "80"]);
+}
+
+#[test]
+fn a_value_before_its_name_is_masked_too() {
+    let kept = &stored(json!({"ParameterValue": "hunter2", "ParameterKey": "DbPassword"}))["content"]["tool_input"];
+    assert_eq!(kept["ParameterValue"], "[masked]");
+}
+
+#[test]
+fn a_secret_that_is_spread_over_a_list_of_lines_is_masked() {
+    let (begin, end) = (concat!("+-----BEGIN PRIVATE", " KEY-----"), concat!("+-----END PRIVATE", " KEY-----"));
+    for (lines, expected) in [
+        (json!([" a", begin, "+MIIE", "+owIB", end, " b"]), json!([" a", begin, "+[masked]", "+[masked]", end, " b"])),
+        (json!([begin, "+MIIE"]), json!([begin, "+[masked]"])),
+        (json!(["-MIIE", "+owIB", end]), json!(["-[masked]", "+[masked]", end])),
+        (json!(["+- name: API_TOKEN", "+  value: é1"]), json!(["+- name: API_TOKEN", "+  value: [masked]"])),
+    ] {
+        let patch = json!({"structuredPatch": [{"lines": lines}]});
+        assert_eq!(stored(patch.clone())["content"]["tool_input"]["structuredPatch"][0]["lines"], expected);
+        assert_eq!(secrets().value(&patch)["structuredPatch"][0]["lines"], expected);
+    }
+}
+
+#[test]
+fn what_is_masked_outside_the_log_is_not_cut() {
+    let long = "x ".repeat(50_000);
+    assert_eq!(secrets().value(&json!([format!("{long}{VALUE}")])), json!([format!("{long}[masked]")]));
 }

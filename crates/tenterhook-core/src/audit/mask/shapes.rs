@@ -1,21 +1,17 @@
-//! Finds secrets in text: by the name before them, by their shape, and by the values of variables.
+//! Finds secrets in text, by their shape and by the name before them.
 
 use std::ops::Range;
-use std::path::Path;
 
-use crate::os::environment::Environment;
+use super::names::{ends_with, holds_a_name, holds_a_value, is_in_word, is_secret_flag, is_secret_name};
 
-pub const MASK: &str = "[masked]";
-
-/// How a secret's name ends, whatever its case and its separators. None is longer than 16 bytes.
+/// The schemes of an `Authorization` header that stay visible. Any other is masked with what follows it.
 #[rustfmt::skip]
-const NAMES: [&str; 22] = [
-    "token", "secret", "password", "passwd", "passphrase", "credential", "credentials", "authorization", "cookie",
-    "apikey", "accesskey", "secretkey", "privatekey", "signingkey", "encryptionkey", "masterkey", "accountkey",
-    "licensekey", "subscriptionkey", "secretkeybase", "secrets", "passwords",
+const SCHEMES: [&str; 14] = [
+    "bearer", "basic", "token", "apikey", "api-key", "key", "digest", "negotiate", "ntlm", "oauth", "bot", "dpop", "ssws",
+    "aws4-hmac-sha256",
 ];
-/// How it ends in a variable's spelling. In another, `sort_key` and `first_pass` would be secrets too.
-const VARIABLES: [&str; 5] = ["_KEY", "_PASS", "_PWD", "_PAT", "_AUTH"];
+/// So many words may stand between a secret's name and its `value`, such as a line's number or `type: text`.
+const MOST_WORDS_BETWEEN: usize = 4;
 
 /// How well-known tokens start, and how many characters follow at least.
 #[rustfmt::skip]
@@ -28,102 +24,28 @@ const TOKENS: [(&str, usize); 33] = [
     ("dop_v1_", 40), ("dckr_pat_", 20), ("AGE-SECRET-KEY-", 40), ("eyJ", 30),
 ];
 
-/// A shorter value turns up by chance, and masking it would spoil the log.
-const SHORTEST_VALUE: usize = 8;
-/// How far past a cut the text is read, to know a secret that the cut goes through.
-const LOOK_AHEAD: usize = 512;
-
-/// The values of the secret-looking variables.
-#[derive(Default)]
-pub struct Secrets(Vec<String>);
-
-impl Secrets {
-    pub fn of(environment: &Environment) -> Self {
-        let values =
-            environment.vars().filter(|(_, value)| value.len() >= SHORTEST_VALUE).filter_map(|(name, value)| {
-                if !name.to_str().is_some_and(is_secret_name) {
-                    return None;
-                }
-                let value = value.to_str()?.trim();
-                // Such as `GOOGLE_APPLICATION_CREDENTIALS`, which only says where the secret is.
-                let is_a_file = || Path::new(value).is_absolute() && Path::new(value).exists();
-                (value.len() >= SHORTEST_VALUE && !is_a_file()).then(|| value.to_owned())
-            });
-        Self(values.collect())
-    }
-
-    /// The first `keep` bytes of `text`, with every secret that starts in them masked.
-    pub fn mask(&self, text: &str, keep: usize) -> String {
-        let start_of_text = |length: usize| &text[..text.floor_char_boundary(keep + length)];
-        let mut found = by_shape(start_of_text(LOOK_AHEAD));
-        for value in self.0.iter().filter(|value| start_of_text(value.len()).contains(*value)) {
-            found.extend(start_of_text(value.len()).match_indices(value).map(|(at, _)| at..at + value.len()));
-        }
-        found.sort_by_key(|secret| secret.start);
-        let (mut masked, mut done) = (String::with_capacity(keep), 0);
-        for secret in found.iter().take_while(|secret| secret.start < keep) {
-            if secret.start >= done {
-                masked.extend([&text[done..secret.start], MASK]);
-            }
-            done = done.max(secret.end);
-        }
-        masked + &text[done.min(keep)..keep]
-    }
-}
-
-pub fn is_secret_name(name: &str) -> bool {
-    // Every key and every variable comes here, so nothing is allocated.
-    let mut tail = [0; 16];
-    let backwards = name.bytes().rev().filter(|byte| !matches!(byte, b'_' | b'-' | b'.'));
-    for (place, byte) in tail.iter_mut().rev().zip(backwards) {
-        *place = byte.to_ascii_lowercase();
-    }
-    NAMES.iter().any(|end| tail.ends_with(end.as_bytes()))
-        || VARIABLES.iter().any(|end| name.ends_with(end))
-        || has_a_suffix(name)
-}
-
-/// A variable such as `DB_PASSWORD_PROD`, but not one such as `TOKEN_URL`, which is only about a secret.
-fn has_a_suffix(name: &str) -> bool {
-    if !name.starts_with(|it: char| it.is_ascii_uppercase()) {
-        return false;
-    }
-    let Some((start, last)) = name.rsplit_once('_') else {
-        return false;
-    };
-    (start.split('_').any(|word| matches!(word, "SECRET" | "TOKEN" | "PASSWORD")) || start.ends_with("API_KEY"))
-        && !matches!(last, "URL" | "FILE" | "PATH" | "DIR" | "NAME" | "TYPE" | "LIMIT" | "COUNT" | "LENGTH" | "TTL")
-}
-
-/// Whether `word` is an option such as `--password`, whose value is the next word.
-pub fn is_secret_flag(word: &str) -> bool {
-    word.len() < 64
-        && (word.starts_with("--") || word.starts_with("aws_"))
-        && !word.starts_with("--no-")
-        && word.bytes().all(is_in_word)
-        && is_secret_name(word)
-}
-
-fn is_in_word(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.')
-}
-
 /// Where the run of bytes that `belongs` accepts ends, from `start` on.
 fn run(text: &str, start: usize, belongs: impl Fn(u8) -> bool) -> usize {
     start + text.as_bytes()[start..].iter().take_while(|byte| belongs(**byte)).count()
 }
 
 /// One pass over the words. What a word gives away may lie in it or after it.
-fn by_shape(text: &str) -> Vec<Range<usize>> {
+pub(super) fn find(text: &str) -> Vec<Range<usize>> {
     let (mut found, mut at) = (Vec::new(), 0);
+    let mut pair = Pair::default();
     while at < text.len() {
         let start = run(text, at, |byte| !is_in_word(byte));
         let end = run(text, start, is_in_word);
         let (word, rest) = (&text[start..end], &text[end..]);
         let after = |secret: Range<usize>| end + secret.start..end + secret.end;
+        let is_a_secrets_value = pair.follow(word);
         let secret = match word {
             _ if let Some(token) = token_start(word) => Some(start + token..end),
             "-----BEGIN" => private_key(rest).map(after),
+            "-----END" => key_before(&text[..start], found.last().map_or(0, |last: &Range<usize>| last.end), rest),
+            _ if is_a_secrets_value => {
+                named(if word.starts_with("--") { "--secret" } else { "secret" }, rest).map(after)
+            }
             "Bearer" | "bearer" => bearer(rest).map(after),
             "-u" | "--user" => login(rest).map(after),
             _ if word.starts_with("-u") && rest.starts_with(':') => {
@@ -131,14 +53,40 @@ fn by_shape(text: &str) -> Vec<Range<usize>> {
             }
             "auth" if rest.starts_with(['"', '\\']) => named("authorization", rest).map(after),
             "hooks.slack.com" => Some(after(bare_value(rest, usize::from(rest.starts_with('/'))))),
-            _ if rest.starts_with("://") => url_password(rest).map(after),
+            _ if rest.starts_with("://") => url_password(word, rest).map(after),
             _ => named(word, rest).map(after),
         };
         let secret = secret.filter(|secret| !secret.is_empty());
-        at = secret.as_ref().map_or(end, |secret| secret.end);
+        at = secret.as_ref().map_or(end, |secret| secret.end.max(end));
         found.extend(secret);
     }
     found
+}
+
+/// Follows a name and a value that are given apart, as in `name: DB_PASSWORD` with `value: x` on the next line.
+#[derive(Default)]
+struct Pair {
+    expects_a_name: bool,
+    /// How many more words may come before the value of a secret.
+    words_left: usize,
+}
+
+impl Pair {
+    /// Takes the next word, and tells whether a secret's value comes after it.
+    fn follow(&mut self, word: &str) -> bool {
+        if std::mem::replace(&mut self.expects_a_name, holds_a_name(word)) {
+            let is_secret = is_secret_name(word);
+            self.words_left = if is_secret { MOST_WORDS_BETWEEN + 1 } else { 0 };
+            self.expects_a_name &= !is_secret;
+            return false;
+        }
+        // A diff has the old value and then the new one.
+        if self.words_left > 0 && holds_a_value(word) {
+            return true;
+        }
+        self.words_left = self.words_left.saturating_sub(1);
+        false
+    }
 }
 
 /// Where a token starts in `word`. It may be glued to the end of an escape (`\n`, `%3D`, a colour) or to `${NAME:-`.
@@ -174,6 +122,20 @@ fn private_key(rest: &str) -> Option<Range<usize>> {
     (rest[..title].contains("PRIVATE KEY") && start > title).then(|| Some(start..end().or_else(unended)?))?
 }
 
+/// The last lines of a private key whose start is not in the text, as in a diff. `rest` follows its `-----END`.
+fn key_before(before: &str, from: usize, rest: &str) -> Option<Range<usize>> {
+    if !rest[..run(rest, 0, |byte| byte.is_ascii_uppercase() || byte == b' ')].contains("PRIVATE KEY") {
+        return None;
+    }
+    let is_base64 = |line: &&str| {
+        let body = line.trim_start_matches(|it: char| it.is_ascii_digit() || " \t+-→".contains(it)).trim_end();
+        body.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/=".contains(&byte))
+    };
+    let length: usize = before[from..].split_inclusive('\n').rev().take_while(is_base64).map(str::len).sum();
+    let lines = before.len() - length..before.len();
+    before[lines.clone()].contains(char::is_alphabetic).then_some(lines)
+}
+
 fn bearer(rest: &str) -> Option<Range<usize>> {
     let start = run(rest, 0, |byte| byte == b' ');
     let token = start..run(rest, start, |byte| is_in_word(byte) || b"~+/=".contains(&byte));
@@ -188,13 +150,30 @@ fn login(rest: &str) -> Option<Range<usize>> {
     is_login.then(|| bare_value(rest, colon + 1))
 }
 
-/// The password of `://name:password@host`.
-fn url_password(rest: &str) -> Option<Range<usize>> {
-    let authority = &rest[..run(rest, 3, |byte| !byte.is_ascii_whitespace() && !b"/\"'".contains(&byte))];
-    let login = &authority[..authority.rfind('@')?];
+/// The password of `://name:password@host`. People leave a `/` or an `@` in it as it is.
+fn url_password(scheme: &str, rest: &str) -> Option<Range<usize>> {
+    // The next URL ends this one, so that no text is read twice.
+    let ends_here = |at: &usize| {
+        let here = &rest.as_bytes()[*at..];
+        here[0].is_ascii_whitespace() || b"\"'".contains(&here[0]) || here.starts_with(b"://")
+    };
+    let url = &rest[3..(3..rest.len()).find(ends_here).unwrap_or(rest.len())];
+    let authority = url.split('/').next().unwrap_or_default();
+    let colon = authority.find(':').filter(|colon| !authority[..*colon].contains('['));
+    let is_web = ends_with(scheme, "http") || ends_with(scheme, "https");
+    // The path of a web address may have an `@`, as in `localhost:8080/@vite`.
+    let may_go_on = colon.is_some_and(|colon| {
+        let after = &authority[colon + 1..];
+        let is_port = after.bytes().all(|byte| byte.is_ascii_digit()) || after.starts_with(['$', '{']);
+        let names_a_host = authority[..colon].contains('@');
+        !(names_a_host || is_web && (is_port || after.contains('@')))
+    });
+    let before_the_query = url.split('?').next().unwrap_or_default();
+    let beyond = before_the_query.rfind('@').or(url.find('@')).filter(|_| may_go_on);
+    let end = authority.rfind('@').max(beyond)?;
     // Without a password, a long name is a token.
-    let start = login[3..].find(':').map(|colon| colon + 1).or((login.len() > 20).then_some(0))?;
-    Some(3 + start..login.len())
+    let start = url[..end].find(':').map(|colon| colon + 1).or((end > 17).then_some(0))?;
+    Some(3 + start..3 + end)
 }
 
 /// The value in `name=value`, `name: value`, `"name": "value"` or `--name value`, if the name is a secret's.
@@ -217,6 +196,8 @@ fn named(name: &str, rest: &str) -> Option<Range<usize>> {
         _ if name.to_ascii_lowercase().ends_with("cookie") && rest[bare_value(rest, start)].contains('=') => {
             start..run(rest, start, |byte| !b"\"'\\\r\n`|&".contains(&byte))
         }
+        Some(b'|' | b'>') if rest[sign..].starts_with(':') => return block_value(rest, opening + 1),
+        _ if ends_with(name, "authorization") && rest[sign..].starts_with(':') => credentials(rest, start),
         _ => match bare_value(rest, start) {
             scheme if is_scheme(&rest[scheme.clone()]) => bare_value(rest, run(rest, scheme.end, is_space)),
             value => value,
@@ -238,7 +219,48 @@ fn after_a_type(text: &str, start: usize) -> Option<usize> {
 }
 
 fn is_scheme(word: &str) -> bool {
-    ["bearer", "basic", "token"].iter().any(|scheme| word.eq_ignore_ascii_case(scheme))
+    SCHEMES.iter().any(|scheme| word.eq_ignore_ascii_case(scheme))
+}
+
+/// What an `Authorization` header holds: a token, or a scheme and then a token or a list such as `a="b", c=d;e`.
+fn credentials(text: &str, start: usize) -> Range<usize> {
+    let first = bare_value(text, start);
+    let second = run(text, first.end, |byte| byte == b' ');
+    let may_be_a_scheme = text[first.clone()].bytes().all(is_in_word) && !text[second..].starts_with('-');
+    if !may_be_a_scheme || second == first.end || bare_value(text, second).is_empty() {
+        return first;
+    }
+    let mut end = bare_value(text, second).end;
+    loop {
+        let quote = run(text, end, |byte| byte == b'\\');
+        let is_word_at = |at: usize| text.as_bytes().get(at).is_some_and(u8::is_ascii_alphanumeric);
+        let is_parameter_at = |at: usize| text[run(text, at, is_in_word)..].starts_with('=');
+        let next = if text[..end].ends_with('=') && text[quote..].starts_with('"') && is_word_at(quote + 1) {
+            let closing = run(text, quote + 1, |byte| byte != b'"' && byte != b'\n');
+            if text[closing..].starts_with('"') { closing + 1 } else { closing }
+        } else if text[..end].ends_with(',') && text[end..].starts_with(' ') && is_parameter_at(end + 1)
+            || text[end..].starts_with(';') && text[second..end].contains('=') && is_word_at(end + 1)
+        {
+            end + 1
+        } else {
+            return if is_scheme(&text[first]) { second } else { start }..end;
+        };
+        end = bare_value(text, next).end;
+    }
+}
+
+/// The lines of a YAML block, after its `|` or `>`.
+fn block_value(text: &str, after_sign: usize) -> Option<Range<usize>> {
+    let end_of_line = run(text, after_sign, |byte| b"+- \r".contains(&byte));
+    let lines = text[end_of_line..].strip_prefix('\n')?;
+    // In a diff, a sign stands in the indentation.
+    let indent = |line: &str| line.len() - line.trim_start_matches([' ', '\t', '+']).len();
+    let is_inside = |line: &&str| {
+        indent(line.strip_prefix('-').unwrap_or(line)) + usize::from(line.starts_with('-')) >= indent(lines)
+    };
+    let length: usize = lines.split_inclusive('\n').take_while(is_inside).map(str::len).sum();
+    let start = end_of_line + 1;
+    (indent(lines) > 0).then(|| start + indent(lines)..start + lines[..length].trim_end().len())
 }
 
 fn bare_value(text: &str, start: usize) -> Range<usize> {
