@@ -1,6 +1,8 @@
 //! The `tenterhook` command. Each subcommand has the folder of its name.
 
 mod agents;
+#[allow(dead_code, reason = "its callers are on their way")]
+mod carry;
 mod check;
 mod doctor;
 mod entry;

@@ -1,4 +1,6 @@
 //! `tenterhook init`: a commented starter file, with its schema and its tests.
+//!
+//! What a hook file does not carry of a settings file is listed by `carry::left_behind`, which `check` can import too.
 
 use std::io::Write;
 use std::process::ExitCode;

@@ -211,10 +211,10 @@ pub enum RuleDecision {
     Warn,
 }
 
-/// A settings file or a plugin's folder, to run unchanged under every agent.
+/// A settings file or a plugin, to run unchanged under every agent.
 #[derive(Debug, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(untagged, deny_unknown_fields, expecting = "expected a path, or an object with `path` and `strict`")]
+#[serde(untagged, deny_unknown_fields, expecting = "expected a path, or an object with `path` or `plugin`")]
 pub enum Include {
     /// Its path, from the project.
     Path(String),
@@ -225,5 +225,16 @@ pub enum Include {
         /// Block when one of its hooks fails on a gate.
         #[serde(default)]
         strict: bool,
+    },
+    /// A plugin that Claude Code has installed, wherever that is on each machine.
+    Installed {
+        /// Its id, as in `enabledPlugins`: `name@marketplace`.
+        plugin: String,
+        /// Block when one of its hooks fails on a gate, and when it is not installed.
+        #[serde(default)]
+        strict: bool,
+        /// Say nothing where it is not installed.
+        #[serde(default)]
+        optional: bool,
     },
 }

@@ -18,6 +18,7 @@ use super::reader::Reader;
 use super::search::{self, Level, Location};
 use crate::base::limits;
 use crate::event::table;
+use crate::os::environment::Environment;
 use crate::os::files;
 
 const KEYS: [&str; 5] = ["$schema", "description", "hooks", "include", "strict"];
@@ -101,8 +102,9 @@ impl Loader<'_> {
         match keys.get("include") {
             Some(Value::Array(includes)) => {
                 for (index, include) in includes.iter().enumerate() {
-                    if let Err(cause) = self.include(&reader.source.document.path, include) {
-                        reader.malformed("", Malformed::new(format!("/include/{index}"), cause));
+                    let pointer = format!("/include/{index}");
+                    if let Err(cause) = self.include(&mut reader, &pointer, include) {
+                        reader.malformed("", Malformed::new(pointer, cause));
                     }
                 }
             }
@@ -113,17 +115,29 @@ impl Loader<'_> {
         self.keep(reader, Mode::strict_if(strict));
     }
 
-    fn include(&mut self, from: &Path, include: &Value) -> Result<(), String> {
-        let (written, strict) = match Include::deserialize(include).map_err(|error| error.to_string())? {
-            Include::Path(path) => (path, false),
-            Include::Detailed { path, strict } => (path, strict),
-        };
-        let folder = from.parent().unwrap_or(from);
-        let base = if folder.ends_with(".tenterhook") { folder.parent().unwrap_or(folder) } else { folder };
-        let path: PathBuf = match (written.strip_prefix("~/"), self.environment.home()) {
-            (Some(in_home), Some(home)) => home.join(in_home),
-            _ => base.join(&written).components().collect(),
-        };
+    fn include(&mut self, reader: &mut Reader, pointer: &str, include: &Value) -> Result<(), String> {
+        let from = &reader.source.document.path;
+        match Include::deserialize(include).map_err(|error| error.to_string())? {
+            Include::Path(path) => self.include_path(from, &path, Mode::Faithful),
+            Include::Detailed { path, strict } => self.include_path(from, &path, Mode::strict_if(strict)),
+            Include::Installed { plugin, .. } if !plugin.contains('@') => {
+                Err(format!("`{plugin}` is no plugin's id, such as `name@marketplace`"))
+            }
+            Include::Installed { plugin, strict, optional } => {
+                if !self.installed_plugin(&plugin, Mode::strict_if(strict)) && !optional {
+                    // A teammate who lacks the plugin is warned, and not locked out, unless the file asks for that.
+                    let cost = if strict { Cost::Hooks } else { Cost::Meaning };
+                    let message = format!("the plugin `{plugin}` is not installed here, so its hooks do not run");
+                    let help = format!("run `claude plugin install {plugin}`");
+                    reader.flaw("unreadable-config", cost, pointer, message, Some(help));
+                }
+                Ok(())
+            }
+        }
+    }
+
+    fn include_path(&mut self, from: &Path, written: &str, mode: Mode) -> Result<(), String> {
+        let path = included_path(from, written, self.environment);
         if self.depth >= limits::INCLUDES {
             return Err(format!("includes go more than {} deep", limits::INCLUDES));
         }
@@ -131,8 +145,18 @@ impl Loader<'_> {
             return Err(format!("there is no file or plugin `{written}` to include"));
         }
         self.depth += 1;
-        self.named(&path, Mode::strict_if(strict));
+        self.named(&path, mode);
         self.depth -= 1;
         Ok(())
+    }
+}
+
+/// What the path of an include in the hook file `from` names.
+pub fn included_path(from: &Path, written: &str, environment: &Environment) -> PathBuf {
+    let folder = from.parent().unwrap_or(from);
+    let base = if folder.ends_with(".tenterhook") { folder.parent().unwrap_or(folder) } else { folder };
+    match (written.strip_prefix("~/"), environment.home()) {
+        (Some(in_home), Some(home)) => home.join(in_home),
+        _ => base.join(written).components().collect(),
     }
 }

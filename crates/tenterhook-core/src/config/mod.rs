@@ -10,6 +10,7 @@ pub mod grammar;
 pub mod hook;
 pub mod hook_file;
 pub mod identity;
+pub mod installed;
 pub mod loader;
 pub mod mcp;
 pub mod mode;

@@ -9,7 +9,8 @@ use super::claude_code;
 use super::document::Syntax;
 use super::fields::Malformed;
 use super::flaw::Cost;
-use super::hook::{Plugin, Source, SourceKind};
+use super::hook::{Hook, Plugin, Source, SourceKind};
+use super::installed::{self, Index};
 use super::loader::Loader;
 use super::mode::Mode;
 use super::reader::Reader;
@@ -47,36 +48,38 @@ impl Loader<'_> {
         if enabled.is_empty() {
             return;
         }
-        let Some(folder) = self.environment.claude_dir() else { return };
-        let mut index =
-            |path: PathBuf| self.open(&path, Syntax::Json, Mode::Faithful).map(|(_, value)| value).unwrap_or_default();
-        let installed = index(folder.join("plugins/installed_plugins.json"));
-        let marketplaces = index(folder.join("plugins/known_marketplaces.json"));
+        let Some(folder) = installed::folder(self.environment) else { return };
+        let mut open = |name: &str| {
+            self.open(&folder.join(name), Syntax::Json, Mode::Faithful).map(|(_, value)| value).unwrap_or_default()
+        };
+        let index = Index { plugins: open(installed::PLUGINS), marketplaces: open(installed::MARKETPLACES) };
         for id in &enabled {
-            let (name, marketplace) = id.rsplit_once('@').unwrap_or_default();
-            let Some(marketplace) = marketplaces.get(marketplace) else { continue };
-            let copies = &installed["plugins"][id];
-            let copies = copies.as_array().map_or(std::slice::from_ref(copies), Vec::as_slice);
-            let for_project =
-                |copy: &&Value| copy["projectPath"].as_str().is_some_and(|path| self.environment.project() == path);
-            let copy = copies.iter().find(for_project).or(copies.iter().find(|copy| copy.get("projectPath").is_none()));
-            let cached = copy.and_then(|copy| copy["installPath"].as_str()).map(PathBuf::from);
-            if let Some(root) = self.in_local_marketplace(marketplace, name).or(cached) {
+            if let Some(root) = index.for_project(id, self.environment.project()) {
                 self.plugin_as(Some(id), &root, Mode::Faithful);
             }
         }
     }
 
-    /// A marketplace that is a directory runs its plugins where they lie, not from the cache.
-    fn in_local_marketplace(&self, marketplace: &Value, name: &str) -> Option<PathBuf> {
-        if marketplace["source"]["source"] != "directory" {
-            return None;
+    /// Loads a plugin that Claude Code has installed, and tells whether there is one.
+    ///
+    /// It is read from the disk and stays out of [`Loader::documents`], and so out of every approval. The user has
+    /// installed it, and an update moves it to another directory, where an approved copy could not follow.
+    pub(super) fn installed_plugin(&mut self, id: &str, mode: Mode) -> bool {
+        let Some(root) = Index::read(self.environment).anywhere(id, self.environment.project()) else { return false };
+        let is_its = |hook: &&mut Hook| hook.source.plugin.as_ref().is_some_and(|plugin| plugin.root == root);
+        let mut is_loaded = false;
+        for hook in self.hooks.iter_mut().filter(is_its) {
+            hook.strict |= mode.is_strict();
+            is_loaded = true;
         }
-        let root = Path::new(marketplace["installLocation"].as_str()?);
-        let catalog = json::parse(&self.files.read(&root.join(".claude-plugin/marketplace.json")).ok()??).ok()?;
-        Some(
-            root.join(catalog["plugins"].as_array()?.iter().find(|plugin| plugin["name"] == name)?["source"].as_str()?),
-        )
+        if !is_loaded {
+            let mut apart = Loader::new(self.environment);
+            apart.settings.plugin_configs = installed::options(self.environment);
+            apart.plugin_as(Some(id), &root, mode);
+            self.hooks.extend(apart.hooks);
+            self.flaws.extend(apart.flaws);
+        }
+        true
     }
 
     /// Loads a skill or subagent. One that a plugin brings gets that plugin's variables.
@@ -164,11 +167,12 @@ impl Loader<'_> {
         let id = id.map_or_else(|| format!("{name}@inline"), str::to_owned);
         let config = self.settings.plugin_configs.get(&id).or(self.settings.plugin_configs.get(name));
         let chosen = config.and_then(|config| config["options"].as_object()).into_iter().flatten();
-        let base = self.environment.claude_dir().unwrap_or_else(|| self.environment.temp_dir.join("tenterhook"));
+        let base = installed::folder(self.environment);
+        let base = base.unwrap_or_else(|| self.environment.temp_dir.join("tenterhook/plugins"));
         Plugin {
             name: name.to_owned(),
             root: root.to_owned(),
-            data: base.join("plugins/data").join(id.replace(|it: char| !it.is_ascii_alphanumeric() && it != '_', "-")),
+            data: base.join("data").join(id.replace(|it: char| !it.is_ascii_alphanumeric() && it != '_', "-")),
             options: chosen.map(|(key, value)| (key.clone(), as_variable(value))).collect(),
         }
     }
