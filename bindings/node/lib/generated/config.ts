@@ -180,6 +180,14 @@ export interface CommandFields {
    * As `async`, and exit code 2 wakes the agent.
    */
   asyncRewake?: boolean;
+  /**
+   * With `asyncRewake`: what the model is told before the hook's own words.
+   */
+  rewakeMessage?: string;
+  /**
+   * With `asyncRewake`: what the user is shown when the hook wakes the agent.
+   */
+  rewakeSummary?: string;
 }
 /**
  * Refuses calls by their commands, paths, URLs, text or input, without starting a process.

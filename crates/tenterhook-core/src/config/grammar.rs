@@ -68,6 +68,10 @@ pub struct CommandFields {
     /// As `async`, and exit code 2 wakes the agent.
     #[serde(default)]
     pub async_rewake: bool,
+    /// With `asyncRewake`: what the model is told before the hook's own words.
+    pub rewake_message: Option<String>,
+    /// With `asyncRewake`: what the user is shown when the hook wakes the agent.
+    pub rewake_summary: Option<String>,
 }
 
 impl CommandFields {

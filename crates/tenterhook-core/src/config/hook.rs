@@ -33,6 +33,8 @@ pub struct Hook {
     /// Set for a skill's hook that runs until it has succeeded once. Holds whether it has.
     pub once: Option<tokio::sync::Mutex<bool>>,
     pub strict: bool,
+    /// An embedding program has named its source, which was not just found in the project or the home.
+    pub is_passed_in: bool,
     /// Set for a hook of the managed level: the settings that it runs under, in which no other level has a say.
     pub managed: Option<Arc<Settings>>,
     pub source: Arc<Source>,
@@ -64,6 +66,7 @@ impl Hook {
             status_message: None,
             once: None,
             strict: false,
+            is_passed_in: false,
             managed: None,
             source: Arc::clone(source),
             project: None,

@@ -30,6 +30,7 @@ pub struct Loader<'a> {
     pub documents: Vec<Arc<Document>>,
     pub(super) settings: Settings,
     pub(super) depth: usize,
+    is_passing_in: bool,
 }
 
 impl<'a> Loader<'a> {
@@ -42,6 +43,7 @@ impl<'a> Loader<'a> {
             documents: Vec::new(),
             settings: Settings::default(),
             depth: 0,
+            is_passing_in: false,
         }
     }
 
@@ -50,6 +52,17 @@ impl<'a> Loader<'a> {
         self.claude_code_files();
         self.openhands_file();
         self.hook_files();
+    }
+
+    /// Has `load` add a source that an embedding program has named.
+    pub fn passed_in(&mut self, load: impl FnOnce(&mut Self)) {
+        let before = self.hooks.len();
+        self.is_passing_in = true;
+        load(self);
+        self.is_passing_in = false;
+        for hook in &mut self.hooks[before..] {
+            hook.is_passed_in = true;
+        }
     }
 
     /// Loads what Claude Code itself would.
@@ -158,7 +171,13 @@ impl<'a> Loader<'a> {
                 let folder = self.environment.project().join(".claude");
                 let is_shared = reader.source.document.path == folder.join("settings.json")
                     && self.environment.claude_dir() != Some(folder);
-                let author = if is_shared { Author::Repository } else { Author::UserOrAdministrator };
+                let author = if is_shared {
+                    Author::Repository
+                } else if self.is_passing_in {
+                    Author::Program
+                } else {
+                    Author::UserOrAdministrator
+                };
                 self.settings.merge(root, &reader.source, author);
             }
         }
@@ -239,7 +258,7 @@ impl<'a> Loader<'a> {
             if hook.is_managed() {
                 return true;
             }
-            let off = self.settings.switches_off(hook.source.kind);
+            let off = self.settings.switches_off(hook);
             switch = switch.or(off);
             if off.is_some() {
                 return false;

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::document::Document;
 use super::fields::Malformed;
-use super::hook::{Source, SourceKind};
+use super::hook::{Hook, Source, SourceKind};
 use super::reader::Reader;
 use crate::base::json::Object;
 
@@ -25,6 +25,8 @@ pub struct Settings {
     pub(super) disabled_mcp_servers: Vec<String>,
     /// The file whose `disableAllHooks` is in force.
     disabled_by: Option<Arc<Source>>,
+    /// The same, among only the settings that an embedding program has passed in.
+    disabled_by_program: Option<Arc<Source>>,
     managed_only_by: Option<Arc<Source>>,
 }
 
@@ -48,6 +50,8 @@ pub(super) enum Author {
     /// Whoever can commit to the project's shared `.claude/settings.json`.
     Repository,
     UserOrAdministrator,
+    /// The embedding program, which has passed it in.
+    Program,
 }
 
 impl Settings {
@@ -71,16 +75,22 @@ impl Settings {
         }
         if let Some(disabled) = root["disableAllHooks"].as_bool().filter(|disabled| *disabled || !is_shared) {
             self.disabled_by = disabled.then(|| Arc::clone(source));
+            if author == Author::Program {
+                self.disabled_by_program.clone_from(&self.disabled_by);
+            }
         }
         if let (Some(only), SourceKind::Managed) = (root["allowManagedHooksOnly"].as_bool(), source.kind) {
             self.managed_only_by = only.then(|| Arc::clone(source));
         }
     }
 
-    /// The file and key that switch off the hooks of this kind of source, if any does.
-    pub(super) fn switches_off(&self, kind: SourceKind) -> Option<Switch<'_>> {
-        let disabled = self.disabled_by.as_ref().map(|by| (by, "disableAllHooks"));
-        let by = match kind {
+    /// The file and key that switch off this hook, if any does.
+    pub(super) fn switches_off(&self, hook: &Hook) -> Option<Switch<'_>> {
+        // What the program has passed in answers only to the program and to an administrator.
+        let reaches_it = |by: &&Arc<Source>| !hook.is_passed_in || by.kind == SourceKind::Managed;
+        let by_program = if hook.is_passed_in { self.disabled_by_program.as_ref() } else { None };
+        let disabled = self.disabled_by.as_ref().filter(reaches_it).or(by_program).map(|by| (by, "disableAllHooks"));
+        let by = match hook.source.kind {
             // Claude Code's settings have no say over what is not Claude Code's.
             SourceKind::OpenHands | SourceKind::HookFile | SourceKind::Code => None,
             SourceKind::Managed => disabled.filter(|(by, _)| by.kind == SourceKind::Managed),

@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde_json::Value;
 
 use super::progress::Progress;
-use super::{Engine, Inner, Options};
+use super::{AgentTools, Engine, Inner, Options};
 use crate::config::HookSet;
 use crate::config::hook::SourceKind;
 use crate::config::loader::Loader;
@@ -17,6 +17,7 @@ use crate::os::environment::Environment;
 use crate::supplied::callback::Callbacks;
 use crate::supplied::mcp;
 use crate::supplied::model::Model;
+use crate::tools::own::Tools;
 
 type Load = Box<dyn FnOnce(&mut Loader) + Send + Sync>;
 
@@ -35,14 +36,15 @@ impl Builder {
     }
 
     fn source(mut self, load: impl FnOnce(&mut Loader) + Send + Sync + 'static) -> Self {
-        self.sources.push(Box::new(load));
+        self.sources.push(Box::new(|loader| loader.passed_in(load)));
         self
     }
 
     /// Adds every source that applies in the project: Claude Code's settings of all levels with their enabled
     /// plugins, OpenHands' `hooks.json`, and tenterhook's hook files.
-    pub fn discover(self) -> Self {
-        self.source(|loader| loader.discover())
+    pub fn discover(mut self) -> Self {
+        self.sources.push(Box::new(|loader| loader.discover()));
+        self
     }
 
     /// Adds one file: Claude Code's settings, OpenHands' or tenterhook's `hooks.json`, a skill or a subagent.
@@ -70,6 +72,12 @@ impl Builder {
     /// Adds functions of this program as hooks.
     pub fn callbacks(self, group: Callbacks) -> Self {
         self.source(move |loader| loader.callbacks(group))
+    }
+
+    /// Tells which of the agent's tools do what Claude Code's do, so that hooks which were written for those see them.
+    pub fn tools(mut self, tools: Tools) -> Self {
+        self.options.tools = AgentTools::new(tools);
+        self
     }
 
     /// Has prompt and agent hooks ask this model, in place of the built-in client.
@@ -117,11 +125,15 @@ impl Builder {
             load(&mut loader);
         }
         let set = loader.finish(Mode::strict_if(self.options.strict));
+        self.options.is_embedded = true;
         self.build_with(set)
     }
 
     #[doc(hidden)]
     pub fn build_with(self, set: HookSet) -> Engine {
-        Engine(Arc::new(Inner { set, environment: self.environment, options: self.options, services: self.services }))
+        let Self { environment, options, services, .. } = self;
+        let set = Arc::new(set);
+        let warnings = [set.warnings.clone(), options.idle_hooks(&set, None)].concat();
+        Engine(Arc::new(Inner { set, warnings, environment, options, services }))
     }
 }

@@ -3,13 +3,16 @@
 mod builder;
 mod context_file;
 pub mod openhands_sdk;
+mod own_tools;
 pub mod progress;
 mod run;
+mod turn;
 
 use std::sync::Arc;
 use std::time::Duration;
 
 pub use self::builder::Builder;
+pub(crate) use self::own_tools::AgentTools;
 use self::progress::Observer;
 pub(crate) use self::run::{Leftover, Scope};
 use crate::config::HookSet;
@@ -23,7 +26,9 @@ use crate::verdict::{Verdict, Warning};
 pub struct Engine(pub(crate) Arc<Inner>);
 
 pub(crate) struct Inner {
-    pub set: HookSet,
+    /// The hooks as they were first loaded, and what was wrong then.
+    pub set: Arc<HookSet>,
+    pub warnings: Vec<Warning>,
     pub environment: Environment,
     pub options: Options,
     pub services: Services,
@@ -35,6 +40,9 @@ pub(crate) struct Options {
     pub desktop_defaults: bool,
     pub time_limit: Option<Duration>,
     pub observer: Option<Observer>,
+    pub tools: AgentTools,
+    /// The events come from a program with tools of its own, and not from an agent that the command knows.
+    pub is_embedded: bool,
 }
 
 impl Engine {
@@ -55,7 +63,8 @@ impl Engine {
     ///
     /// A hook's failure is an outcome in the verdict, never an error. This needs a Tokio runtime with I/O and time.
     pub async fn run(&self, event: &Event) -> Verdict {
-        self.run_in(event, Scope::default()).await
+        let seen = self.as_hooks_see_it(event, None);
+        self.run_in(seen.as_ref().unwrap_or(event), Scope::default()).await
     }
 
     /// [`Engine::run`] for a program that is not async.
@@ -63,9 +72,9 @@ impl Engine {
         crate::os::runtime::block_on(self.run(event))
     }
 
-    /// What is wrong with the sources, each with file, line and column.
+    /// What is wrong with the sources, each with file, line and column; and which hooks are for none of the tools.
     pub fn warnings(&self) -> &[Warning] {
-        &self.0.set.warnings
+        &self.0.warnings
     }
 
     /// The environment that the engine was built with.
@@ -76,6 +85,10 @@ impl Engine {
     #[doc(hidden)]
     pub fn hook_set(&self) -> &HookSet {
         &self.0.set
+    }
+
+    pub(crate) fn hooks_now(&self) -> Arc<HookSet> {
+        Arc::clone(&self.0.set)
     }
 }
 

@@ -9,7 +9,7 @@ use futures_util::future::BoxFuture;
 use futures_util::{FutureExt, StreamExt};
 
 use super::progress::Watch;
-use super::{Engine, context_file};
+use super::{AgentTools, Engine, context_file, turn};
 use crate::base::limits;
 use crate::config::HookSet;
 use crate::config::flaw::{closest, did_you_mean};
@@ -29,6 +29,8 @@ use crate::verdict::{Decision, OnFailure, Outcome, Verdict, Warning};
 pub(crate) struct Scope<'a> {
     /// The hooks of skills and subagents that are at work.
     pub more: &'a [Arc<HookSet>],
+    /// The agent's tools, where they are not just the engine's.
+    pub tools: Option<&'a AgentTools>,
     /// Takes over the hooks that go on in the background.
     pub adopt: Option<&'a (dyn Fn(Leftover) + Sync)>,
 }
@@ -42,7 +44,7 @@ pub(crate) struct Leftover {
 impl Engine {
     pub(crate) async fn run_in(&self, event: &Event, scope: Scope<'_>) -> Verdict {
         let environment = &self.0.environment;
-        let sets = || std::iter::once(&self.0.set).chain(scope.more.iter().map(AsRef::as_ref));
+        let sets = || std::iter::once(&self.0.set).chain(scope.more);
         let hooks = || sets().flat_map(|set| &set.hooks);
         let mut verdict = Verdict::proceed(event);
         verdict.warnings.extend(sets().flat_map(|set| &set.warnings).cloned());
@@ -91,6 +93,9 @@ impl Engine {
                 }
                 verdict.warnings.push(warning);
             }
+        }
+        if self.0.options.is_embedded {
+            self.answer_in_own_terms(&self.0.set, event, scope.tools, &mut verdict);
         }
         verdict
     }
@@ -173,6 +178,8 @@ impl Run<'_> {
             return Judgement::unheard(hook, Outcome::Skipped, Some("it runs once"));
         }
         let mut watch = engine.options.observer.as_ref().map(|observer| Watch::start(observer, job));
+        // A hook's own time begins with its turn.
+        let turn = turn::wait(hook, self.scope.adopt.is_some(), *self.deadline.of(hook.dialect())).await;
         let started = Instant::now();
         let context = Context {
             job,
@@ -183,13 +190,19 @@ impl Run<'_> {
             in_session: self.scope.adopt.is_some(),
         };
         let mut notes = Notes::default();
-        let mut output = handler::run(context, &mut notes).await;
+        let (turn, mut output) = match turn {
+            Ok(turn) => (turn, handler::run(context, &mut notes).await),
+            Err(failure) => (None, Err(failure)),
+        };
         if let Ok(Output::Background(running)) = &mut output {
             match (running.take(), self.scope.adopt) {
                 (Some(running), Some(adopt)) => {
                     let (engine, hook, watch) = (self.engine.clone(), Arc::clone(hook), watch.take());
                     let judged_hook = Arc::clone(&hook);
+                    // One that has only just announced that it goes on holds a guard's turn, and gives that up.
+                    let turn = turn.filter(|_| hook.in_background());
                     let judgement = async move {
+                        let _turn = turn;
                         let mut notes = Notes::default();
                         let output = running.finish(&mut notes).await;
                         let judgement = engine.finish_hook(&judged_hook, spec, output, notes, started);
@@ -244,6 +257,7 @@ impl Run<'_> {
         judgement.reply.updated_input = match &self.event.openhands {
             _ if job.subject.is_part && input == *job.subject.event.tool_input() => None,
             _ if job.subject.is_part => return Err("one file of a patch cannot be rewritten".to_owned()),
+            _ if let Some(own) = &self.event.own => Some(own.call.rewrite(&input)?),
             // The hook has seen a `Monitor` as `Bash`. Claude Code drops such a rewrite, which a strict hook must not lose.
             _ if job.subject.event.tool_name() == Some("Bash") && self.event.tool_name() == Some("Monitor") => {
                 if !job.hook.strict {

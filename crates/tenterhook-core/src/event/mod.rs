@@ -1,6 +1,7 @@
 //! A moment in an agent's life, with its data.
 
 mod openhands;
+mod own;
 pub mod table;
 
 use serde::{Serialize, Serializer};
@@ -10,6 +11,7 @@ use crate::base::json::{self, Object};
 use crate::base::limits;
 use crate::tools::mcp::UnsureName;
 use crate::tools::openhands::TOOLS;
+use crate::tools::own::OwnCall;
 use crate::tools::{Field, Tool};
 
 /// A moment in an agent's life, with its data, in Claude Code's form. Unknown fields reach the hooks untouched.
@@ -28,6 +30,8 @@ pub struct Event {
     pub(crate) shell_routes: Vec<String>,
     /// The sender's name for an MCP tool that has Claude Code's name by now.
     pub(crate) name_as_sent: Option<String>,
+    /// Set for a call of an embedding program's tool, once it is in Claude Code's terms.
+    pub(crate) own: Option<Box<own::Origin>>,
 }
 
 impl Event {
@@ -45,6 +49,7 @@ impl Event {
             serves_as: Vec::new(),
             shell_routes: Vec::new(),
             name_as_sent: None,
+            own: None,
         }
     }
 
@@ -57,13 +62,19 @@ impl Event {
     #[must_use]
     pub fn with(mut self, key: &str, value: impl Into<Value>) -> Self {
         if matches!(key, "hook_event_name" | "tool_name" | "tool_input" | "tool_response" | "prompt") {
-            self.openhands = None;
+            (self.openhands, self.own) = (None, None);
         }
         if key == "tool_name" {
             (self.tool_fields, self.unsure_name, self.name_as_sent) = (None, None, None);
         }
         self.fields.insert(key.to_owned(), value.into());
         self
+    }
+
+    pub(crate) fn set_if_absent(&mut self, key: &str, value: Value) {
+        if self.get(key).is_none_or(Value::is_null) {
+            self.fields.insert(key.to_owned(), value);
+        }
     }
 
     /// Reads a payload in Claude Code's or OpenHands' shape. A BOM, bad UTF-8 and lone surrogates do no harm.
@@ -199,6 +210,9 @@ impl Event {
             // The payload names the workspace, and a terminal may be elsewhere.
             event.fields.extend(openhands::to_canonical(&payload).into_iter().filter(|(key, _)| key != "cwd"));
             event.openhands = Some(payload);
+        }
+        if let Some(own) = &self.own {
+            return event.seen_through(OwnCall { input: input.clone(), ..own.call.clone() });
         }
         Self {
             tool_fields: self.tool_fields.clone(),

@@ -8,6 +8,20 @@ use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 use crate::os::environment::Environment;
 use sha2::{Digest, Sha256};
 
+/// The folder, in the state folder, of what is kept of conversations.
+pub const SESSIONS: &str = "sessions";
+const SESSIONS_KEPT_FOR: Duration = Duration::from_secs(7 * 24 * 3600);
+
+/// Removes the files of conversations that are long over.
+pub fn sweep(sessions: &Path) {
+    for file in sessions.read_dir().into_iter().flatten().flatten() {
+        let modified = file.metadata().and_then(|found| found.modified());
+        if modified.is_ok_and(|at| at.elapsed().is_ok_and(|age| age > SESSIONS_KEPT_FOR)) {
+            let _ = fs::remove_file(file.path());
+        }
+    }
+}
+
 /// A file name for anything: a directory's path, a session's id.
 pub fn file_name(key: &[u8]) -> String {
     format!("{:.32x}.json", Sha256::digest(key))

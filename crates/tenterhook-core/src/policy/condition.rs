@@ -64,7 +64,7 @@ impl Condition {
             }
     }
 
-    fn names(&self, tool_name: &str) -> bool {
+    pub fn names(&self, tool_name: &str) -> bool {
         match self.tool.strip_prefix("mcp__") {
             Some(server) if !server.contains("__") => {
                 wildcard::matches(&format!("{}__*", self.tool), tool_name) || self.tool == tool_name

@@ -3,6 +3,8 @@
 //! The reader takes more than the agents do. A patch that they refuse changes nothing, but one that only they
 //! understood would get past every hook.
 
+use std::borrow::Cow;
+
 use serde_json::{Value, json};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -100,6 +102,39 @@ impl FileChange {
             }
         }
     }
+}
+
+/// The patch in the input of an `apply_patch` call: a bare text, one under `command`, or the operations of OpenAI's
+/// tool of that name, each `{type, path, diff}`.
+pub fn text_in(input: &Value) -> Cow<'_, str> {
+    let operations = input.get("operations").or(input.get("operation")).or(input.get("path").and(Some(input)));
+    let Some(operations) = operations.filter(|operations| !operations.is_null()) else {
+        return input.as_str().or(input["command"].as_str()).unwrap_or_default().into();
+    };
+    let operations = operations.as_array().map_or(std::slice::from_ref(operations), Vec::as_slice);
+    // With one operation that cannot be read, the patch names no file, and so cannot be read either.
+    let sections: Option<String> = operations.iter().map(section).collect();
+    // Which of the two a tool goes by cannot be told, so a text beside the operations is judged too.
+    let text = if sections.is_some() { input["command"].as_str().unwrap_or_default() } else { "" };
+    format!("*** Begin Patch\n{}{text}", sections.unwrap_or_default()).into()
+}
+
+fn section(operation: &Value) -> Option<String> {
+    let action = match operation["type"].as_str()? {
+        "create_file" => "Add",
+        "update_file" => "Update",
+        "delete_file" => "Delete",
+        _ => return None,
+    };
+    let one_line = |path: &Value| path.as_str().filter(|path| !path.contains('\n')).map(str::to_owned);
+    let mut section = format!("*** {action} File: {}\n", one_line(&operation["path"])?);
+    for target in ["move_to", "moveTo"].map(|key| &operation[key]).into_iter().filter(|target| !target.is_null()) {
+        section += &format!("*** Move to: {}\n", one_line(target)?);
+    }
+    for line in operation["diff"].as_str().unwrap_or_default().lines() {
+        section.extend([line, "\n"]);
+    }
+    Some(section)
 }
 
 pub fn read(text: &str) -> Result<Vec<FileChange>, String> {

@@ -68,7 +68,7 @@ impl Views {
         let Some(tool_name) = event.tool_name() else { return views };
         let input = event.tool_input();
         if tool_name == "apply_patch" {
-            match patch::read(input.as_str().or(input["command"].as_str()).unwrap_or_default()) {
+            match patch::read(&patch::text_in(input)) {
                 Ok(changes) => views.files = files(event, &changes),
                 Err(cause) => views.fault = Some(Fault::Patch(cause)),
             }

@@ -18,7 +18,8 @@ pub struct ToolCall {
 }
 
 impl ToolCall {
-    /// A call in Claude Code's names, such as `Bash` with `{"command": ...}`, with an id that is made up.
+    /// A call of one of the engine's [`Tools`](crate::tools::own::Tools), or else in Claude Code's names, such as `Bash`
+    /// with `{"command": ...}`. Its id is made up.
     pub fn new(tool_name: &str, tool_input: Value) -> Self {
         let event = Event::pre_tool_use(tool_name, tool_input).with("tool_use_id", pairing::new_id());
         Self { event, origin: IdOrigin::MadeUp, started: None }
@@ -79,6 +80,8 @@ impl Session {
     }
 
     /// `PreToolUse`. A rewrite is applied to `call`, so run the tool with [`ToolCall::input`].
+    ///
+    /// After an ask, the same call may come once more. It gets the same verdict, and no hook runs or is logged again.
     pub async fn pre_tool_use(&self, call: &mut ToolCall) -> Verdict {
         let verdict = self.run_as(call.event.clone(), call.origin).await;
         call.obey(&verdict);
@@ -102,6 +105,11 @@ impl Session {
     pub async fn post_tool_use_failure(&self, call: ToolCall, error: &str) -> Verdict {
         let origin = call.origin;
         self.run_as(call.ending("PostToolUseFailure").with("error", error).with("is_interrupt", false), origin).await
+    }
+
+    /// `PermissionDenied`: the person, or the agent's own policy, has refused the call. The log then shows it as blocked.
+    pub async fn permission_denied(&self, call: ToolCall, reason: &str) -> Verdict {
+        self.run_as(call.event.with("hook_event_name", "PermissionDenied").with("reason", reason), call.origin).await
     }
 
     /// `Stop`: the model has no more to do. On a block, give it `for_model` and go on. The ninth block in a row is

@@ -32,7 +32,7 @@ impl Envelope {
 }
 
 /// One of the agent's tools, and the tool of Claude Code that does the same.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Tool {
     /// The agent's name for it.
     pub name: String,
@@ -48,7 +48,7 @@ pub struct Tool {
     pub is_alias: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 struct Key {
     /// None if the agent's tool has no such key. Hooks then see an empty text.
     own: Option<String>,
@@ -119,7 +119,7 @@ impl Tool {
         self.renamed_keys().find(|(_, name)| *name == canonical).map_or(canonical, |(own, _)| own)
     }
 
-    fn renamed_keys(&self) -> impl Iterator<Item = (&str, &str)> {
+    pub(super) fn renamed_keys(&self) -> impl Iterator<Item = (&str, &str)> {
         self.keys.iter().filter_map(|key| Some((key.own.as_deref()?, key.canonical.as_str())))
     }
 
@@ -248,7 +248,7 @@ impl ToolMap {
 }
 
 /// The key and value in a call's input that pick one of several tools with the same name.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 struct Selector {
     key: String,
     value: String,

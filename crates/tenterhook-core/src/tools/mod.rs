@@ -6,6 +6,7 @@ pub mod implied;
 mod map;
 pub mod mcp;
 pub mod openhands;
+pub mod own;
 mod path;
 pub mod result;
 mod unknown;

@@ -53,6 +53,10 @@ pub(super) fn uses(tool_name: &str, input: &Value) -> Vec<Use> {
     search.found
 }
 
+pub(super) fn is_working_directory(key: &str) -> bool {
+    WORKING_DIRECTORIES.contains(&words(key).concat().as_str())
+}
+
 /// A tool is taken to change the paths that it is given, unless its name says that it only reads.
 fn path_role(tool_name: &str) -> Role {
     // A server's name says nothing of what one of its tools does.

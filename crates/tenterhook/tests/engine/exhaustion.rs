@@ -74,7 +74,7 @@ fn without_room_for_files_the_verdict_stands_and_says_what_was_not_written() {
         let session = guarded(&scene).session();
         session.log_to(AuditLog::new(&scene.environment()).with_folder(scene.path("log")), "agent");
         let verdict = block_on(session.run(event(GATE)));
-        assert_eq!((verdict.decision, codes(&verdict)), (Decision::Proceed, vec!["audit-log"]));
+        assert_eq!((verdict.decision, codes(&verdict)), (Decision::Proceed, vec!["transcript", "audit-log"]));
     });
 }
 
@@ -86,4 +86,19 @@ fn without_a_home_the_verdict_stands_and_none_is_created() {
     let verdict = block_on(session.run(event(GATE)));
     assert_eq!((verdict.decision, codes(&verdict)), (Decision::Proceed, vec!["audit-log"]));
     assert!(!scene.path("~/").exists());
+}
+
+#[test]
+fn five_hundred_calls_at_once_wait_their_turn_without_using_up_their_time() {
+    alone(|| {
+        limit(libc::RLIMIT_NOFILE as _, 1024);
+        let scene = Scene::new();
+        // All the calls together take longer than one hook may.
+        let guard = with(sh("sleep 2; exit 2"), "timeout", 10);
+        let session = scene.engine(GATE, json!([guard, with(sh("sleep 0.5"), "async", true)])).session();
+        let verdicts = block_on(futures_util::future::join_all((0..500).map(|_| session.run(event(GATE)))));
+        for verdict in verdicts {
+            assert_eq!((verdict.hooks[0].exit_code, codes(&verdict)), (Some(2), vec![]), "{verdict:?}");
+        }
+    });
 }

@@ -21,7 +21,7 @@ const FILES: [&str; 8] = [
     ".tenterhook/hooks.json",
 ];
 
-/// The hooks that run when every file has one, a plugin has another, and these files have these switches.
+/// The hooks that run when every file has one, the program passes a plugin in, and these files have these switches.
 fn running(switches: &[(&str, &str, bool)]) -> Vec<String> {
     let scene = Scene::new();
     for (name, file) in ALL.into_iter().zip(FILES) {
@@ -40,8 +40,8 @@ fn sources_add_up_and_the_switches_follow_precedence() {
     const ONLY: &str = "allowManagedHooksOnly";
     let everything = [&ALL[..], &["plugin"]].concat();
     assert_eq!(running(&[]), everything);
-    assert_eq!(running(&[("project", OFF, true)]), ALL[3..]);
-    assert_eq!(running(&[("user", OFF, true), ("project", OFF, false)]), ALL[3..]);
+    assert_eq!(running(&[("project", OFF, true)]), everything[3..]);
+    assert_eq!(running(&[("user", OFF, true), ("project", OFF, false)]), everything[3..]);
     assert_eq!(running(&[("project", OFF, true), ("local", OFF, false)]), everything);
     assert_eq!(running(&[("local", OFF, true), ("managed", OFF, false)]), everything);
     assert_eq!(running(&[("local", OFF, false), ("managed", OFF, true)]), ALL[5..]);
@@ -244,4 +244,21 @@ fn anchored_paths_hold_when_the_project_or_the_home_is_reached_through_a_link() 
         let event = Event::pre_tool_use(tool, input).with("cwd", cwd.to_str());
         assert_eq!(engine.run_blocking(&event).is_blocked(), is_blocked, "{event:?}");
     }
+}
+
+#[test]
+fn disable_all_hooks_does_not_reach_what_the_program_passed_in() {
+    let left = |file: &str, own_switch: bool| {
+        let scene = Scene::new();
+        scene.write(file, with(named("found"), "disableAllHooks", true));
+        scene.write("plugin/hooks/hooks.json", named("plugin")).write("named.json", named("config"));
+        let settings = if own_switch { with(named("settings"), "disableAllHooks", true) } else { named("settings") };
+        let engine = scene.builder().discover().settings(settings).plugin("plugin").config("named.json").build();
+        names(&engine.run_blocking(&event("PreToolUse"))).join(" ")
+    };
+    for file in [".claude/settings.json", ".claude/settings.local.json", "~/.claude/settings.json"] {
+        assert_eq!(left(file, false), "settings plugin config", "{file}");
+    }
+    assert_eq!(left("managed/managed-settings.json", false), "");
+    assert_eq!(left(".claude/settings.json", true), "");
 }

@@ -1,9 +1,10 @@
 //! Supervises one hook's process: feeds it, reads it, times it, and ends its whole tree.
 //!
-//! Each platform offers `spawn`, `detach`, and a `Tree` with `wait`, `terminate` and `release` that ends on drop.
+//! Each platform offers `spawn`, `detach`, `most_descriptors`, and a `Tree` with `wait`, `terminate` and `release` that ends on drop.
 
 #[cfg(feature = "mcp")]
 mod daemon;
+pub mod turns;
 #[cfg(unix)]
 mod unix;
 #[cfg(windows)]

@@ -78,3 +78,8 @@ impl Drop for Tree {
         }
     }
 }
+
+/// Windows allows a process millions of handles.
+pub(super) fn most_descriptors() -> usize {
+    usize::MAX
+}

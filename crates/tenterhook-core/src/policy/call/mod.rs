@@ -103,6 +103,10 @@ impl<'a> Call<'a> {
         self.field("command").or(self.input.as_str()).unwrap_or_default()
     }
 
+    pub(crate) fn patch(&self) -> std::borrow::Cow<'a, str> {
+        crate::policy::patch::text_in(self.input)
+    }
+
     /// The path that a file tool was given, as written.
     pub(crate) fn path(&self) -> Option<&'a str> {
         match self.tool_name {

@@ -96,7 +96,7 @@ pub fn resolve(folders: &Folders, folder: &str, shape: &str) -> String {
 
 fn of_tool(call: &Call) -> Vec<Operand> {
     let effect = match call.tool_name {
-        "apply_patch" => return operands::patched([call.text()].into_iter()),
+        "apply_patch" => return operands::patched([&*call.patch()].into_iter()),
         "Read" | "Grep" | "Glob" => Effect::Read,
         _ if call.removes_a_tree() => Effect::WriteTree,
         _ => Effect::Write,

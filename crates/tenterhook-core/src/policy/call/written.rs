@@ -27,7 +27,7 @@ pub fn all<'a>(call: &'a Call) -> &'a [Written] {
 fn of_tool(call: &Call) -> Vec<String> {
     let texts = match (call.whole.added, call.tool_name) {
         (Some(added), _) => vec![Some(added)],
-        (_, "apply_patch") => return added_by(call.text()),
+        (_, "apply_patch") => return added_by(&call.patch()),
         (_, "Write") => vec![call.field("content")],
         (_, "Edit") => vec![call.field("new_string")],
         (_, "NotebookEdit") => vec![call.field("new_source")],

@@ -362,7 +362,7 @@ impl Trial<'_> {
         let call = self.call;
         let doubt = match call.line() {
             Some(line) => line.doubts.first()?.to_string(),
-            None if call.tool_name == "apply_patch" => patch::read(call.text()).err()?,
+            None if call.tool_name == "apply_patch" => patch::read(&call.patch()).err()?,
             None => return None,
         };
         let mut words = candidates::mentions(call).iter().filter(|word| self.is_relevant(word));

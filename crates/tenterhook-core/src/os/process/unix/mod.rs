@@ -34,6 +34,12 @@ pub(super) fn detach(launch: &Launch, input: File) -> io::Result<()> {
     Ok(())
 }
 
+/// How many files this process may have open.
+pub(super) fn most_descriptors() -> usize {
+    // SAFETY: takes no pointers. It gives -1 where there is no limit.
+    usize::try_from(unsafe { libc::sysconf(libc::_SC_OPEN_MAX) }).unwrap_or(usize::MAX)
+}
+
 pub(super) struct Tree {
     /// Also the id of its process group and session. It is reaped only on drop, so that the id cannot be reused.
     pid: pid_t,
