@@ -9,7 +9,7 @@ use pyo3::prelude::*;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tenterhook::model::Request;
-use tenterhook::{Callbacks, OnFailure};
+use tenterhook::{Callbacks, OnFailure, mcp};
 use tenterhook_core::config::grammar::Seconds;
 
 use crate::event::Event;
@@ -52,8 +52,10 @@ struct Options {
     settings: Option<Value>,
     openhands: Option<Value>,
     callbacks: Vec<Group>,
-    /// The model's place in Python's list of functions.
+    /// The model's place in Python's list of functions, and the client's.
     model: Option<usize>,
+    mcp_client: Option<usize>,
+    on_progress: bool,
     strict: bool,
     desktop_defaults: bool,
     time_limit: Option<f64>,
@@ -115,8 +117,16 @@ impl Engine {
         }
         if let Some(function) = options.model {
             builder = builder.model(move |request: Request| async move {
-                Ok(serde_json::from_value(run::call(function, json!(request)).await?)?)
+                let mut argument = json!(request);
+                argument["timeout"] = request.timeout.as_secs_f64().into();
+                Ok(serde_json::from_value(run::call(function, argument).await?)?)
             });
+        }
+        if let Some(function) = options.mcp_client {
+            builder = builder.mcp_client(move |call: mcp::Call| run::call(function, json!(call)));
+        }
+        if options.on_progress {
+            builder = builder.observer(run::tell);
         }
         builder = seconds(options.time_limit, "time_limit")?.into_iter().fold(builder, Builder::time_limit);
         builder = builder.strict(options.strict).desktop_defaults(options.desktop_defaults);

@@ -31,10 +31,18 @@ mod _native {
     #[pymodule_export]
     use crate::runtime::shut_down;
     #[pymodule_export]
+    use crate::schemas;
+    #[pymodule_export]
     use crate::session::Session;
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
+}
+
+/// The JSON Schemas that `tenterhook.types` is generated from.
+#[pyfunction]
+fn schemas() -> String {
+    to_json(&tenterhook_core::dialect::schema::definitions())
 }
 
 fn invalid(cause: impl ToString) -> PyErr {

@@ -10,7 +10,7 @@ use futures_util::future::BoxFuture;
 use pyo3::prelude::*;
 use serde::Serialize;
 use serde_json::{Value, json};
-use tenterhook::{BoxError, Engine, Verdict};
+use tenterhook::{BoxError, Engine, HookReport, Progress, Verdict};
 use tenterhook_core::engine::openhands_sdk;
 use tokio::runtime::Handle;
 use tokio::sync::{Notify, mpsc, oneshot};
@@ -32,6 +32,8 @@ enum Message {
     Abandon {
         id: u64,
     },
+    /// There is progress to take.
+    Progress,
     Done {
         value: Value,
     },
@@ -55,14 +57,19 @@ impl Done {
             Self::Text(text) => json!(text),
             Self::Verdict(verdict) => {
                 let mut value = json!(verdict);
-                for (place, report) in verdict.hooks.iter().enumerate() {
-                    value["hooks"][place]["stdout"] = json!(report.stdout);
-                    value["hooks"][place]["stderr"] = json!(report.stderr);
-                }
+                value["hooks"] = verdict.hooks.iter().map(with_output).collect();
                 value
             }
         }
     }
+}
+
+/// A report, with what the hook printed.
+fn with_output(report: &HookReport) -> Value {
+    let mut value = json!(report);
+    value["stdout"] = json!(report.stdout);
+    value["stderr"] = json!(report.stderr);
+    value
 }
 
 /// The way from a hook to the Python thread that drives its run.
@@ -70,6 +77,8 @@ struct Line {
     messages: mpsc::UnboundedSender<Message>,
     waiting: Mutex<HashMap<u64, oneshot::Sender<Result<Value, String>>>>,
     calls: AtomicU64,
+    /// Not among the messages, since the last of it comes as the run ends or is cancelled.
+    progress: Mutex<Vec<Value>>,
 }
 
 tokio::task_local! {
@@ -95,6 +104,16 @@ pub async fn call(function: usize, argument: Value) -> Result<Value, BoxError> {
     Ok(answered.await??)
 }
 
+/// Keeps a hook's start or end for the Python thread that drives its run.
+pub fn tell(progress: &Progress) {
+    let mut value = json!(progress);
+    value["report"] = json!(progress.report.as_ref().map(with_output));
+    let _ = LINE.try_with(|line| {
+        lock(&line.progress).push(value);
+        line.messages.send(Message::Progress)
+    });
+}
+
 #[pyclass(frozen, weakref)]
 pub struct Run(Unforked<State>);
 
@@ -114,7 +133,12 @@ impl Run {
         work: impl Future<Output = impl Into<Done> + 'static> + Send + 'static,
     ) -> PyResult<Self> {
         let (messages, inbox) = mpsc::unbounded_channel();
-        let line = Arc::new(Line { messages, waiting: Mutex::default(), calls: AtomicU64::new(0) });
+        let line = Arc::new(Line {
+            messages,
+            waiting: Mutex::default(),
+            calls: AtomicU64::new(0),
+            progress: Mutex::default(),
+        });
         let work = LINE.scope(Arc::clone(&line), work.map(Into::into)).boxed();
         let (engine, runtime, work) = (engine.clone(), runtime::handle(py)?, Mutex::new(Some((work, inbox))));
         Ok(Self(Unforked::new(State { engine, runtime, line, work, cancelled: Notify::new(), done: OnceLock::new() })))
@@ -162,6 +186,10 @@ impl Run {
             state.cancelled.notify_one();
             py.detach(|| *lock(&state.work) = None);
         }
+    }
+
+    fn take_progress(&self) -> PyResult<String> {
+        Ok(to_json(&std::mem::take(&mut *lock(&self.0.get()?.line.progress))))
     }
 
     fn openhands_results(&self) -> PyResult<String> {

@@ -11,9 +11,10 @@ from . import _native
 from ._callbacks import HookCallback, HookContext, HookMatcher
 from ._engine import Engine, Environment
 from ._event import Event, ToolCall
+from ._mcp import McpCall, McpClient
 from ._model import Model, ModelAnswer, ModelMessage, ModelRequest, ModelTool, ModelToolUse
 from ._session import AsyncSession, Session
-from ._verdict import Decision, FailureKind, HookReport, HookWarning, Outcome, Verdict
+from ._verdict import Decision, FailureKind, HookReport, HookWarning, Outcome, Progress, Verdict
 
 __version__: str = _native.VERSION
 
@@ -29,6 +30,8 @@ __all__ = [
     "HookMatcher",
     "HookReport",
     "HookWarning",
+    "McpCall",
+    "McpClient",
     "Model",
     "ModelAnswer",
     "ModelMessage",
@@ -36,6 +39,7 @@ __all__ = [
     "ModelTool",
     "ModelToolUse",
     "Outcome",
+    "Progress",
     "Session",
     "ToolCall",
     "Verdict",

@@ -3,9 +3,9 @@
 import threading
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal, Protocol, TypedDict
 
-from ._run import Function
+from ._run import Function, Functions
 
 
 class HookContext(TypedDict):
@@ -13,8 +13,11 @@ class HookContext(TypedDict):
     """Set when nobody waits for the reply any more: the hook has timed out, or its run was cancelled."""
 
 
-HookCallback = Callable[[dict[str, Any], str | None, HookContext], Mapping[str, Any] | Awaitable[Mapping[str, Any]]]
-"""Takes the event, its `tool_use_id` and a context. Returns a reply in Claude Code's form; `{}` is no opinion."""
+HookCallback = Callable[[Any, str | None, HookContext], Mapping[str, Any] | Awaitable[Mapping[str, Any]]]
+"""Takes the event, its `tool_use_id` and a context. Returns a reply in Claude Code's form; `{}` is no opinion.
+
+The event is a dictionary. `tenterhook.types` describes each event and reply.
+"""
 
 
 @dataclass
@@ -29,15 +32,30 @@ class HookMatcher:
     on_failure: Literal["block", "continue"] | None = None
 
 
-def register(event: str, group: HookMatcher, functions: list[Function]) -> dict[str, Any]:
+class Group(Protocol):
+    """Our `HookMatcher`, or the Claude Agent SDK's."""
+
+    @property
+    def matcher(self) -> str | None: ...
+    @property
+    def hooks(self) -> Sequence[Callable[[Any, str | None, Any], object]]: ...
+    @property
+    def timeout(self) -> float | None: ...
+
+
+# The key is an event's name. The SDK has a type of its own for that, and a `Mapping` takes no narrower key.
+Hooks = Mapping[Any, Sequence[Group]]
+
+
+def register(event: str, group: Group, functions: Functions) -> dict[str, Any]:
     """Adds a group's callbacks to `functions`, and describes it to the engine."""
     places = []
     for hook in group.hooks:
         if not callable(hook):
             raise TypeError(f"a hook for {event} must be a function, not {hook!r}")
-        places.append((getattr(hook, "__name__", type(hook).__name__), len(functions)))
-        functions.append(Function(hook, _arguments, _reply))
-    # The Claude Agent SDK's own class has no `on_failure`.
+        name = getattr(hook, "__name__", type(hook).__name__)
+        places.append((name, functions.add(Function(hook, _arguments, _reply))))
+    # In older versions, the Claude Agent SDK's class has no `on_failure`.
     on_failure = getattr(group, "on_failure", None)
     return dict(event=event, matcher=group.matcher, timeout=group.timeout, on_failure=on_failure, functions=places)
 

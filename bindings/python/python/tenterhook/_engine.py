@@ -1,18 +1,21 @@
 """The engine: load once, then run events."""
 
+import inspect
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from . import _callbacks, _model, _native
+from typing_extensions import TypedDict, Unpack
+
+from . import _callbacks, _mcp, _model, _native
 from ._event import Event
 from ._json import dumps
-from ._run import Function, Run
+from ._run import Functions, Run
 from ._session import AsyncSession, Session, StrPath
-from ._verdict import HookWarning, Verdict, read_verdict, read_warnings
+from ._verdict import HookWarning, Progress, Verdict, read_verdict, read_warnings
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,22 @@ class Environment:
         return _native.Environment(working_dir, project, home, self.managed_dir, variables, self.inherit)
 
 
+class LoadOptions(TypedDict, total=False):
+    """`Engine`'s arguments, but for `discover`."""
+
+    configs: Iterable[StrPath]
+    settings: Mapping[str, Any] | None
+    openhands: Mapping[str, Any] | None
+    plugins: Iterable[StrPath]
+    hooks: _callbacks.Hooks | None
+    model: _model.Model | None
+    mcp_client: _mcp.McpClient | None
+    on_progress: Callable[[Progress], object] | None
+    strict: bool
+    desktop_defaults: bool
+    time_limit: float | None
+
+
 class Engine:
     """A loaded set of hooks. It runs any number of events at once, from any thread.
 
@@ -52,6 +71,8 @@ class Engine:
         plugins: Folders of Claude Code plugins.
         hooks: Callbacks, by the name of their event.
         model: Answers prompt and agent hooks.
+        mcp_client: Carries out `mcp_tool` hooks. No server of `.mcp.json` is started then.
+        on_progress: Hears when each hook starts and ends, in the thread or on the loop that waits for the verdict.
         strict: A failure, a denial that the agent would lose, and a flawed config all block a tool call.
         desktop_defaults: A shell-form `PermissionRequest` hook without `onFailure` denies when it fails.
         time_limit: Seconds that one event may take. Hooks that are still running then have timed out.
@@ -66,21 +87,27 @@ class Engine:
         settings: Mapping[str, Any] | None = None,
         openhands: Mapping[str, Any] | None = None,
         plugins: Iterable[StrPath] = (),
-        hooks: Mapping[str, Sequence[_callbacks.HookMatcher]] | None = None,
+        hooks: _callbacks.Hooks | None = None,
         model: _model.Model | None = None,
+        mcp_client: _mcp.McpClient | None = None,
+        on_progress: Callable[[Progress], object] | None = None,
         strict: bool = False,
         desktop_defaults: bool = False,
         time_limit: float | None = None,
     ) -> None:
         self._environment = (environment or Environment())._read()
-        self._functions: list[Function] = [] if model is None else [_model.function(model)]
+        if on_progress is not None and (not callable(on_progress) or inspect.iscoroutinefunction(on_progress)):
+            raise TypeError(f"`on_progress` must be a function, and not an async one: {on_progress!r}")
+        self._functions = Functions(on_progress=on_progress)
         groups = [(event, group) for event, groups in (hooks or {}).items() for group in groups]
         options = {
             "discover": discover,
             "settings": settings,
             "openhands": openhands,
             "callbacks": [_callbacks.register(event, group, self._functions) for event, group in groups],
-            "model": None if model is None else 0,
+            "model": None if model is None else self._functions.add(_model.function(model)),
+            "mcp_client": None if mcp_client is None else self._functions.add(_mcp.function(mcp_client)),
+            "on_progress": on_progress is not None,
             "strict": strict,
             "desktop_defaults": desktop_defaults,
             "time_limit": time_limit,
@@ -89,9 +116,9 @@ class Engine:
         self._built = os.getpid(), self._build()
 
     @classmethod
-    def load(cls, environment: Environment | None = None) -> "Engine":
-        """Loads every source that applies in the project. It is short for `Engine(environment, discover=True)`."""
-        return cls(environment, discover=True)
+    def load(cls, environment: Environment | None = None, **options: Unpack[LoadOptions]) -> "Engine":
+        """Loads every source that applies in the project, and then those of `options`, which are `Engine`'s."""
+        return cls(environment, discover=True, **options)
 
     @property
     def project(self) -> Path:

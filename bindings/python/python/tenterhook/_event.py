@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from . import _native
-from ._json import dumps
+from ._json import dumps, dumps_event
 
 
 class Event(Mapping[str, Any]):
@@ -16,7 +16,7 @@ class Event(Mapping[str, Any]):
     """
 
     def __init__(self, name: str, /, **fields: Any) -> None:
-        self._native = _native.Event(dumps({"hook_event_name": name, **fields}).encode())
+        self._native = _native.Event(dumps_event({"hook_event_name": name, **fields}).encode())
 
     @classmethod
     def pre_tool_use(cls, tool_name: str, tool_input: Any, **fields: Any) -> "Event":
@@ -31,7 +31,7 @@ class Event(Mapping[str, Any]):
     @classmethod
     def from_dict(cls, payload: Mapping[str, Any]) -> "Event":
         """Takes a payload in Claude Code's or OpenHands' shape."""
-        return payload if isinstance(payload, Event) else cls.from_json(dumps(payload))
+        return payload if isinstance(payload, Event) else cls.from_json(dumps_event(payload))
 
     @classmethod
     def _of(cls, native: _native.Event) -> "Event":
@@ -41,7 +41,7 @@ class Event(Mapping[str, Any]):
 
     def with_fields(self, **fields: Any) -> "Event":
         """A copy with these fields set."""
-        return self._of(self._native.with_fields(dumps(fields)))
+        return self._of(self._native.with_fields(dumps_event(fields)))
 
     @property
     def name(self) -> str:

@@ -1,7 +1,9 @@
 """The language model that prompt and agent hooks ask."""
 
 from collections.abc import Awaitable, Callable
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal
+
+from typing_extensions import NotRequired, TypedDict
 
 from ._run import Function
 
@@ -52,6 +54,8 @@ class ModelRequest(TypedDict):
     messages: list[ModelMessage]
     tools: list[ModelTool]
     """Only an agent hook has any, and the engine runs them."""
+    timeout: NotRequired[float]
+    """The hook's timeout, in seconds. Nobody waits longer for the answer."""
 
 
 Model = Callable[[ModelRequest], str | ModelAnswer | Awaitable[str | ModelAnswer]]

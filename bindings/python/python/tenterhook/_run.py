@@ -5,16 +5,21 @@ import atexit
 import contextvars
 import inspect
 import json
+import logging
 import threading
 import traceback
 import weakref
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from . import _native
 from ._json import dumps
+from ._verdict import Progress, read_progress
+
+logger = logging.getLogger("tenterhook")
 
 # Python handles a signal only between steps, so this is how long Ctrl-C may take.
 _STEP_MS = 50
@@ -24,17 +29,30 @@ _runs: set["weakref.ref[_native.Run]"] = set()
 
 @dataclass(frozen=True)
 class Function:
-    """A callback or a model, with the way from the engine's JSON to its arguments, and back from its result."""
+    """A callback, model or client, with the way from the engine's JSON to its arguments, and back from its result."""
 
     call: Callable[..., Any]
     arguments: Callable[[Any, threading.Event], tuple[object, ...]]
     reply: Callable[[Any], object]
 
 
+@dataclass
+class Functions:
+    """All that an engine may call in Python."""
+
+    listed: list[Function] = field(default_factory=list)
+    on_progress: Callable[[Progress], object] | None = None
+
+    def add(self, function: Function) -> int:
+        """Returns its place, by which the engine asks for it."""
+        self.listed.append(function)
+        return len(self.listed) - 1
+
+
 class Run:
     """One event under way. Whatever ends the wait for it also ends its hooks."""
 
-    def __init__(self, native: _native.Run, functions: Sequence[Function]) -> None:
+    def __init__(self, native: _native.Run, functions: Functions) -> None:
         self.native = native
         self._functions = functions
         self._context = contextvars.copy_context()
@@ -45,9 +63,11 @@ class Run:
     def wait(self) -> Any:
         try:
             while True:
-                match json.loads(self.native.step(_STEP_MS) or "null"):
+                message = json.loads(self.native.step(_STEP_MS) or "null")
+                self._tell_progress()
+                match message:
                     case {"kind": "call", "id": id, "function": place, "argument": argument}:
-                        self._calls[id] = _Call(self.native, id, self._functions[place], self._loop)
+                        self._calls[id] = _Call(self.native, id, self._functions.listed[place], self._loop)
                         self._context.copy().run(self._calls[id].start, argument)
                     case {"kind": "abandon", "id": id}:
                         self._calls.pop(id).abandon()
@@ -60,6 +80,16 @@ class Run:
             self.native.cancel()
             for call in self._calls.values():
                 call.abandon()
+            self._tell_progress()
+
+    def _tell_progress(self) -> None:
+        if observer := self._functions.on_progress:
+            for fields in json.loads(self.native.take_progress()):
+                tell = partial(_observe, observer, read_progress(fields))
+                if self._loop:
+                    _soon(self._loop, tell)
+                else:
+                    tell()
 
     async def wait_async(self) -> Any:
         loop = self._loop = asyncio.get_running_loop()
@@ -143,6 +173,14 @@ class _Call:
     def _answer(self, text: str, *, is_error: bool) -> None:
         self._is_answered = True
         self._run.answer(self._id, text, is_error=is_error)
+
+
+def _observe(observer: Callable[[Progress], object], progress: Progress) -> None:
+    # A spinner's fault must not cost a verdict.
+    try:
+        observer(progress)
+    except Exception:
+        logger.exception("`on_progress` raised an exception")
 
 
 def in_thread(work: Callable[[], object]) -> None:

@@ -1,13 +1,13 @@
 """One conversation: everything about hooks that spans events."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 from . import _native
 from ._event import Event, ToolCall
-from ._json import dumps
-from ._run import Function, Run
+from ._json import converted, dumps, text_of
+from ._run import Functions, Run
 from ._verdict import HookWarning, Verdict, read_verdict, read_warnings
 
 StrPath = str | os.PathLike[str]
@@ -16,7 +16,7 @@ StrPath = str | os.PathLike[str]
 class _State:
     """The part of a session that runs no hook."""
 
-    def __init__(self, native: _native.Session, functions: Sequence[Function]) -> None:
+    def __init__(self, native: _native.Session, functions: Functions) -> None:
         self._native = native
         self._functions = functions
         self._has_ended = False
@@ -84,12 +84,12 @@ class Session(_State):
         return self._wait(self._native.before(call._native, is_permission_request=True))
 
     def post_tool_use(self, call: ToolCall, response: Any) -> Verdict:
-        """`PostToolUse`: the call has succeeded."""
-        return self._wait(self._native.post_tool_use(call._native, dumps(response)))
+        """`PostToolUse`: the call has succeeded. What JSON cannot hold in `response` is converted."""
+        return self._wait(self._native.post_tool_use(call._native, dumps(converted(response))))
 
-    def post_tool_use_failure(self, call: ToolCall, error: str) -> Verdict:
+    def post_tool_use_failure(self, call: ToolCall, error: str | BaseException) -> Verdict:
         """`PostToolUseFailure`: the call has failed."""
-        return self._wait(self._native.post_tool_use_failure(call._native, dumps(error)))
+        return self._wait(self._native.post_tool_use_failure(call._native, dumps(text_of(error))))
 
     def stop(self, last_message: str = "") -> Verdict:
         """`Stop`. On a block, give the model `for_model` and go on. The ninth block in a row is let through."""
@@ -111,7 +111,7 @@ class Session(_State):
 
     def rewake(self) -> str | None:
         """Waits until an `asyncRewake` hook exits 2, and gives the text to wake the model with. `None` after `end`."""
-        text: str | None = Run(self._native.rewake(), ()).wait()
+        text: str | None = Run(self._native.rewake(), Functions()).wait()
         return text
 
     def __enter__(self) -> "Session":
@@ -144,10 +144,10 @@ class AsyncSession(_State):
         return await self._wait(self._native.before(call._native, is_permission_request=True))
 
     async def post_tool_use(self, call: ToolCall, response: Any) -> Verdict:
-        return await self._wait(self._native.post_tool_use(call._native, dumps(response)))
+        return await self._wait(self._native.post_tool_use(call._native, dumps(converted(response))))
 
-    async def post_tool_use_failure(self, call: ToolCall, error: str) -> Verdict:
-        return await self._wait(self._native.post_tool_use_failure(call._native, dumps(error)))
+    async def post_tool_use_failure(self, call: ToolCall, error: str | BaseException) -> Verdict:
+        return await self._wait(self._native.post_tool_use_failure(call._native, dumps(text_of(error))))
 
     async def stop(self, last_message: str = "") -> Verdict:
         return await self._wait(self._tell("stop", last_message))
@@ -165,7 +165,7 @@ class AsyncSession(_State):
         return await self._wait(self._tell("end", reason))
 
     async def rewake(self) -> str | None:
-        text: str | None = await Run(self._native.rewake(), ()).wait_async()
+        text: str | None = await Run(self._native.rewake(), Functions()).wait_async()
         return text
 
     async def __aenter__(self) -> "AsyncSession":

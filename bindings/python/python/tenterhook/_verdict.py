@@ -76,6 +76,26 @@ class Verdict:
         return verdict
 
 
+@dataclass(frozen=True, kw_only=True)
+class Progress:
+    """A hook has started or ended. Every start is followed by one end, also when the run is cancelled."""
+
+    id: int
+    """The same at the start and the end of one hook's run."""
+    event: str
+    tool_use_id: str | None
+    name: str
+    status_message: str | None
+    """What the hook wants shown while it runs."""
+    report: HookReport | None
+    """`None` at the start; at the end, what became of the hook."""
+
+
+def read_progress(fields: dict[str, Any]) -> Progress:
+    report = fields.pop("report")
+    return Progress(**fields, report=report and HookReport(**report))
+
+
 def read_verdict(fields: dict[str, Any]) -> Verdict:
     hooks = [HookReport(**hook) for hook in fields.pop("hooks")]
     warnings = [HookWarning(**warning) for warning in fields.pop("warnings")]

@@ -2,16 +2,23 @@
 
 import inspect
 import json
+import logging
+import subprocess
 from pathlib import Path
 
 from stage import read_cases, staged
 
 import pytest
+from claude_code import calling
 from messages_api import serve, text
-from openhands.sdk import LLM
+from openhands.sdk import LLM, Agent, Conversation, Tool
 from openhands.sdk import hooks as theirs
 from openhands.sdk.conversation.conversation_stats import ConversationStats
-from support import REPOSITORY, lines
+from openhands.sdk.conversation.impl import local_conversation
+from openhands.sdk.event import HookExecutionEvent
+from openhands.sdk.hooks import executor as their_executor
+from openhands.tools.terminal import TerminalTool
+from support import REPOSITORY, SLEEPER, assert_ends, lines, sleeper
 from tenterhook import openhands as ours
 
 MODELS = ["HookConfig", "HookMatcher", "HookDefinition", "HookEvent", "HookResult"]
@@ -26,7 +33,7 @@ def parameters(function):
     return [(it.name, it.kind, it.default) for it in inspect.signature(function).parameters.values()]
 
 
-@pytest.mark.parametrize("name", [*MODELS, "HookExecutor", "HookManager"])
+@pytest.mark.parametrize("name", [*MODELS, "HookExecutor", "HookManager", "HookEventProcessor"])
 def test_every_public_method_is_there_with_its_parameters(name):
     our_class, their_class = both(lambda it: getattr(it, name))
     public = [key for key in vars(their_class) if not key.startswith(("_", "model_")) or key == "__init__"]
@@ -52,6 +59,20 @@ def test_the_constants_are_the_same():
             (it.name, it.value, str(it)) for it in getattr(theirs, name)
         ]
     assert ours.HOOK_EVENT_FIELDS == theirs.HOOK_EVENT_FIELDS
+
+
+def test_every_name_is_there():
+    assert set(theirs.__all__) <= set(ours.__all__)
+    assert parameters(ours.create_hook_callback) == parameters(theirs.create_hook_callback)
+
+
+@pytest.mark.parametrize("mode", ["validation", "serialization"])
+def test_the_schema_requires_the_same(mode):
+    def required(module):
+        schema = module.HookConfig.model_json_schema(mode=mode)["$defs"]["HookDefinition"]
+        return schema["required"], "default" in schema["properties"]["command"]
+
+    assert required(ours) == required(theirs) == (["command"], False)
 
 
 def without_additions(value):
@@ -167,6 +188,75 @@ def test_a_prompt_hook_gives_the_same_result_and_its_cost_is_counted(said):
         return {**outcome(result), "reason": result.success and result.reason}, costs
 
     assert execute(ours) == execute(theirs)
+
+
+@pytest.mark.parametrize(
+    "fields", [{"type": "prompt", "prompt": "No cats."}, {"type": "agent", "system_prompt": "No cats."}]
+)
+@pytest.mark.parametrize("module", [ours, theirs])
+def test_the_llm_gets_the_hooks_timeout_and_its_policy_in_the_system_message(module, fields, monkeypatch):
+    timeouts, generate = [], LLM.generate
+    monkeypatch.setattr(LLM, "generate", lambda llm, *a, **k: timeouts.append(llm.timeout) or generate(llm, *a, **k))
+    with serve(lambda _: [text('{"decision": "deny"}')]) as (url, requests):
+        llm = LLM(model="anthropic/claude-sonnet-4-5", base_url=url, api_key="made-up")
+        hook = module.HookDefinition(**fields, timeout=47)
+        assert module.HookExecutor(llm=llm).execute(hook, module.HookEvent(event_type="Stop")).blocked
+    assert timeouts == [47]
+    assert "No cats." in json.dumps(requests[0]["system"]) and "No cats." not in json.dumps(requests[0]["messages"])
+
+
+@pytest.mark.parametrize("module", [ours, theirs])
+@pytest.mark.parametrize("is_async", [False, True])
+def test_an_async_gate_is_warned_of(module, is_async, caplog):
+    config = module.HookConfig.from_dict({"PreToolUse": [{"hooks": [{"command": "true", "async": is_async}]}]})
+    with caplog.at_level(logging.WARNING):
+        module.HookManager(config).run_pre_tool_use("terminal", {"command": "ls"})
+    assert ("cannot block" in caplog.text) == is_async
+
+
+@pytest.mark.parametrize("make", [ours.AsyncProcessManager, their_executor.AsyncProcessManager])
+def test_an_added_process_ends_when_it_has_expired_or_with_all(make):
+    manager = make()
+    expired, young = (subprocess.Popen(it, shell=True, start_new_session=True) for it in (SLEEPER, "exec sleep 300"))
+    manager.add_process(expired, timeout=0)
+    manager.add_process(young, timeout=300)
+    grandchild = sleeper()
+    manager.cleanup_expired()
+    assert_ends(grandchild)
+    assert (expired.poll(), young.poll()) == (-15, None)
+    manager.cleanup_all()
+    assert young.poll() == -15
+
+
+def test_the_processor_steers_a_conversation_alike(project, monkeypatch):
+    context = """echo '{"additionalContext": "Said on '$OPENHANDS_EVENT_TYPE'."}'"""
+    once = "[ -e $OPENHANDS_EVENT_TYPE ] || { touch $OPENHANDS_EVENT_TYPE; echo Not yet. >&2; exit 2; }"
+    commands = {it.value: [context] for it in ours.HookEventType} | {"PreToolUse": [once], "Stop": [context, once]}
+    commands["PostToolUse"].append("yes | head -c 60000")
+    data = {name: [{"hooks": [{"command": command} for command in each]}] for name, each in commands.items()}
+
+    def converse(module):
+        monkeypatch.setattr(local_conversation, "create_hook_callback", module.create_hook_callback)
+        calls = [("terminal", {"command": f"touch ran-{number}"}) for number in (1, 2)]
+        with serve(calling(*calls)) as (url, requests):
+            llm = LLM(model="anthropic/claude-sonnet-4-5", base_url=url, api_key="made-up", num_retries=0)
+            agent = Agent(llm=llm, tools=[Tool(name=TerminalTool.name, params={"terminal_type": "subprocess"})])
+            config = theirs.HookConfig.from_dict(data)
+            conversation = Conversation(agent, workspace=str(project), visualizer=None, hook_config=config)
+            conversation.send_message("go")
+            conversation.run()
+            conversation.close()
+        varying = {"id", "parent_id", "timestamp", "action_id", "message_id", "hook_input"}
+        ran = [it.model_dump(exclude=varying) for it in conversation.state.events if isinstance(it, HookExecutionEvent)]
+        made = sorted(path.name for path in project.glob("[rPS]*"))
+        for name in made:
+            Path(name).unlink()
+        told = json.dumps(requests[-1]["messages"])
+        return made, ran, [name for name in commands if f"Said on {name}." in told], "Not yet." in told
+
+    mine, real = both(converse)
+    assert mine == real
+    assert mine[0] == ["PreToolUse", "Stop", "ran-2"]
 
 
 def test_the_manager_sends_and_returns_the_same():

@@ -44,6 +44,10 @@ pub struct Request {
     pub messages: Vec<Message>,
     /// The tools to offer. Only an agent hook has any, and the engine runs them.
     pub tools: Vec<Tool>,
+    /// The hook's timeout, for a binding that cannot end its model's call by dropping a future.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub timeout: std::time::Duration,
 }
 
 /// One message of a conversation.

@@ -1,9 +1,14 @@
-"""The OpenHands SDK's hook API on tenterhook's engine. Only `attach` and the `llm` arguments need the SDK itself."""
+"""The OpenHands SDK's hook API on tenterhook's engine.
+
+Only `attach`, `HookEventProcessor` and the `llm` arguments need the SDK itself.
+"""
 
 from ._attach import attach
+from ._callback import HookEventProcessor, create_hook_callback
 from ._config import HOOK_EVENT_FIELDS, HookConfig, HookDefinition, HookMatcher
-from ._executor import AsyncProcessManager, HookExecutor
+from ._executor import HookExecutor
 from ._manager import HookManager
+from ._processes import AsyncProcessManager
 from ._types import HookDecision, HookEvent, HookEventType, HookResult, HookType
 
 __all__ = [
@@ -13,6 +18,7 @@ __all__ = [
     "HookDecision",
     "HookDefinition",
     "HookEvent",
+    "HookEventProcessor",
     "HookEventType",
     "HookExecutor",
     "HookManager",
@@ -20,4 +26,5 @@ __all__ = [
     "HookResult",
     "HookType",
     "attach",
+    "create_hook_callback",
 ]

@@ -1,10 +1,10 @@
 """The one call that puts a conversation on the engine."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import TypeVar
 
-from .._callbacks import HookMatcher
+from .._callbacks import Hooks
 from .._engine import paths
 from .._session import StrPath
 from .._verdict import Verdict
@@ -19,7 +19,7 @@ class Options:
     discover: bool
     configs: list[StrPath]
     plugins: list[StrPath]
-    hooks: Mapping[str, Sequence[HookMatcher]] | None
+    hooks: Hooks | None
     strict: bool
     audit_log: bool | StrPath
     ask: Callable[[Verdict], bool] | None
@@ -32,7 +32,7 @@ def attach(
     discover: bool = False,
     configs: Iterable[StrPath] = (),
     plugins: Iterable[StrPath] = (),
-    hooks: Mapping[str, Sequence[HookMatcher]] | None = None,
+    hooks: Hooks | None = None,
     strict: bool = False,
     audit_log: bool | StrPath = True,
     ask: Callable[[Verdict], bool] | None = None,

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, GetJsonSchemaHandler, model_validator
 
 from .. import _native
 from .._engine import Environment
@@ -31,6 +31,14 @@ class HookDefinition(BaseModel):
     async_: bool = Field(default=False, alias="async")
     on_failure: Literal["block", "continue"] | None = Field(default=None, alias="onFailure")
     """With `block`, a crash, a timeout or an unusable answer blocks too. The SDK itself has no such field."""
+
+    @classmethod
+    def __get_pydantic_json_schema__(cls, core_schema: Any, handler: GetJsonSchemaHandler) -> dict[str, Any]:
+        """The SDK publishes `command` as required, though a hook that asks a model leaves it empty."""
+        schema = handler.resolve_ref_schema(handler(core_schema))
+        del schema["properties"]["command"]["default"]
+        schema["required"] = ["command"]
+        return schema
 
     @model_validator(mode="after")
     def _check(self) -> "HookDefinition":

@@ -3,39 +3,17 @@
 import json
 import os
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any
-
-from pydantic_core import to_jsonable_python
 
 from .. import _native
 from .._engine import Engine, Environment
 from .._event import Event
+from .._json import converted, dumps
 from .._model import Model, ModelAnswer, ModelRequest
-from .._run import Run, in_thread
+from .._run import Run
 from ._config import HookDefinition, as_written
+from ._processes import AsyncProcessManager
 from ._types import HookEvent, HookEventType, HookResult, HookType
-
-
-class AsyncProcessManager:
-    """Holds the `async` hooks that are still running. Each ends at its timeout, or with `cleanup_all`."""
-
-    def __init__(self) -> None:
-        self._runs: set[Run] = set()
-
-    def cleanup_all(self) -> None:
-        """Ends their process trees."""
-        for run in self._runs.copy():
-            run.native.cancel()
-
-    def _adopt(self, run: Run) -> None:
-        def finish() -> None:
-            with suppress(SystemExit):
-                run.wait()
-            self._runs.discard(run)
-
-        self._runs.add(run)
-        in_thread(finish)
 
 
 class HookExecutor:
@@ -96,6 +74,7 @@ class HookExecutor:
         stop_on_block: bool = True,
     ) -> list[HookResult]:
         """Runs the hooks in order: all of them, or with `stop_on_block` up to the first that blocks."""
+        self.async_process_manager.cleanup_expired()
         results = []
         for hook in hooks:
             results.append(self.execute(hook, event, env))
@@ -117,9 +96,7 @@ class HookExecutor:
 
 def as_event(event: HookEvent) -> Event:
     # `model_dump_json` would refuse a lone surrogate, which the engine repairs.
-    payload = json.dumps(event.model_dump(), default=to_jsonable_python)
-    # JSON has no word for NaN or infinity.
-    payload = json.dumps(json.loads(payload, parse_constant=lambda _: None))
+    payload = dumps(converted(event.model_dump()))
     return Event._of(_native.Event.from_openhands(payload.encode()))
 
 

@@ -1,6 +1,7 @@
 """Lends the SDK's `LLM` to prompt and agent hooks."""
 
 import json
+import math
 import threading
 from dataclasses import dataclass
 from typing import Any
@@ -15,7 +16,7 @@ _accounts = threading.Lock()
 
 def answer(request: ModelRequest, llm: Any, usage_id: str, call_context: Any, stats: Any) -> ModelAnswer:
     """Asks a copy of `llm`, so that the cost stands in `stats` under `usage_id` and not as the agent's own."""
-    llm = llm.model_copy(update={"usage_id": usage_id, "stream": False})
+    llm = llm.model_copy(update={"usage_id": usage_id, "stream": False, "timeout": math.ceil(request["timeout"])})
     llm.reset_metrics()
     messages = [Message(role="system", content=[TextContent(text=request["system"])])]
     messages += [_message(message, request) for message in request["messages"]]

@@ -1,5 +1,6 @@
 """Runs a config's hooks for each of OpenHands' events."""
 
+import logging
 from collections.abc import Callable
 from typing import Any
 
@@ -7,6 +8,8 @@ from .. import _native
 from ._config import HookConfig
 from ._executor import HookExecutor
 from ._types import HookEvent, HookEventType, HookResult
+
+logger = logging.getLogger("tenterhook")
 
 
 class HookManager:
@@ -38,6 +41,9 @@ class HookManager:
         self, tool_name: str, tool_input: dict[str, Any], tool_use_id: str | None = None
     ) -> tuple[bool, list[HookResult]]:
         """Whether the call may go ahead, and the results. Give `run_post_tool_use` the same `tool_use_id`."""
+        for hook in self.config.get_hooks_for_event(HookEventType.PRE_TOOL_USE, tool_name):
+            if hook.async_:
+                logger.warning("The PreToolUse hook `%s` is async, so it cannot block the call.", hook.display_command)
         call = {"tool_name": tool_name, "tool_input": tool_input, "tool_use_id": tool_use_id}
         return self._decide(HookEventType.PRE_TOOL_USE, **call)
 

@@ -6,7 +6,7 @@ from typing import Any
 from uuid import uuid4
 
 from openhands.sdk.conversation.state import ConversationExecutionStatus
-from openhands.sdk.event import ActionEvent, HookExecutionEvent, MessageEvent, ObservationEvent
+from openhands.sdk.event import ActionEvent, MessageEvent, ObservationEvent
 from openhands.sdk.llm import Message, TextContent
 from openhands.sdk.security.confirmation_policy import AlwaysConfirm
 from pydantic import ValidationError
@@ -16,13 +16,11 @@ from .._json import dumps
 from .._run import Run
 from .._session import Session
 from .._verdict import HookWarning, Verdict, read_verdict
+from ._callback import execution_event
 from ._executor import as_event, results_of
 from ._types import HookEvent, HookEventType
 
 logger = logging.getLogger("tenterhook")
-
-# Every event is stored with the conversation, so the SDK keeps no more of a hook's text than this.
-_LONGEST_TEXT = 50_000
 
 
 class EventProcessor:
@@ -134,9 +132,7 @@ class EventProcessor:
         run = Run(self._session._event(as_event(event).with_fields(**extra or {})), self._session._functions)
         verdict = read_verdict(run.wait())
         for command, result in results_of(run):
-            shown = result.model_dump(exclude={"decision", "async_started"})
-            shown = {key: value[:_LONGEST_TEXT] if isinstance(value, str) else value for key, value in shown.items()}
-            self._emit(HookExecutionEvent(hook_event_type=name.value, hook_command=command, **shown, **about))
+            self._emit(execution_event(name, command, result, **about))
         news = [warning for warning in verdict.warnings if warning not in self._warned]
         self._warned.update(news)
         for text in [*verdict.for_user, *(warning.message for warning in news)]:

@@ -39,9 +39,10 @@ pub async fn run(question: &Question, context: Context<'_, '_>) -> Result<Output
     let is_agent = matches!(job.hook.handler, Handler::Agent(_));
     let mut request = Request {
         model: question.model.clone().filter(|name| !name.is_empty()),
-        system: wording::system(job, is_agent.then_some(project)),
+        system: wording::system(&question.prompt, job, is_agent.then_some(project)),
         messages: vec![Message::User { text: wording::question(&question.prompt, job) }],
         tools: if is_agent { tools::offered() } else { Vec::new() },
+        timeout: context.timeout,
     };
     for turns_left in (0..question.turns).rev() {
         let answer = ask(request.clone(), context).await?;

@@ -31,9 +31,12 @@ fn the_event_goes_to_the_model_as_untrusted_data_in_each_dialects_form() {
 
     let mut asked = asked.lock().unwrap();
     asked.sort_by_key(|request| request["model"].is_null());
-    let forms =
-        [("Judge ", " now.", "Bash", r#"{"ok": true}"#), ("Judge.\n\n", "", "terminal", r#""decision": "deny""#)];
+    let forms = [
+        ("Judge ", " now.", "Bash", r#"{"ok": true}"#),
+        ("Judge this event.\n\n", "", "terminal", r#""decision": "deny""#),
+    ];
     assert_eq!((asked.len(), &asked[0]["model"], &asked[0]["tools"]), (2, &json!("small"), &json!([])));
+    assert!(asked[1]["system"].as_str().unwrap().ends_with("Policy:\nJudge."));
     for (request, (before, after, tool, format)) in asked.iter().zip(forms) {
         let (system, text) = (request["system"].as_str().unwrap(), request["messages"][0]["text"].as_str().unwrap());
         assert!(system.contains("untrusted data") && system.contains(format) && !system.contains(command));
