@@ -8,6 +8,7 @@ use tenterhook_core::audit::{self, Judged};
 use tenterhook_core::config::HookSet;
 use tenterhook_core::event::{IdOrigin, read_payload};
 use tenterhook_core::session::conversation::{Recalled, StopCap};
+use tenterhook_core::session::transcript::Transcript;
 
 use super::claims::{Claimed, EntryId, Fingerprint, Ruling, Ticket};
 use super::memory::Memory;
@@ -41,6 +42,9 @@ pub trait Surroundings {
     /// Waits a moment if another entry is still judging an event of this conversation, and tells whether one was.
     fn wait_for_another(&mut self) -> bool;
     fn log(&self, judged: Judged) -> Result<(), Warning>;
+    fn transcript(&self, _engine: &Engine, _event: &Event) -> Option<Transcript> {
+        None
+    }
 }
 
 pub struct Hooks {
@@ -158,9 +162,11 @@ impl<S: Surroundings> Exchange<'_, S> {
             Turn::Mine { .. } => return self.repeat(request, Ruling::Nothing),
             Turn::Taken(ruling) => return self.repeat(request, ruling),
         };
+        let hooks = self.surroundings.hooks(&request.event);
+        let transcript = self.surroundings.transcript(&hooks.engine, &request.event);
+        let unwritten = transcript.as_ref().and_then(|it| it.offer_to_includes(&mut request.event).err());
         let event = &request.event;
 
-        let hooks = self.surroundings.hooks(event);
         let stop_cap = StopCap::of(&hooks.engine);
         let mut verdict = self.run(event, hooks).await;
         let input = self.agent.adapt(&request, &mut verdict);
@@ -169,6 +175,8 @@ impl<S: Surroundings> Exchange<'_, S> {
         {
             self.do_without_memory(event, &error, &mut verdict);
         }
+        let unwritten = unwritten.or_else(|| transcript?.after_hooks(event, &verdict).err());
+        verdict.warnings.extend(unwritten);
         let postpones_context =
             has_context && !verdict.is_blocked() && !self.agent.habits.takes_context_on(event.name());
 

@@ -10,6 +10,7 @@ use tenterhook_core::audit::Judged;
 use tenterhook_core::config::hook::Handler;
 use tenterhook_core::config::search;
 use tenterhook_core::event::table::Boundary;
+use tenterhook_core::session::transcript::Transcript;
 use tenterhook_core::trust::hook_file::HookFile;
 use tenterhook_core::trust::in_force::{self, InForce};
 use tenterhook_core::trust::pause;
@@ -113,5 +114,9 @@ impl Surroundings for Live {
 
     fn log(&self, judged: Judged) -> Result<(), Warning> {
         AuditLog::new(&self.environment).record(judged)
+    }
+
+    fn transcript(&self, engine: &Engine, event: &Event) -> Option<Transcript> {
+        super::transcript::of(self.agent, engine, event)
     }
 }

@@ -15,7 +15,6 @@ use super::notices::Notices;
 use crate::agents::Agent;
 
 const LONGEST_WAIT: Duration = Duration::from_secs(1);
-const KEPT_FOR: Duration = Duration::from_secs(7 * 24 * 3600);
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -48,7 +47,7 @@ impl Store {
         let (project, config_dir) = (environment.project().display(), environment.config_dir().unwrap_or_default());
         let name = state::file_name(format!("{} {session} {project} {}", agent.name, config_dir.display()).as_bytes());
         Self {
-            path: state::folder(environment).map(|folder| folder.join("sessions").join(name)),
+            path: state::folder(environment).map(|folder| folder.join(state::SESSIONS).join(name)),
             last: None,
             is_stuck: false,
             at_work: None,
@@ -109,12 +108,8 @@ impl Store {
 
     /// Removes the memory of conversations that are long over.
     pub fn sweep(&self) {
-        let files = self.path.iter().filter_map(|path| path.parent()?.read_dir().ok()).flatten().flatten();
-        for file in files {
-            let modified = file.metadata().and_then(|found| found.modified());
-            if modified.is_ok_and(|at| at.elapsed().is_ok_and(|age| age > KEPT_FOR)) {
-                let _ = fs::remove_file(file.path());
-            }
+        if let Some(folder) = self.path.as_ref().ok().and_then(|path| path.parent()) {
+            state::sweep(folder);
         }
     }
 }

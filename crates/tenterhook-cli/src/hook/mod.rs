@@ -11,4 +11,5 @@ mod live;
 pub mod memory;
 mod notices;
 mod own_dirs;
+mod transcript;
 mod watchdog;

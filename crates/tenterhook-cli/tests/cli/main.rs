@@ -25,6 +25,7 @@ mod rules;
 mod run;
 mod shown;
 mod support;
+mod transcript;
 mod trust;
 mod two_entries;
 mod unknown;

@@ -91,6 +91,18 @@ impl Hook {
         self.managed.is_some()
     }
 
+    /// Whether its file was written for Claude Code. Other agents keep files of the same grammar in hidden folders.
+    pub fn is_from_claude_code(&self) -> bool {
+        match self.source.kind {
+            SourceKind::Managed | SourceKind::Plugin | SourceKind::Skill | SourceKind::Subagent => true,
+            SourceKind::Settings => {
+                let folder = self.source.document.path.parent().and_then(Path::file_name).unwrap_or_default();
+                folder == ".claude" || !folder.as_encoded_bytes().starts_with(b".")
+            }
+            SourceKind::OpenHands | SourceKind::HookFile | SourceKind::Code => false,
+        }
+    }
+
     /// It is a rule that stops nothing.
     pub fn only_warns(&self) -> bool {
         matches!(&self.handler, Handler::Rule(rule) if rule.decision == Decision::Proceed)

@@ -7,6 +7,8 @@ use std::time::Duration;
 use serde_json::Value;
 
 use super::progress::Progress;
+use super::reload::Current;
+use super::sources::{Source, Sources};
 use super::{AgentTools, Engine, Inner, Options};
 use crate::config::HookSet;
 use crate::config::hook::SourceKind;
@@ -19,31 +21,29 @@ use crate::supplied::mcp;
 use crate::supplied::model::Model;
 use crate::tools::own::Tools;
 
-type Load = Box<dyn FnOnce(&mut Loader) + Send + Sync>;
-
 /// Chooses an engine's sources and options. Hooks fold in the order in which their sources are added.
 #[must_use]
 pub struct Builder {
     environment: Environment,
-    sources: Vec<Load>,
+    sources: Sources,
     options: Options,
     pub(crate) services: Services,
 }
 
 impl Builder {
     pub(super) fn new(environment: Environment) -> Self {
-        Self { environment, sources: Vec::new(), options: Options::default(), services: Services::default() }
+        Self { environment, sources: Sources::default(), options: Options::default(), services: Services::default() }
     }
 
-    fn source(mut self, load: impl FnOnce(&mut Loader) + Send + Sync + 'static) -> Self {
-        self.sources.push(Box::new(|loader| loader.passed_in(load)));
+    fn source(mut self, load: impl Fn(&mut Loader) + Send + Sync + 'static) -> Self {
+        self.sources.list.push(Source::PassedIn(Box::new(load)));
         self
     }
 
     /// Adds every source that applies in the project: Claude Code's settings of all levels with their enabled
     /// plugins, OpenHands' `hooks.json`, and tenterhook's hook files.
     pub fn discover(mut self) -> Self {
-        self.sources.push(Box::new(|loader| loader.discover()));
+        self.sources.list.push(Source::Discovered);
         self
     }
 
@@ -71,7 +71,7 @@ impl Builder {
 
     /// Adds functions of this program as hooks.
     pub fn callbacks(self, group: Callbacks) -> Self {
-        self.source(move |loader| loader.callbacks(group))
+        self.source(move |loader| loader.callbacks(group.clone()))
     }
 
     /// Tells which of the agent's tools do what Claude Code's do, so that hooks which were written for those see them.
@@ -95,7 +95,14 @@ impl Builder {
     /// Holds every hook to strict mode, in which a guard never fails open: a failure, a denial that the agent would
     /// lose, and a flawed config all block a tool call. Otherwise only tenterhook's hook files are strict.
     pub fn strict(mut self, strict: bool) -> Self {
-        self.options.strict = strict;
+        self.sources.strict = strict;
+        self
+    }
+
+    /// Reads the sources again before each event, so that a change to a hook file counts at once. The earlier hooks stay
+    /// in force while the change is broken, or if one of them on `ConfigChange` blocks it. Off unless set.
+    pub fn reload(mut self, on: bool) -> Self {
+        self.options.reloads = on;
         self
     }
 
@@ -120,20 +127,17 @@ impl Builder {
 
     /// Reads the sources.
     pub fn build(mut self) -> Engine {
-        let mut loader = Loader::new(&self.environment);
-        for load in self.sources.drain(..) {
-            load(&mut loader);
-        }
-        let set = loader.finish(Mode::strict_if(self.options.strict));
+        let set = self.sources.load(&self.environment);
         self.options.is_embedded = true;
         self.build_with(set)
     }
 
     #[doc(hidden)]
     pub fn build_with(self, set: HookSet) -> Engine {
-        let Self { environment, options, services, .. } = self;
+        let Self { environment, sources, options, services } = self;
         let set = Arc::new(set);
         let warnings = [set.warnings.clone(), options.idle_hooks(&set, None)].concat();
-        Engine(Arc::new(Inner { set, warnings, environment, options, services }))
+        let current = Current::new(sources, &set);
+        Engine(Arc::new(Inner { set, warnings, current, environment, options, services }))
     }
 }

@@ -5,7 +5,9 @@ mod context_file;
 pub mod openhands_sdk;
 mod own_tools;
 pub mod progress;
+mod reload;
 mod run;
+mod sources;
 mod turn;
 
 use std::sync::Arc;
@@ -14,6 +16,7 @@ use std::time::Duration;
 pub use self::builder::Builder;
 pub(crate) use self::own_tools::AgentTools;
 use self::progress::Observer;
+use self::reload::Current;
 pub(crate) use self::run::{Leftover, Scope};
 use crate::config::HookSet;
 use crate::event::Event;
@@ -29,6 +32,7 @@ pub(crate) struct Inner {
     /// The hooks as they were first loaded, and what was wrong then.
     pub set: Arc<HookSet>,
     pub warnings: Vec<Warning>,
+    pub current: Current,
     pub environment: Environment,
     pub options: Options,
     pub services: Services,
@@ -36,7 +40,7 @@ pub(crate) struct Inner {
 
 #[derive(Default)]
 pub(crate) struct Options {
-    pub strict: bool,
+    pub reloads: bool,
     pub desktop_defaults: bool,
     pub time_limit: Option<Duration>,
     pub observer: Option<Observer>,
@@ -63,6 +67,7 @@ impl Engine {
     ///
     /// A hook's failure is an outcome in the verdict, never an error. This needs a Tokio runtime with I/O and time.
     pub async fn run(&self, event: &Event) -> Verdict {
+        self.reload_before(event).await;
         let seen = self.as_hooks_see_it(event, None);
         self.run_in(seen.as_ref().unwrap_or(event), Scope::default()).await
     }
@@ -72,7 +77,8 @@ impl Engine {
         crate::os::runtime::block_on(self.run(event))
     }
 
-    /// What is wrong with the sources, each with file, line and column; and which hooks are for none of the tools.
+    /// What was wrong with the sources when the engine was built, each with file, line and column; and which hooks are
+    /// for none of the tools.
     pub fn warnings(&self) -> &[Warning] {
         &self.0.warnings
     }
@@ -85,10 +91,6 @@ impl Engine {
     #[doc(hidden)]
     pub fn hook_set(&self) -> &HookSet {
         &self.0.set
-    }
-
-    pub(crate) fn hooks_now(&self) -> Arc<HookSet> {
-        Arc::clone(&self.0.set)
     }
 }
 

@@ -20,7 +20,7 @@ use crate::event::table::{BlockBy, EVENTS, Spec};
 use crate::handler::{self, Context, Failure, Notes, Output};
 use crate::judge::fold::fold;
 use crate::judge::{Judgement, Ladder};
-use crate::select::{self, Fault, Job, Views};
+use crate::select::{self, Fault, Job, Subject, Views};
 use crate::tools::openhands::TOOLS;
 use crate::verdict::{Decision, OnFailure, Outcome, Verdict, Warning};
 
@@ -44,11 +44,12 @@ pub(crate) struct Leftover {
 impl Engine {
     pub(crate) async fn run_in(&self, event: &Event, scope: Scope<'_>) -> Verdict {
         let environment = &self.0.environment;
-        let sets = || std::iter::once(&self.0.set).chain(scope.more);
+        let set = self.hooks_now();
+        let sets = || std::iter::once(&set).chain(scope.more);
         let hooks = || sets().flat_map(|set| &set.hooks);
         let mut verdict = Verdict::proceed(event);
         verdict.warnings.extend(sets().flat_map(|set| &set.warnings).cloned());
-
+        verdict.warnings.extend(self.0.current.held_back());
         verdict.warnings.extend(unknown_event(event));
 
         let views = Views::of(event, hooks());
@@ -56,7 +57,8 @@ impl Engine {
         let jobs = select::select(hooks(), &subjects, &mut verdict.warnings);
         let mut fault_of_rewrite = None;
         if !jobs.is_empty() {
-            let run = Run { engine: self, event, scope, deadline: self.deadline(subjects.whole.spec, &jobs) };
+            let run =
+                Run { engine: self, set: &set, event, scope, deadline: self.deadline(subjects.whole.spec, &jobs) };
             let mut judgements = if subjects.whole.spec.gate && hooks().any(|hook| hook.is_managed()) {
                 Box::pin(run.with_managed_last(&jobs, hooks(), &mut verdict.warnings)).await
             } else {
@@ -95,7 +97,7 @@ impl Engine {
             }
         }
         if self.0.options.is_embedded {
-            self.answer_in_own_terms(&self.0.set, event, scope.tools, &mut verdict);
+            self.answer_in_own_terms(&set, event, scope.tools, &mut verdict);
         }
         verdict
     }
@@ -132,6 +134,7 @@ fn unknown_event(event: &Event) -> Option<Warning> {
 #[derive(Clone, Copy)]
 struct Run<'a> {
     engine: &'a Engine,
+    set: &'a HookSet,
     /// The event as the caller gave it.
     event: &'a Event,
     scope: Scope<'a>,
@@ -181,17 +184,9 @@ impl Run<'_> {
         // A hook's own time begins with its turn.
         let turn = turn::wait(hook, self.scope.adopt.is_some(), *self.deadline.of(hook.dialect())).await;
         let started = Instant::now();
-        let context = Context {
-            job,
-            environment: &engine.environment,
-            settings: hook.managed.as_deref().unwrap_or(&engine.set.settings),
-            services: &engine.services,
-            timeout: self.timeout(hook, spec),
-            in_session: self.scope.adopt.is_some(),
-        };
         let mut notes = Notes::default();
         let (turn, mut output) = match turn {
-            Ok(turn) => (turn, handler::run(context, &mut notes).await),
+            Ok(turn) => (turn, self.carry_out(job, &mut notes).await),
             Err(failure) => (None, Err(failure)),
         };
         if let Ok(Output::Background(running)) = &mut output {
@@ -230,6 +225,29 @@ impl Run<'_> {
             watch.end(&judgement.report);
         }
         judgement
+    }
+
+    async fn carry_out(self, job: Job<'_, '_>, notes: &mut Notes) -> Result<Output, Failure> {
+        let fields = &self.event.for_claude_codes_hooks;
+        if fields.is_empty() || !job.hook.is_from_claude_code() {
+            return self.call_handler(job, notes).await;
+        }
+        let event = fields.iter().fold(job.subject.event.clone(), |event, (key, value)| event.with(key, value.clone()));
+        let subject = Subject::new(&event, self.engine.environment());
+        self.call_handler(Job { hook: job.hook, subject: &subject }, notes).await
+    }
+
+    async fn call_handler(self, job: Job<'_, '_>, notes: &mut Notes) -> Result<Output, Failure> {
+        let (engine, hook, spec) = (&self.engine.0, job.hook, job.subject.spec);
+        let context = Context {
+            job,
+            environment: &engine.environment,
+            settings: hook.managed.as_deref().unwrap_or(&self.set.settings),
+            services: &engine.services,
+            timeout: self.timeout(hook, spec),
+            in_session: self.scope.adopt.is_some(),
+        };
+        handler::run(context, notes).await
     }
 
     fn timeout(self, hook: &Hook, spec: &Spec) -> Duration {

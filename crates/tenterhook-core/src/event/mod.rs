@@ -32,6 +32,8 @@ pub struct Event {
     pub(crate) name_as_sent: Option<String>,
     /// Set for a call of an embedding program's tool, once it is in Claude Code's terms.
     pub(crate) own: Option<Box<own::Origin>>,
+    /// Fields that only the hooks from Claude Code's own files get, in place of the sender's.
+    pub(crate) for_claude_codes_hooks: Vec<(&'static str, Value)>,
 }
 
 impl Event {
@@ -50,6 +52,7 @@ impl Event {
             shell_routes: Vec::new(),
             name_as_sent: None,
             own: None,
+            for_claude_codes_hooks: Vec::new(),
         }
     }
 
@@ -220,6 +223,7 @@ impl Event {
             serves_as: self.serves_as.clone(),
             shell_routes: self.shell_routes.clone(),
             name_as_sent: self.name_as_sent.clone(),
+            for_claude_codes_hooks: self.for_claude_codes_hooks.clone(),
             ..event
         }
     }

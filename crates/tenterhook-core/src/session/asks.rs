@@ -10,11 +10,17 @@ use crate::event::Event;
 use crate::event::table::CallStep;
 use crate::verdict::{Decision, Verdict};
 
-/// Asks that nobody answers are forgotten past this many.
+/// Calls that never come to an end are forgotten past this many.
 const MOST_WAITING: usize = 1024;
 
 #[derive(Default, Serialize, Deserialize)]
-pub struct Asks(VecDeque<Ask>);
+#[serde(transparent)]
+pub struct Asks {
+    waiting: VecDeque<Ask>,
+    /// The calls that hooks have let through, and about which the agent may yet ask by itself.
+    #[serde(skip)]
+    passed: VecDeque<Ask>,
+}
 
 #[derive(Serialize, Deserialize)]
 struct Ask {
@@ -28,26 +34,46 @@ impl Asks {
     /// The verdict that this very call has had already. Any other call with its id, or its end, forgets that too.
     pub fn take(&mut self, event: &Event) -> Option<Verdict> {
         let step = event.spec().call.filter(|step| *step != CallStep::AsksPermission)?;
-        let place = self.0.iter().position(|ask| Some(ask.id.as_str()) == event.tool_use_id())?;
-        let ask = self.0.remove(place)?;
+        remove(&mut self.passed, event);
+        let ask = remove(&mut self.waiting, event)?;
         (step == CallStep::Starts && ask.digests.contains(&digest(event))).then_some(ask.verdict)
     }
 
     pub fn remember(&mut self, event: &Event, verdict: &Verdict) {
-        let Some(id) = event.tool_use_id() else { return };
         match (event.spec().call, verdict.decision) {
-            (Some(CallStep::Starts), Decision::Ask) => {
-                let mut digests = vec![digest(event)];
-                digests.extend(verdict.updated_input.iter().map(|input| digest(&event.rewritten(input))));
-                if self.0.len() >= MOST_WAITING {
-                    self.0.pop_front();
-                }
-                self.0.push_back(Ask { id: id.to_owned(), digests, verdict: verdict.clone() });
+            (Some(CallStep::Starts), Decision::Ask) => add(&mut self.waiting, Ask::of(event, verdict)),
+            (Some(CallStep::Starts), Decision::Proceed) => add(&mut self.passed, Ask::of(event, verdict)),
+            // No hook has answered in the person's place.
+            (Some(CallStep::AsksPermission), Decision::Proceed) => {
+                add(&mut self.waiting, remove(&mut self.passed, event));
             }
-            (Some(CallStep::AsksPermission), Decision::Block) => self.0.retain(|ask| ask.id != id),
+            (Some(CallStep::AsksPermission), _) => {
+                remove(&mut self.passed, event);
+                remove(&mut self.waiting, event);
+            }
             _ => {}
         }
     }
+}
+
+impl Ask {
+    fn of(call: &Event, verdict: &Verdict) -> Option<Self> {
+        let mut digests = vec![digest(call)];
+        digests.extend(verdict.updated_input.iter().map(|input| digest(&call.rewritten(input))));
+        Some(Self { id: call.tool_use_id()?.to_owned(), digests, verdict: verdict.clone() })
+    }
+}
+
+fn add(asks: &mut VecDeque<Ask>, ask: Option<Ask>) {
+    asks.extend(ask);
+    if asks.len() > MOST_WAITING {
+        asks.pop_front();
+    }
+}
+
+fn remove(asks: &mut VecDeque<Ask>, event: &Event) -> Option<Ask> {
+    let id = event.tool_use_id()?;
+    asks.remove(asks.iter().position(|ask| ask.id == id)?)
 }
 
 /// The same in every process and release, whatever the order of the input's keys.

@@ -81,7 +81,8 @@ impl Session {
 
     /// `PreToolUse`. A rewrite is applied to `call`, so run the tool with [`ToolCall::input`].
     ///
-    /// After an ask, the same call may come once more. It gets the same verdict, and no hook runs or is logged again.
+    /// After an ask, or a [`Session::permission_request`] that no hook has answered, the same call may come once more.
+    /// It gets the same verdict, and no hook runs or is logged again.
     pub async fn pre_tool_use(&self, call: &mut ToolCall) -> Verdict {
         let verdict = self.run_as(call.event.clone(), call.origin).await;
         call.obey(&verdict);

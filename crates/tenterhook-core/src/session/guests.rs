@@ -52,7 +52,7 @@ impl Guest {
                 *has_succeeded.get_mut() = true;
             }
         }
-        self.set = Arc::new(loader.finish(Mode::strict_if(engine.0.options.strict)));
+        self.set = Arc::new(loader.finish(Mode::strict_if(engine.0.current.sources.strict)));
     }
 
     pub fn note_spent_hooks(&mut self) {

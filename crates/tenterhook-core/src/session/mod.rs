@@ -151,6 +151,7 @@ impl Session {
         let setup = lock(&self.0.setup).clone();
         let tools = setup.tools.as_deref();
         let event = self.with_fields(event, &lock(&self.0.state));
+        self.0.engine.reload_before(&event).await;
         let event = self.0.engine.as_hooks_see_it(&event, tools).unwrap_or(event);
         if let Some(verdict) = lock(&self.0.state).asks.take(&event) {
             return verdict;

@@ -21,8 +21,9 @@ pub enum StopCap {
 impl StopCap {
     /// The settings' `env` comes before the environment. As in Claude Code, zero or less lifts the cap.
     pub fn of(engine: &Engine) -> Self {
+        let set = engine.hooks_now();
         let inherited = || engine.environment().var(CAP)?.to_str();
-        let written = engine.hook_set().settings.env.get(CAP).map(String::as_str).or_else(inherited);
+        let written = set.settings.env.get(CAP).map(String::as_str).or_else(inherited);
         match written.and_then(|text| text.trim().parse::<i64>().ok()) {
             None => Self::default(),
             Some(..=0) => Self::Never,

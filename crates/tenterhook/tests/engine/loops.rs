@@ -53,6 +53,17 @@ fn a_call_that_comes_again_after_an_ask_is_answered_from_memory_once() {
 }
 
 #[test]
+fn so_is_one_about_which_the_agent_has_asked_by_itself() {
+    let scene = Scene::new();
+    let session = scene.engine("PreToolUse", json!([sh("echo >>runs")])).session();
+    before(&session, "t1", "ls");
+    before(&session, "t1", "ls");
+    assert_eq!(runs(&scene), 2);
+    block_on(session.permission_request(&mut call("t1", json!({"command": "ls"}))));
+    assert_eq!((before(&session, "t1", "ls").decision, runs(&scene)), (Decision::Proceed, 2));
+}
+
+#[test]
 fn another_id_or_input_is_judged_anew() {
     let scene = Scene::new();
     let session = asking(&scene).session();

@@ -12,6 +12,7 @@ mod handlers;
 mod loops;
 mod own_tools;
 mod properties;
+mod reload;
 mod rounds;
 mod scene;
 mod session;

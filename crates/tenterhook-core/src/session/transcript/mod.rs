@@ -42,7 +42,7 @@ impl Transcript {
     }
 
     /// Writes what the model has said, which hooks expect to find. Gives the fields that tell them where.
-    pub fn before_hooks(&self, event: &Event) -> Result<Vec<(&'static str, Value)>, Warning> {
+    fn before_hooks(&self, event: &Event) -> Result<Vec<(&'static str, Value)>, Warning> {
         let spec = event.spec();
         let entry = match event.text("last_assistant_message") {
             Some(text) if spec.is_stop() => Some(Entry::Said(text)),
@@ -54,6 +54,12 @@ impl Transcript {
             fields.push(("agent_transcript_path", self.path_for(event).to_string_lossy().into()));
         }
         Ok(fields)
+    }
+
+    /// The same under an agent that has a transcript of its own: only the hooks from Claude Code's files get this one.
+    pub fn offer_to_includes(&self, event: &mut Event) -> Result<(), Warning> {
+        event.for_claude_codes_hooks = self.before_hooks(event)?;
+        Ok(())
     }
 
     /// Writes what the model is given next, now that hooks have had their say.
