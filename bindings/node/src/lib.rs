@@ -13,7 +13,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tenterhook::model::{Answer, Request};
 use tenterhook::{BoxError, Progress, Verdict, mcp};
-use tenterhook_core::{config, dialect};
+use tenterhook_core::{config, dialect, event};
 
 /// The JSON Schemas that the package's types are generated from.
 #[napi]
