@@ -1,12 +1,10 @@
 //! A record in full, read back from its lines. It is what `--json` prints.
 
-use std::path::Path;
-
 use anyhow::Context;
 use serde::Serialize;
 use serde_json::Value;
 use tenterhook::{Decision, Warning};
-use tenterhook_core::audit::line::{Content, Line, LoggedHook};
+use tenterhook_core::audit::line::{Content, Line, LoggedHook, Word};
 use tenterhook_core::base::json::{self, Object};
 use tenterhook_core::event::table::CallStep;
 
@@ -23,6 +21,10 @@ pub struct Detail {
     pub kind: &'static str,
     pub time: String,
     pub host: String,
+    pub project: Option<String>,
+    pub repository: Option<String>,
+    pub user: Option<String>,
+    pub machine: Option<String>,
     pub session_id: Option<String>,
     pub agent_id: Option<String>,
     pub tool_use_id: Option<String>,
@@ -96,8 +98,8 @@ impl Hook {
 }
 
 impl Detail {
-    pub fn load(folder: &Path, record: &Record) -> anyhow::Result<Self> {
-        let mut detail = Self::outline(record);
+    pub fn load(record: &Record) -> anyhow::Result<Self> {
+        let (mut detail, folder) = (Self::outline(record), &*record.folder);
         for place in &record.places {
             let path = || folder.join(place.segment.name());
             let context = || format!("cannot read {} at byte {}", path().display(), place.offset);
@@ -117,6 +119,10 @@ impl Detail {
             kind: if record.is_call { "call" } else { "event" },
             time: format!("{:.6}", record.time),
             host: record.host.clone(),
+            project: record.whereabouts.project.clone(),
+            repository: record.whereabouts.repository.clone(),
+            user: record.whereabouts.user.clone(),
+            machine: record.whereabouts.machine.clone(),
             session_id: known(&record.session_id),
             agent_id: known(&record.agent_id),
             tool_use_id: known(&record.id),
@@ -165,8 +171,12 @@ impl Detail {
         if is_denial {
             self.reason = content.data.get("reason").and_then(Value::as_str).map(str::to_owned);
         } else if !proceeds {
+            let blocks = line.decision == Some(Word::Known(Decision::Block));
             self.decision = line.decision.map(|decision| decision.to_string()).unwrap_or_default();
-            self.reason = line.reason;
+            // Why the agent has refused a call says more than why a hook had allowed it.
+            if blocks || self.status != Some(Status::Blocked) || self.reason.is_none() {
+                self.reason = line.reason;
+            }
         }
         self.halt |= line.halt;
         self.hooks.extend(line.hooks.into_iter().map(|hook| Hook::new(hook, &line.event, &time)));

@@ -3,6 +3,7 @@
 use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp, ZonedDateTime, civil};
 
+use super::project;
 use super::record::{Record, Status};
 
 #[derive(clap::Args, Default)]
@@ -11,6 +12,15 @@ pub struct Filter {
     /// Only this session; the short form in the table will do
     #[arg(long, value_name = "ID")]
     session: Option<String>,
+    /// Only this project: its directory, such as `.`, its name, or its repository; repeatable
+    #[arg(long, value_name = "PROJECT", value_parser = project::Wanted::parse)]
+    project: Vec<project::Wanted>,
+    /// Only these users
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    user: Vec<String>,
+    /// Only these machines
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    machine: Vec<String>,
     /// Only these agents, such as codex
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     host: Vec<String>,
@@ -38,6 +48,9 @@ impl Filter {
             && (self.status.is_empty() || record.status.is_some_and(|status| self.status.contains(&status)))
             && self.since.is_none_or(|since| record.time >= since)
             && self.until.is_none_or(|until| record.time < until)
+            && lists(&self.user, record.whereabouts.user.as_deref().unwrap_or_default())
+            && lists(&self.machine, record.whereabouts.machine.as_deref().unwrap_or_default())
+            && (self.project.is_empty() || self.project.iter().any(|project| project.admits(record)))
     }
 }
 

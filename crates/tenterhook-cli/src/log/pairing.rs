@@ -1,12 +1,15 @@
 //! Joins the lines of a call, by its id within its session.
 
 use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::path::Path;
 
 use jiff::{SignedDuration, Timestamp};
+use tenterhook::Decision;
 use tenterhook_core::audit::line::Line;
-use tenterhook_core::event::table::CallStep;
+use tenterhook_core::audit::store::Segment;
+use tenterhook_core::event::table::{Boundary, CallStep};
 
-use super::record::{Kind, Place, Record, Status};
+use super::record::{Kind, Place, Record, Source, Status};
 
 /// A call without a result is given up after this long, or after this many later records. That bounds the memory.
 pub const LONGEST_CALL: SignedDuration = SignedDuration::from_hours(24);
@@ -14,8 +17,8 @@ const MOST_BETWEEN: u64 = 50_000;
 /// How far back a line is matched by something other than an open call's id.
 const RECENT: usize = 256;
 
-#[derive(Default)]
 pub struct Pairing {
+    source: Source,
     /// The calls that await their end, by their number.
     open: BTreeMap<u64, Box<Record>>,
     numbers: HashMap<String, u64>,
@@ -38,7 +41,25 @@ fn key(host: &str, session_id: &str, id: &str) -> String {
     [host, session_id, id].join("\0")
 }
 
+/// Whether a call is of the line's conversation. An agent may give a subagent's calls a session of their own, with the
+/// subagent's id, and yet name its parent's session in other events about it.
+fn is_of_its_session(call: &Record, line: &Line) -> bool {
+    let is_its_subagents = !line.agent_id.is_empty() && call.session_id == *line.agent_id;
+    call.host == line.host && (call.session_id == *line.session_id || is_its_subagents)
+}
+
 impl Pairing {
+    pub fn new(folder: &Path) -> Self {
+        Self {
+            source: Source::new(folder),
+            open: BTreeMap::new(),
+            numbers: HashMap::new(),
+            recently_blocked: VecDeque::new(),
+            count: 0,
+            done: VecDeque::new(),
+        }
+    }
+
     pub fn add(&mut self, line: Line, place: Place) {
         self.give_up_before(line.time);
         let spec = line.spec();
@@ -50,22 +71,36 @@ impl Pairing {
             // A deferred call is taken up again when its session is resumed.
             self.give_up(|call| call.session_id == *line.session_id && call.host == line.host && !call.is_deferred);
         }
+        if spec.boundary == Some(Boundary::SubagentEnds) && !line.agent_id.is_empty() && !line.decides(Decision::Block)
+        {
+            self.give_up(|call| call.session_id == *line.agent_id && call.host == line.host);
+        }
+        for refusal in &line.refused {
+            if let Some(mut call) = self.take(&key(&line.host, &line.session_id, &refusal.tool_use_id)) {
+                (call.status, call.reason) = (Some(Status::Blocked), Some(refusal.reason.clone()));
+                self.end(call);
+            }
+        }
         let event = self.begin(Kind::Event, line, place);
         self.done.push_back(event);
     }
 
     fn begin(&mut self, kind: Kind, line: Line, place: Place) -> Box<Record> {
         self.count += 1;
-        Box::new(Record::new(self.count, kind, line, place))
+        self.source.follow(&line);
+        Box::new(Record::new(self.count, kind, &self.source, line, place))
     }
 
     fn add_to_call(&mut self, step: CallStep, line: Line, place: Place) {
         let mut is_guessed = false;
-        let id = match &*line.tool_use_id {
+        let asked_about = match &*line.tool_use_id {
             "" if step == CallStep::AsksPermission => self.asked_about(&line, &mut is_guessed),
-            id => id,
+            _ => None,
         };
-        let key = key(&line.host, &line.session_id, id);
+        let key = match asked_about {
+            Some(call) => key(&call.host, &call.session_id, &call.id),
+            None => key(&line.host, &line.session_id, &line.tool_use_id),
+        };
         let mut call = match self.take(&key) {
             // The id is used again, so the next result may be that of either call.
             Some(earlier) if step == CallStep::Starts && !earlier.is_deferred => {
@@ -97,15 +132,11 @@ impl Pairing {
         }
     }
 
-    /// The id of the call that a `PermissionRequest` without an id is about, or none. It is certain only where one
+    /// The call that a `PermissionRequest` without an id is about. It is certain only where one
     /// waiting call has its tool and its subject.
-    fn asked_about(&self, line: &Line, is_guessed: &mut bool) -> &str {
-        let is_waiting = |call: &&Record| {
-            call.session_id == *line.session_id
-                && call.host == line.host
-                && call.agent_id == *line.agent_id
-                && !call.was_asked
-        };
+    fn asked_about(&self, line: &Line, is_guessed: &mut bool) -> Option<&Record> {
+        let is_waiting =
+            |call: &&Record| is_of_its_session(call, line) && call.agent_id == *line.agent_id && !call.was_asked;
         let waiting: Vec<&Record> = self.open.values().rev().take(RECENT).map(Box::as_ref).filter(is_waiting).collect();
         let likeness = |call: &Record| match (call.subject == *line.subject, call.tool_name == *line.tool_name) {
             (true, true) => Likeness::Both,
@@ -113,13 +144,10 @@ impl Pairing {
             (false, true) => Likeness::Tool,
             (false, false) => Likeness::Neither,
         };
-        let Some(best) =
-            waiting.iter().rev().max_by_key(|call| likeness(call)).filter(|call| likeness(call) > Likeness::Neither)
-        else {
-            return "";
-        };
+        let best =
+            waiting.iter().rev().max_by_key(|call| likeness(call)).filter(|call| likeness(call) > Likeness::Neither)?;
         *is_guessed = waiting.iter().filter(|call| likeness(call) == Likeness::Both).count() != 1;
-        &best.id
+        Some(*best)
     }
 
     fn take(&mut self, key: &str) -> Option<Box<Record>> {
@@ -134,7 +162,7 @@ impl Pairing {
             self.done.push_back(outer);
         }
         if call.is_call {
-            call.status.get_or_insert(Status::Unfinished);
+            call.status = call.status.or(Some(call.status_without_an_end()));
         }
         self.done.push_back(call);
     }
@@ -159,6 +187,14 @@ impl Pairing {
         {
             let call = oldest.remove();
             self.abandon(call);
+        }
+    }
+
+    /// Drops the open calls that have a line in this file, which is gone.
+    pub fn forget(&mut self, segment: Segment) {
+        let is_in_it = |call: &Record| call.places.iter().any(|place| place.segment == segment);
+        for (_, call) in self.open.extract_if(.., |_, call| is_in_it(call)) {
+            self.numbers.remove(&key(&call.host, &call.session_id, &call.id));
         }
     }
 

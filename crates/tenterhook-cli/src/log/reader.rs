@@ -11,7 +11,7 @@ use jiff::civil::Date;
 use tenterhook_core::audit::line::Line;
 use tenterhook_core::audit::store::{self, Segment};
 
-use super::files::{Files, Found, read_at};
+use super::files::{Files, FirstLine, Found, read_at};
 use super::pairing::{LONGEST_CALL, Pairing};
 use super::parse::{self, Unreadable};
 use super::record::{Place, Record};
@@ -27,6 +27,7 @@ const MOST_THREADS: usize = 3;
 #[derive(Default)]
 pub struct Position {
     pub offsets: BTreeMap<Segment, u64>,
+    pub first_lines: BTreeMap<Segment, FirstLine>,
     pub open: Vec<Place>,
 }
 
@@ -37,6 +38,9 @@ pub struct Reader {
     bytes: Vec<u8>,
     pairing: Pairing,
     damage: Damage,
+    /// The records that have ended before an earlier one, by their number.
+    held: BTreeMap<u64, Box<Record>>,
+    has_read_all: bool,
 }
 
 /// Where the threads of [`Reader::skim`] take their batches of lines from.
@@ -75,18 +79,19 @@ impl Reader {
     }
 
     fn new(folder: &Path, first_day: Date, position: Position) -> anyhow::Result<Self> {
-        let mut pairing = Pairing::default();
+        let mut files = Files::new(folder, first_day);
+        (files.offsets, files.first_lines) = (position.offsets, position.first_lines);
+        let measured = Timestamp::now();
+        let gone = files.refresh()?;
+        let mut pairing = Pairing::new(folder);
         for place in position.open {
             match read_at(folder, place).as_deref().map(parse::line) {
-                Ok(Ok(line)) => pairing.add(line, place),
+                Ok(Ok(line)) if !gone.contains(&place.segment) => pairing.add(line, place),
                 _ => warn(&format!("the start of a call is gone from {}", place.segment.name())),
             }
         }
-        let files = Files::new(folder, first_day, position.offsets);
         let damage = Damage { folder: folder.to_owned(), unended: Vec::new(), left_out: 0 };
-        let mut reader = Self { files, measured: Timestamp::now(), bytes: Vec::new(), pairing, damage };
-        reader.refresh()?;
-        Ok(reader)
+        Ok(Self { files, measured, bytes: Vec::new(), pairing, damage, held: BTreeMap::new(), has_read_all: false })
     }
 
     /// How many lines were left out.
@@ -98,7 +103,15 @@ impl Reader {
     pub fn refresh(&mut self) -> anyhow::Result<()> {
         self.measured = Timestamp::now();
         self.damage.unended.clear();
-        self.files.refresh()
+        for segment in self.files.refresh()? {
+            self.pairing.forget(segment);
+        }
+        Ok(())
+    }
+
+    /// Closes its file until more is read.
+    pub fn rest(&mut self) {
+        self.files.close();
     }
 
     /// The next record to have ended.
@@ -113,7 +126,8 @@ impl Reader {
     }
 
     pub fn position(&self) -> Position {
-        Position { offsets: self.files.offsets.clone(), open: self.pairing.open_places() }
+        let Files { offsets, first_lines, .. } = &self.files;
+        Position { offsets: offsets.clone(), first_lines: first_lines.clone(), open: self.pairing.open_places() }
     }
 
     /// As [`Reader::next`]; and once all is read, the calls that by the clock have waited too long.
@@ -184,31 +198,32 @@ impl Reader {
         Ok(())
     }
 
-    /// Gives the wanted records in the order of their beginnings.
-    pub fn each_in_order(
+    /// The next of the wanted records, in the order of their beginnings.
+    pub fn next_in_order(
         &mut self,
         open_calls: OpenCalls,
         is_wanted: impl Fn(&Record) -> bool,
-        mut take: impl FnMut(Box<Record>) -> anyhow::Result<()>,
-    ) -> anyhow::Result<()> {
-        let mut held = BTreeMap::new();
-        while let Some(record) = self.next()? {
-            if is_wanted(&record) {
-                held.insert(record.number, record);
+    ) -> anyhow::Result<Option<Box<Record>>> {
+        while !self.has_read_all {
+            let is_due = |number: &u64| self.is_between_lines() && *number < self.pairing.oldest_open();
+            if self.held.keys().next().is_some_and(is_due) {
+                break;
             }
-            while let Some(first) = held.first_entry()
-                && self.is_between_lines()
-                && *first.key() < self.pairing.oldest_open()
-            {
-                take(first.remove())?;
+            match self.next()? {
+                Some(record) if is_wanted(&record) => drop(self.held.insert(record.number, record)),
+                Some(_) => {}
+                None => {
+                    match open_calls {
+                        OpenCalls::Keep => self.pairing.give_up_before(self.measured),
+                        OpenCalls::GiveUp => self.finish(),
+                    }
+                    let wanted = self.pairing.done.drain(..).filter(|record| is_wanted(record));
+                    self.held.extend(wanted.map(|record| (record.number, record)));
+                    self.has_read_all = true;
+                }
             }
         }
-        match open_calls {
-            OpenCalls::Keep => self.pairing.give_up_before(self.measured),
-            OpenCalls::GiveUp => self.finish(),
-        }
-        held.extend(self.pairing.done.drain(..).filter(|it| is_wanted(it)).map(|record| (record.number, record)));
-        held.into_values().try_for_each(take)
+        Ok(self.held.pop_first().map(|(_, record)| record))
     }
 
     fn finish(&mut self) {

@@ -1,10 +1,14 @@
 //! A call, joined from its lines; or an event that is about no call.
 
+use std::path::Path;
+use std::sync::Arc;
+
 use jiff::Timestamp;
 use serde::Serialize;
 use tenterhook::{Decision, Outcome};
 use tenterhook_core::audit::line::{Ending, Line, LoggedHook, Origin, Word};
 use tenterhook_core::audit::store::Segment;
+use tenterhook_core::audit::whereabouts::Whereabouts;
 use tenterhook_core::event::table::CallStep;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, clap::ValueEnum)]
@@ -17,6 +21,8 @@ pub enum Status {
     Blocked,
     /// It is still running, the user refused it, or the agent ended first
     Unfinished,
+    /// No end was logged, and a hook that the agent runs by itself may have blocked it
+    Unknown,
 }
 
 impl std::fmt::Display for Status {
@@ -82,10 +88,36 @@ pub struct Place {
     pub length: u64,
 }
 
+/// Where the next records come from.
+pub struct Source {
+    folder: Arc<Path>,
+    whereabouts: Arc<Whereabouts>,
+}
+
+impl Source {
+    pub fn new(folder: &Path) -> Self {
+        Self { folder: folder.into(), whereabouts: Arc::default() }
+    }
+
+    /// Most lines have the whereabouts of the one before, so nothing is copied for them.
+    pub fn follow(&mut self, line: &Line) {
+        let Whereabouts { project, repository, user, machine } = &*self.whereabouts;
+        let given = [&line.project, &line.repository, &line.user, &line.machine].map(|text| text.0.as_deref());
+        if given != [project, repository, user, machine].map(Option::as_deref) {
+            let [project, repository, user, machine] = given.map(|text| text.map(str::to_owned));
+            self.whereabouts = Arc::new(Whereabouts { project, repository, user, machine });
+        }
+    }
+}
+
 /// What is held of a record while the log streams by. [`Detail`](super::detail::Detail) is the whole of it.
 pub struct Record {
     /// Counts the records in the order in which they began.
     pub number: u64,
+    /// The directory of its log.
+    pub folder: Arc<Path>,
+    /// Shared by the records that have the same.
+    pub whereabouts: Arc<Whereabouts>,
     pub is_call: bool,
     /// The first of its events.
     pub event: String,
@@ -110,14 +142,17 @@ pub struct Record {
     pub is_paused: bool,
     pub is_deferred: bool,
     pub was_asked: bool,
+    has_unseen_hooks: bool,
     /// When the hooks last let the call go on.
     cleared: Option<Timestamp>,
 }
 
 impl Record {
-    pub(super) fn new(number: u64, kind: Kind, line: Line, place: Place) -> Self {
+    pub(super) fn new(number: u64, kind: Kind, source: &Source, line: Line, place: Place) -> Self {
         let mut record = Self {
             number,
+            folder: Arc::clone(&source.folder),
+            whereabouts: Arc::clone(&source.whereabouts),
             is_call: kind == Kind::Call,
             event: line.event.as_ref().into(),
             time: line.time,
@@ -140,6 +175,7 @@ impl Record {
             is_paused: false,
             is_deferred: false,
             was_asked: false,
+            has_unseen_hooks: false,
             cleared: None,
         };
         record.add(line, place);
@@ -153,6 +189,7 @@ impl Record {
         self.is_paused |= line.warnings.iter().any(|warning| warning.code == "paused");
         self.is_deferred = line.decides(Decision::Defer);
         self.was_asked |= line.spec().call == Some(CallStep::AsksPermission);
+        self.has_unseen_hooks |= line.unseen_hooks;
         if line.rewritten {
             self.is_rewritten = true;
             self.subject = line.subject.to_owned();
@@ -191,6 +228,11 @@ impl Record {
     pub(super) fn end_as(&mut self, inner: &Self) {
         (self.status, self.duration_ms) = (inner.status, inner.duration_ms);
         (self.reason, self.blocked_by) = (inner.reason.clone(), inner.blocked_by.clone());
+    }
+
+    /// The status of a call whose end is not in the log.
+    pub(super) fn status_without_an_end(&self) -> Status {
+        if self.has_unseen_hooks { Status::Unknown } else { Status::Unfinished }
     }
 
     /// Whether people want to see it without asking for every event.

@@ -16,8 +16,10 @@ use tenterhook_core::policy::repository::Checkout;
 use super::command::note;
 use super::detail::{Detail, Hook};
 use super::filter::Filter;
-use super::reader::{OpenCalls, Reader};
+use super::folders::Folders;
+use super::reader::OpenCalls;
 use super::record::Record;
+use super::table::Columns;
 use crate::agents;
 
 /// What rules decide. Where they disagree, the later in this list wins.
@@ -77,15 +79,15 @@ impl Replay {
         Ok(Self { engine: Engine::builder(environment).build_with(set), others })
     }
 
-    pub fn list(&self, folder: &Path, filter: &Filter, last: Option<usize>, as_json: bool) -> anyhow::Result<()> {
+    pub fn list(&self, folders: &Folders, filter: &Filter, last: Option<usize>, as_json: bool) -> anyhow::Result<()> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
         let project = self.engine.environment().project();
         let worktrees = Checkout::around(project).map(|checkout| checkout.others()).unwrap_or_default();
         let mut out = BufWriter::new(anstream::stdout());
         let (mut judged, mut altered, mut elsewhere, mut differing) = (0, 0, 0, 0);
-        let mut newest = VecDeque::new();
+        let (mut newest, columns) = (VecDeque::new(), Columns::for_logs(folders.all().len()));
         let judge = |record: Box<Record>| {
-            let call = Detail::load(folder, &record)?;
+            let call = Detail::load(&record)?;
             let cwd = call.data.get("cwd").and_then(Value::as_str).map(Path::new);
             let is_in = |cwd: &Path| cwd.starts_with(project) || worktrees.iter().any(|root| cwd.starts_with(root));
             if cwd.is_some_and(|cwd| !is_in(cwd) && !cwd.canonicalize().is_ok_and(|real| is_in(&real))) {
@@ -100,7 +102,7 @@ impl Replay {
             }
             differing += 1;
             let difference = Difference { call, replayed, then, record };
-            let Some(count) = last else { return show(&mut out, folder, &difference, as_json, differing == 1) };
+            let Some(count) = last else { return show(&mut out, columns, &difference, as_json, differing == 1) };
             newest.push_back(difference);
             if newest.len() > count {
                 newest.pop_front();
@@ -108,9 +110,9 @@ impl Replay {
             Ok(())
         };
         let is_wanted = |record: &Record| record.is_call && filter.admits(record);
-        Reader::open(folder, filter.since)?.each_in_order(OpenCalls::GiveUp, is_wanted, judge)?;
+        folders.open(filter.since)?.each_in_order(OpenCalls::GiveUp, is_wanted, judge)?;
         for (index, difference) in newest.iter().enumerate() {
-            show(&mut out, folder, difference, as_json, index == 0)?;
+            show(&mut out, columns, difference, as_json, index == 0)?;
         }
         out.flush()?;
         note(&format!("Calls replayed: {judged}. Decided otherwise now: {differing}."));
@@ -187,7 +189,7 @@ fn event(call: &Detail, gate: &str, input: &Value) -> Event {
 
 fn show(
     out: &mut impl Write,
-    folder: &Path,
+    columns: Columns,
     difference: &Difference,
     as_json: bool,
     is_first: bool,
@@ -196,9 +198,9 @@ fn show(
         return Ok(writeln!(out, "{}", serde_json::to_string(difference)?)?);
     }
     if is_first {
-        super::table::heading(out)?;
+        super::table::heading(out, columns)?;
     }
-    super::table::row(out, folder, &difference.record)?;
+    super::table::row(out, &difference.record, columns)?;
     let Replayed { decision, reason } = &difference.replayed;
     let reason = reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default();
     super::table::write_note(out, &format!("then {}, now {decision}{reason}", difference.then))?;

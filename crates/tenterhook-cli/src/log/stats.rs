@@ -20,7 +20,7 @@ const LONGEST_MICROS: u64 = 24 * 3600 * 1_000_000;
 
 #[derive(Default)]
 pub struct Stats {
-    by_status: [u64; 5],
+    by_status: [u64; 6],
     paused: u64,
     /// By source, then by name.
     hooks: BTreeMap<String, BTreeMap<String, Tally>>,
@@ -80,8 +80,10 @@ impl Stats {
         }
     }
 
+    /// Few setups can have the status `unknown`, so it is listed only where there is one.
     fn statuses(&self) -> impl Iterator<Item = (Status, u64)> {
-        Status::value_variants().iter().map(|status| (*status, self.by_status[*status as usize]))
+        let all = Status::value_variants().iter().map(|status| (*status, self.by_status[*status as usize]));
+        all.filter(|(status, count)| *status != Status::Unknown || *count > 0)
     }
 
     /// The failing hooks first, then the slow ones.

@@ -1,7 +1,6 @@
 //! Records for people: one row each, or one call in full.
 
 use std::io::Write;
-use std::path::Path;
 
 use anstyle::Style;
 use jiff::Timestamp;
@@ -11,22 +10,46 @@ use tenterhook::Outcome;
 
 use super::detail::{Detail, Hook, plain};
 use super::filter::short;
+use super::project;
 use super::record::{Record, Status};
 use crate::ui::terminal::{BAD, CAUTION, FAINT, GOOD, STRONG, visible};
 
-const HEADING: &str = "TIME                 HOST         SESSION   ID        STATUS          TOOK  CALL";
+const HEADING: &str = "TIME                 HOST         SESSION   ID        STATUS          TOOK  ";
 /// Notes stand under the status.
 const NOTE_INDENT: usize = 54;
 
-pub fn heading(out: &mut impl Write) -> std::io::Result<()> {
-    writeln!(out, "{STRONG}{HEADING}{STRONG:#}")
+/// Whether rows say whose they are.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Columns {
+    OfOneLog,
+    OfSeveralLogs,
 }
 
-pub fn row(out: &mut impl Write, folder: &Path, record: &Record) -> anyhow::Result<()> {
+impl Columns {
+    pub fn for_logs(count: usize) -> Self {
+        if count > 1 { Self::OfSeveralLogs } else { Self::OfOneLog }
+    }
+
+    fn whereabouts(self, who: &str, project: &str) -> String {
+        match self {
+            Self::OfOneLog => String::new(),
+            Self::OfSeveralLogs => format!("{:<22}  {:<14}  ", clip(who, 22), clip(project, 14)),
+        }
+    }
+}
+
+pub fn heading(out: &mut impl Write, columns: Columns) -> std::io::Result<()> {
+    writeln!(out, "{STRONG}{HEADING}{}CALL{STRONG:#}", columns.whereabouts("USER@MACHINE", "PROJECT"))
+}
+
+pub fn row(out: &mut impl Write, record: &Record, columns: Columns) -> anyhow::Result<()> {
+    let who: Vec<&str> =
+        record.whereabouts.user.iter().chain(&record.whereabouts.machine).map(String::as_str).collect();
+    let whereabouts = columns.whereabouts(&who.join("@"), project::name(&record.whereabouts).unwrap_or_default());
     let (name, subject) = if record.is_call {
         (&record.tool_name, record.subject.clone())
     } else {
-        (&record.event, Detail::load(folder, record)?.subject)
+        (&record.event, Detail::load(record)?.subject)
     };
     let (status, style) = match record.status {
         Some(status) => (status.to_string(), style_of(status)),
@@ -35,7 +58,7 @@ pub fn row(out: &mut impl Write, folder: &Path, record: &Record) -> anyhow::Resu
     };
     writeln!(
         out,
-        "{FAINT}{}{FAINT:#}  {:<11}  {:<8}  {:<8}  {style}{status:<10}{style:#}  {:>8}  {STRONG}{}{STRONG:#} {}",
+        "{FAINT}{}{FAINT:#}  {:<11}  {:<8}  {:<8}  {style}{status:<10}{style:#}  {:>8}  {whereabouts}{STRONG}{}{STRONG:#} {}",
         local(record.time).strftime("%F %T"),
         visible(&record.host),
         visible(short(&record.session_id)),
@@ -69,6 +92,7 @@ fn notes(record: &Record) -> Vec<String> {
     let failed = record.hooks.iter().filter(|hook| hook.outcome == Some(Outcome::Failed));
     notes.extend(failed.map(|hook| format!("the hook {} failed", hook.name)));
     let flags = [
+        (record.status == Some(Status::Unknown), "a hook that the agent runs by itself may have blocked it"),
         (record.is_rewritten, "rewritten by a hook"),
         (record.is_paused, "hooks were paused"),
         (record.is_guessed, "the pairing is a guess"),
@@ -91,6 +115,10 @@ pub fn in_full(out: &mut impl Write, call: &Detail) -> anyhow::Result<()> {
         ("time", local(call.time.parse()?).strftime("%F %T%.3f %:z").to_string()),
         ("took", call.duration_ms.map(duration).unwrap_or_default()),
         ("host", call.host.clone()),
+        ("project", text(&call.project)),
+        ("repository", text(&call.repository)),
+        ("user", text(&call.user)),
+        ("machine", text(&call.machine)),
         ("session", text(&call.session_id)),
         ("subagent", text(&call.agent_id)),
         ("folder", call.data.get("cwd").map(plain).unwrap_or_default()),
@@ -162,7 +190,7 @@ fn style_of(status: Status) -> Style {
         Status::Failed => CAUTION,
         Status::Blocked => BAD,
         Status::Finished => Style::new(),
-        Status::Unfinished => FAINT,
+        Status::Unfinished | Status::Unknown => FAINT,
     }
 }
 

@@ -29,6 +29,14 @@ pub struct Line<'a, C = IgnoredAny> {
     #[serde(borrow)]
     pub event: Cow<'a, str>,
     #[serde(borrow, default, skip_serializing_if = "OptionalText::is_absent")]
+    pub project: OptionalText<'a>,
+    #[serde(borrow, default, skip_serializing_if = "OptionalText::is_absent")]
+    pub repository: OptionalText<'a>,
+    #[serde(borrow, default, skip_serializing_if = "OptionalText::is_absent")]
+    pub user: OptionalText<'a>,
+    #[serde(borrow, default, skip_serializing_if = "OptionalText::is_absent")]
+    pub machine: OptionalText<'a>,
+    #[serde(borrow, default, skip_serializing_if = "OptionalText::is_absent")]
     pub session_id: OptionalText<'a>,
     #[serde(borrow, default, skip_serializing_if = "OptionalText::is_absent")]
     pub agent_id: OptionalText<'a>,
@@ -60,6 +68,11 @@ pub struct Line<'a, C = IgnoredAny> {
     pub hooks: Vec<LoggedHook<'a>>,
     #[serde(borrow, default, skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<LoggedWarning<'a>>,
+    /// The agent has run included hooks on this event by itself.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub unseen_hooks: bool,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub refused: Vec<Refusal>,
     /// It must stay the last key and the only object, so that a reader that only counts can stop before it.
     #[serde(default)]
     pub content: C,
@@ -125,6 +138,13 @@ pub struct LoggedWarning<'a> {
     pub code: Cow<'a, str>,
     #[serde(borrow, default)]
     pub message: Cow<'a, str>,
+}
+
+/// An earlier call that the agent has refused by itself, as a later event tells.
+#[derive(Serialize, Deserialize)]
+pub struct Refusal {
+    pub tool_use_id: String,
+    pub reason: String,
 }
 
 /// Where a call's id came from, if the agent sent none.

@@ -8,6 +8,7 @@ mod settings;
 pub mod store;
 #[cfg(test)]
 mod tests;
+pub mod whereabouts;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -17,6 +18,7 @@ use jiff::Timestamp;
 use self::mask::Secrets;
 pub use self::record::Judged;
 use self::settings::Settings;
+use self::whereabouts::Whereabouts;
 use crate::event::table;
 use crate::os::environment::Environment;
 use crate::verdict::{Verdict, Warning};
@@ -33,6 +35,8 @@ pub struct AuditLog {
     folder: Option<PathBuf>,
     settings: Settings,
     secrets: Arc<Secrets>,
+    whereabouts: Arc<Whereabouts>,
+    has_unseen_hooks: bool,
 }
 
 impl AuditLog {
@@ -41,7 +45,17 @@ impl AuditLog {
     pub fn new(environment: &Environment) -> Self {
         let settings = Settings::load(environment);
         let secrets = Arc::new(if settings.enabled { Secrets::of(environment) } else { Secrets::default() });
-        Self { folder: environment.state_dir().map(|state| state.join("log")), settings, secrets }
+        let whereabouts =
+            Arc::new(if settings.enabled { Whereabouts::of(environment) } else { Whereabouts::default() });
+        let folder = environment.state_dir().map(|state| state.join("log"));
+        Self { folder, settings, secrets, whereabouts, has_unseen_hooks: false }
+    }
+
+    /// Notes in each line that the agent runs included hooks on the event by itself, with an outcome that we do not see.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn beside_unseen_hooks(self, has_unseen_hooks: bool) -> Self {
+        Self { has_unseen_hooks, ..self }
     }
 
     /// Writes to `folder` instead, which `tenterhook log --dir` reads.
@@ -77,7 +91,7 @@ impl AuditLog {
         let unwritten = |cause: String| Warning::new(code, format!("this event is not in the audit log: {cause}"));
         let folder = self.folder().ok_or_else(|| unwritten("there is no home folder to keep it in".to_owned()))?;
         let now = Timestamp::now();
-        let line = record::line(&judged, now, &self.secrets);
+        let line = record::line(&judged, now, self);
         store::append(folder, now, &line, self.settings.retention_days)
             .map_err(|error| unwritten(format!("cannot write in {}: {error}", folder.display())))?;
         self.settings.flaw.clone().map_or(Ok(()), Err)

@@ -5,7 +5,8 @@ use std::borrow::Cow;
 use jiff::Timestamp;
 use serde_json::Value;
 
-use super::line::{Content, Ending, Line, LoggedHook, LoggedWarning, OptionalText, Origin, VERSION, Word};
+use super::AuditLog;
+use super::line::{Content, Ending, Line, LoggedHook, LoggedWarning, OptionalText, Origin, Refusal, VERSION, Word};
 use super::mask::Secrets;
 use super::scrub::Scrubber;
 use crate::event::table::CallStep;
@@ -32,7 +33,8 @@ pub struct Judged<'a> {
     pub result_is_unclear: bool,
 }
 
-pub(super) fn line(judged: &Judged, now: Timestamp, secrets: &Secrets) -> Vec<u8> {
+pub(super) fn line(judged: &Judged, now: Timestamp, log: &AuditLog) -> Vec<u8> {
+    let (secrets, whereabouts) = (&*log.secrets, &*log.whereabouts);
     let Judged { event, verdict, .. } = *judged;
     let identity = |key| OptionalText(event.text(key).map(clip_id));
     let content = content(judged, secrets);
@@ -47,6 +49,10 @@ pub(super) fn line(judged: &Judged, now: Timestamp, secrets: &Secrets) -> Vec<u8
         time: now,
         host: clip_id(judged.host),
         event: clip_id(event.name()),
+        project: OptionalText(whereabouts.project.as_deref().map(Cow::Borrowed)),
+        repository: OptionalText(whereabouts.repository.as_deref().map(clip_id)),
+        user: OptionalText(whereabouts.user.as_deref().map(clip_id)),
+        machine: OptionalText(whereabouts.machine.as_deref().map(clip_id)),
         session_id: identity("session_id"),
         agent_id: identity("agent_id"),
         tool_use_id: identity("tool_use_id"),
@@ -62,6 +68,8 @@ pub(super) fn line(judged: &Judged, now: Timestamp, secrets: &Secrets) -> Vec<u8
         halt: verdict.halt,
         hooks: verdict.hooks.iter().map(|report| hook(report, secrets, &mut reasons)).collect(),
         warnings: verdict.warnings.iter().take(MOST_WARNINGS).map(|it| warning(it, &mut messages)).collect(),
+        unseen_hooks: log.has_unseen_hooks,
+        refused: refused(event, secrets),
         content,
     };
     let mut bytes = Vec::with_capacity(4096);
@@ -108,6 +116,22 @@ fn ending(judged: &Judged) -> Option<Ending> {
         CallStep::Succeeds => Some(Ending::Succeeded),
         CallStep::Fails => Some(Ending::Failed),
     }
+}
+
+/// The calls of a batch that Claude Code has refused by itself: by a hook that it runs, or by its permissions. It sends
+/// no other event for them, and only the wording of their result tells.
+fn refused(event: &Event, secrets: &Secrets) -> Vec<Refusal> {
+    let is_refusal = |result: &&str| {
+        let by_a_hook = result.strip_prefix("PreToolUse:").and_then(|rest| rest.split_once(' '));
+        by_a_hook.is_some_and(|(_tool, rest)| rest.starts_with("hook "))
+            || result.starts_with("Permission to use ") && result.ends_with("has been denied.")
+    };
+    let mut reasons = Scrubber::new(secrets);
+    let refusal = |call: &Value| {
+        let reason = reasons.text(call["tool_response"].as_str().filter(is_refusal)?.trim_end());
+        Some(Refusal { tool_use_id: clip_id(call["tool_use_id"].as_str()?).into_owned(), reason })
+    };
+    event.get("tool_calls").and_then(Value::as_array).into_iter().flatten().filter_map(refusal).collect()
 }
 
 /// The start of what an input is about, such as its command or its file.

@@ -25,7 +25,8 @@ fn mask(text: &str) -> String {
 
 fn line(event: &Event, verdict: &Verdict) -> Value {
     let judged = Judged { host: "h", event, verdict, origin: IdOrigin::Given, result_is_unclear: false };
-    serde_json::from_slice(&record::line(&judged, jiff::Timestamp::UNIX_EPOCH, &secrets())).unwrap()
+    let log = AuditLog { secrets: secrets().into(), ..AuditLog::new(&Environment::new("/")) };
+    serde_json::from_slice(&record::line(&judged, jiff::Timestamp::UNIX_EPOCH, &log)).unwrap()
 }
 
 fn stored(input: Value) -> Value {

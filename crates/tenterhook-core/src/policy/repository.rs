@@ -50,6 +50,14 @@ impl Checkout {
         common.join(name).is_file() || line(&common.join("packed-refs")).is_some_and(is_packed)
     }
 
+    /// The URL of the remote `origin`, as the repository's own config has it.
+    pub fn origin(&self) -> Option<String> {
+        let config = line(&self.common().join("config"))?;
+        let section = config.lines().map(str::trim).skip_while(|line| *line != r#"[remote "origin"]"#).skip(1);
+        let mut settings = section.take_while(|line| !line.starts_with('[')).filter_map(|line| line.split_once('='));
+        settings.find(|(key, _)| key.trim() == "url").map(|(_, url)| url.trim().trim_matches('"').to_owned())
+    }
+
     /// The roots of the repository's other worktrees.
     pub fn others(&self) -> Vec<PathBuf> {
         let common = self.common();

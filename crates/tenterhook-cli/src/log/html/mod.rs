@@ -11,7 +11,8 @@ use super::detail::Detail;
 
 /// Writes the page, for its owner alone like the log.
 pub fn write(path: &Path, records: &[Detail], left_out: u64) -> anyhow::Result<()> {
-    let data = serde_json::json!({"records": records, "left_out": left_out});
+    let data =
+        serde_json::json!({"records": records, "left_out": left_out, "written": jiff::Timestamp::now().to_string()});
     let page = format!(
         include_str!("page.html"),
         // Only the page's own script and style have it, so nothing else could run even if it got in.

@@ -1,8 +1,13 @@
 "use strict";
 
-const { records, left_out: leftOut } = JSON.parse(document.getElementById("data").textContent);
-const [sessionPicker, statusPicker, filterBox] = ["session", "status", "filter"].map((id) => document.getElementById(id));
-const STATUSES = ["succeeded", "failed", "finished", "blocked", "unfinished"];
+const byId = (id) => document.getElementById(id);
+const { records, left_out: leftOut, written } = JSON.parse(byId("data").textContent);
+const controls = Object.fromEntries(["session", "project", "who", "status", "period", "filter"].map((id) => [id, byId(id)]));
+const STATUSES = ["succeeded", "failed", "finished", "blocked", "unfinished", "unknown"];
+const DAY_MS = 24 * 3600 * 1000;
+/** Periods end when the page was written, so it shows the same whenever it is opened. */
+const PERIODS = [["last 24 hours", 1], ["last 7 days", 7], ["last 30 days", 30]];
+const THIS_WEEKS_BLOCKS = { status: "blocked", period: "7" };
 const LONGEST_GAP_MS = 2000;
 
 /** Text from the log reaches the page here alone, as text nodes, with its control characters shown. */
@@ -53,6 +58,9 @@ function facts(record) {
     ["Replaced", fields(record.updated_output)],
     ["Warnings", record.warnings.map((warning) => `${warning.code}: ${warning.message}`).join("\n")],
     ["Id", record.tool_use_id && record.tool_use_id + (record.id_made_up ? " (made up: the agent sends none)" : "")],
+    ["Project", [record.project, record.repository].filter(Boolean).join("\n")],
+    ["User", whoOf(record)],
+    ["Session", [record.host, record.session_id].filter(Boolean).join(" ")],
     ["Inside", record.parent_tool_use_id],
     ["Subagent", record.agent_id],
     ["Time", record.time],
@@ -68,6 +76,7 @@ function notes(record) {
     ...record.hooks.filter((hook) => hook.outcome === "failed").map((hook) => `the hook ${hook.name} failed`),
     ...record.hooks.filter((hook) => hook.warned).map((hook) => `warned by ${hook.name}`),
     record.updated_input !== null && "rewritten by a hook",
+    record.status === "unknown" && "a hook that the agent runs by itself may have blocked it",
     record.paused && "hooks were paused",
     record.pairing_guessed && "the pairing is a guess",
   ].filter(Boolean);
@@ -89,21 +98,46 @@ function timeline(shown) {
 const isPause = (record) => record.events[0] === "Pause";
 const nameOf = (record) => (record.kind === "call" ? (record.tool_name ?? "") : record.events[0]);
 
-function row(record, start, length) {
-  const status = record.status ?? (isPause(record) ? "pause" : "");
+const lastName = (path) => path.split(/[/\\]/).findLast(Boolean) ?? path;
+/** The lines of earlier releases have only the working directory. */
+const projectOf = (record) => lastName(String(record.repository ?? record.project ?? record.data.cwd ?? "no project"));
+const whoOf = (record) => [record.user, record.machine].filter(Boolean).join("@");
+const sessionKey = (record) => JSON.stringify([record.machine, record.user, record.host, record.session_id]);
+const counted = (count, word) => `${count} ${word}${count === 1 ? "" : "s"}`;
+
+function track(record, start, length) {
   const bar = element("span", "bar");
   bar.style.left = `${(100 * start) / length}%`;
   if (record.duration_ms !== null) bar.style.width = `${(100 * record.duration_ms) / length}%`;
+  return element("span", "track", bar);
+}
+
+/** Says whose a record is, and leads to its session. */
+function whereabouts(record) {
+  const rest = [whoOf(record), record.host].filter(Boolean).join(" · ");
+  const button = element("button", "where", element("b", "", projectOf(record)), rest);
+  const session = sessionNumbers.get(sessionKey(record));
+  button.disabled = session === undefined;
+  button.title = "Show this session";
+  button.addEventListener("click", (event) => {
+    event.stopPropagation();
+    choose({ session });
+  });
+  return button;
+}
+
+function row(record, timeFormat, lastCell) {
+  const status = record.status ?? (isPause(record) ? "pause" : "");
   const what = element("span", "what", element("b", "", nameOf(record)), element("span", "subject", record.subject));
   what.append(...notes(record).map((note) => element("span", "note", note)));
   const summary = element(
     "summary",
     "row",
-    element("span", "time", new Date(record.time).toLocaleTimeString([], { hourCycle: "h23" })),
+    element("span", "time", timeFormat.format(new Date(record.time))),
     element("span", "status", status),
     what,
     element("span", "took", duration(record.duration_ms)),
-    element("span", "track", bar),
+    lastCell,
   );
   const details = element("details", status, summary);
   const pairs = () => facts(record).flatMap(([label, text]) => [element("dt", "", label), element("dd", "", text)]);
@@ -114,43 +148,83 @@ function row(record, start, length) {
 /** The sessions, newest first. A pause belongs to none, and is shown in each that it bears on. */
 function findSessions() {
   const [pauses, others] = [true, false].map((wanted) => records.filter((it) => (isPause(it) && !it.session_id) === wanted));
-  const groups = [...Map.groupBy(others, (it) => JSON.stringify([it.host, it.session_id])).values()];
+  const groups = [...Map.groupBy(others, sessionKey).values()];
   const withPauses = (own) => {
     const ends = (pause) => Date.parse(pause.time) + 60000 * (Number(pause.data.minutes) || 0);
-    const during = pauses.filter((pause) => ends(pause) >= Date.parse(own[0].time) && pause.time <= own.at(-1).time);
+    const theirs = pauses.filter((pause) => whoOf(pause) === whoOf(own[0]));
+    const during = theirs.filter((pause) => ends(pause) >= Date.parse(own[0].time) && pause.time <= own.at(-1).time);
     return { first: own[0], records: [...during, ...own].sort((one, other) => Date.parse(one.time) - Date.parse(other.time)) };
   };
   return groups.sort((one, other) => Date.parse(other.at(-1).time) - Date.parse(one.at(-1).time)).map(withPauses);
 }
 
 const sessions = findSessions();
+const sessionNumbers = new Map(sessions.map(({ first }, at) => [sessionKey(first), at]));
+const TIME = new Intl.DateTimeFormat([], { timeStyle: "medium", hourCycle: "h23" });
+const DAY_AND_TIME = new Intl.DateTimeFormat([], { month: "short", day: "numeric", hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
 
-function show() {
-  const all = sessions[sessionPicker.value]?.records ?? [];
-  const words = filterBox.value.toLowerCase().split(/\s+/).filter(Boolean);
+/** `chosen` has a value for some of the controls. */
+function matcher(chosen) {
+  const words = (chosen.filter ?? "").toLowerCase().split(/\s+/).filter(Boolean);
   const searchText = (record) => [nameOf(record), record.status, ...notes(record), ...facts(record).map(([, text]) => text)];
-  const matches = (record) =>
-    (!statusPicker.value || record.status === statusPicker.value) &&
+  return (record) =>
+    (!chosen.status || record.status === chosen.status) &&
+    (!chosen.project || projectOf(record) === chosen.project) &&
+    (!chosen.who || whoOf(record) === chosen.who) &&
+    (!chosen.period || Date.parse(written) - Date.parse(record.time) <= chosen.period * DAY_MS) &&
     words.every((word) => (record.searchText ??= searchText(record).join("\n").toLowerCase()).includes(word));
-  const { starts, length } = timeline(all);
-  const rows = document.createDocumentFragment();
-  all.forEach((record, at) => matches(record) && rows.append(row(record, starts[at], length)));
+}
 
+function summarize(all, shown) {
   const calls = all.filter((record) => record.kind === "call");
   const counts = STATUSES.map((status) => [calls.filter((call) => call.status === status).length, status]);
   const each = counts.filter(([count]) => count).map((pair) => pair.join(" ")).join(", ");
-  document.getElementById("summary").textContent = [
-    calls.length ? `${calls.length} ${calls.length === 1 ? "call" : "calls"}: ${each}.` : "No calls.",
-    rows.childElementCount < all.length ? `The filter leaves ${rows.childElementCount} of ${all.length} rows.` : "",
+  return [
+    calls.length ? `${counted(calls.length, "call")}: ${each}.` : "No calls.",
+    shown < all.length ? `The filter leaves ${shown} of ${all.length} rows.` : "",
     leftOut ? `Older records that are not on this page: ${leftOut}.` : "",
   ].join(" ").trim();
-  document.getElementById("records").replaceChildren(rows);
 }
 
-sessions.forEach(({ first }, at) => {
-  const when = new Date(first.time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-  sessionPicker.append(option(`${first.host} · ${when} · ${(first.session_id ?? "no id").slice(-8)}`, at));
+/** One session is a timeline. All together are a list, with the newest first. */
+function show() {
+  const chosen = Object.fromEntries(Object.entries(controls).map(([id, control]) => [id, control.value]));
+  const [session, matches] = [sessions[chosen.session], matcher(chosen)];
+  const rows = document.createDocumentFragment();
+  if (session) {
+    const { starts, length } = timeline(session.records);
+    session.records.forEach((record, at) => matches(record) && rows.append(row(record, TIME, track(record, starts[at], length))));
+  } else {
+    records.filter(matches).reverse().forEach((record) => rows.append(row(record, DAY_AND_TIME, whereabouts(record))));
+  }
+  document.body.classList.toggle("together", !session);
+  byId("last-column").textContent = session ? "Timeline, idle time shortened" : "Project, user and agent";
+  byId("summary").textContent = summarize(session?.records ?? records, rows.childElementCount);
+  byId("records").replaceChildren(rows);
+}
+
+/** Sets these controls, and clears the others. */
+function choose(chosen) {
+  for (const [id, control] of Object.entries(controls)) control.value = chosen[id] ?? "";
+  show();
+}
+
+function offer(control, any, values) {
+  control.append(option(any, ""), ...values.map((value) => option(value, value)));
+}
+
+controls.session.append(option(`all ${counted(sessions.length, "session")}`, ""));
+sessions.forEach(({ first, records: own }, at) => {
+  const blocks = counted(own.filter((record) => record.status === "blocked").length, "block");
+  const parts = [projectOf(first), blocks, first.host, whoOf(first), DAY_AND_TIME.format(new Date(first.time)), (first.session_id ?? "no id").slice(-8)];
+  controls.session.append(option(parts.filter(Boolean).join(" · "), at));
 });
-statusPicker.append(option("any", ""), ...STATUSES.map((status) => option(status, status)));
-[sessionPicker, statusPicker, filterBox].forEach((control) => control.addEventListener("input", show));
-show();
+offer(controls.project, "any", [...new Set(records.map(projectOf))].sort());
+offer(controls.who, "any", [...new Set(records.map(whoOf))].filter(Boolean).sort());
+offer(controls.status, "any", STATUSES);
+controls.period.append(option("any", ""), ...PERIODS.map(([label, days]) => option(label, days)));
+for (const control of Object.values(controls)) control.addEventListener("input", show);
+byId("blocks").textContent = `This week's blocks: ${records.filter(matcher(THIS_WEEKS_BLOCKS)).length}`;
+byId("blocks").addEventListener("click", () => choose(THIS_WEEKS_BLOCKS));
+byId("reset").addEventListener("click", () => choose({}));
+choose(sessions.length === 1 ? { session: 0 } : {});

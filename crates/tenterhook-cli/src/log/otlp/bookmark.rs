@@ -4,13 +4,15 @@ use std::collections::BTreeMap;
 use std::fs::{File, TryLockError};
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Context, bail};
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use tenterhook_core::audit::store::{self, Segment};
 
-use crate::log::files::unless_gone;
+use crate::log::files::{FirstLine, unless_gone};
 use crate::log::reader::Position;
 use crate::log::record::Place;
 
@@ -19,6 +21,9 @@ struct Stored {
     v: u32,
     /// By file name.
     offsets: BTreeMap<String, u64>,
+    /// By file name. The first release wrote none.
+    #[serde(default)]
+    first_lines: BTreeMap<String, FirstLine>,
     /// File name, offset and length.
     open: Vec<(String, u64, u64)>,
 }
@@ -32,7 +37,7 @@ pub struct Bookmark {
 
 impl Bookmark {
     pub fn take(folder: &Path, url: &str) -> anyhow::Result<Self> {
-        let name = format!("otlp-{:.16x}", Sha256::digest(url));
+        let name = name_for(url);
         let lock = store::open(folder, &format!("{name}.lock"))
             .with_context(|| format!("cannot write in {}", folder.display()))?;
         if let Err(TryLockError::WouldBlock) = lock.try_lock() {
@@ -51,7 +56,9 @@ impl Bookmark {
                 Some(Place { segment: Segment::from_name(&name)?, offset, length })
             };
             let offsets = stored.offsets.into_iter().filter_map(offset).collect();
-            Ok(Position { offsets, open: stored.open.into_iter().filter_map(place).collect() })
+            let first_line = |(name, line): (String, FirstLine)| Some((Segment::from_name(&name)?, line));
+            let first_lines = stored.first_lines.into_iter().filter_map(first_line).collect();
+            Ok(Position { offsets, first_lines, open: stored.open.into_iter().filter_map(place).collect() })
         };
         read().with_context(|| format!("cannot read {}; delete it to export everything again", self.path.display()))
     }
@@ -60,6 +67,7 @@ impl Bookmark {
         let stored = Stored {
             v: 1,
             offsets: position.offsets.iter().map(|(segment, offset)| (segment.name(), *offset)).collect(),
+            first_lines: position.first_lines.iter().map(|(segment, line)| (segment.name(), line.clone())).collect(),
             open: position.open.iter().map(|place| (place.segment.name(), place.offset, place.length)).collect(),
         };
         let write = || {
@@ -69,5 +77,30 @@ impl Bookmark {
             anyhow::Ok(file.persist(&self.path).map(drop)?)
         };
         write().with_context(|| format!("cannot write {}", self.path.display()))
+    }
+}
+
+fn name_for(url: &str) -> String {
+    format!("otlp-{:.16x}", Sha256::digest(url))
+}
+
+/// The time until which a receiver has asked to be left alone. It binds the next export too.
+pub struct Hold(PathBuf);
+
+impl Hold {
+    pub fn new(folder: &Path, url: &str) -> Self {
+        Self(folder.join(name_for(url) + ".hold"))
+    }
+
+    pub fn time_left(&self) -> Duration {
+        let until = std::fs::read_to_string(&self.0).ok().and_then(|text| text.parse::<Timestamp>().ok());
+        until.and_then(|until| until.duration_since(Timestamp::now()).try_into().ok()).unwrap_or_default()
+    }
+
+    /// If this cannot be noted, the next export asks too early and is told again.
+    pub fn extend(&self, pause: Duration) {
+        if !pause.is_zero() {
+            let _ = std::fs::write(&self.0, (Timestamp::now() + pause).to_string());
+        }
     }
 }

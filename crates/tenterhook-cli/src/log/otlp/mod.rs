@@ -1,27 +1,24 @@
-//! `--otlp`: exports records as OpenTelemetry spans. The bookmark moves only once the receiver has taken them.
+//! `--otlp`: exports records as OpenTelemetry spans. The bookmark moves only once the receiver has taken them, or has
+//! refused them for good.
 
 mod bookmark;
+mod delivery;
 mod proto;
 mod receiver;
 mod settings;
 mod spans;
 
-use std::path::Path;
-use std::time::Duration;
+use std::path::{Path, PathBuf};
 
-use anyhow::Context;
-
-use self::bookmark::Bookmark;
-use self::proto::Span;
+use self::bookmark::{Bookmark, Hold};
+use self::delivery::{Delivery, Patience};
 use self::receiver::Receiver;
+use super::POLL;
 use super::detail::Detail;
 use super::reader::Reader;
-use super::{POLL, warn};
-
-const LONGEST_BACKOFF: Duration = Duration::from_secs(60);
 
 pub struct Export<'a> {
-    pub folder: &'a Path,
+    pub folders: &'a [PathBuf],
     /// None leaves it to the `OTEL_*` variables.
     pub url: Option<&'a str>,
     pub follow: bool,
@@ -29,51 +26,71 @@ pub struct Export<'a> {
     pub all: bool,
 }
 
+/// Numbers of records.
+#[derive(Default)]
+pub struct Tally {
+    pub sent: u64,
+    pub refused: u64,
+}
+
+/// One log, and how far it has been exported.
+struct Progress {
+    reader: Reader,
+    bookmark: Bookmark,
+}
+
+impl Progress {
+    fn resume(folder: &Path, receiver: &Receiver) -> anyhow::Result<Self> {
+        let bookmark = Bookmark::take(folder, receiver.url.as_str())?;
+        Ok(Self { reader: Reader::resume(folder, bookmark.load()?)?, bookmark })
+    }
+}
+
 impl Export<'_> {
-    /// Gives the number of records that were sent.
-    pub fn run(&self) -> anyhow::Result<u64> {
-        let receiver = Receiver::new(self.url)?;
-        let bookmark = Bookmark::take(self.folder, receiver.url.as_str())?;
-        let mut reader = Reader::resume(self.folder, bookmark.load()?)?;
+    pub fn run(&self) -> anyhow::Result<Tally> {
+        let receiver = &Receiver::new(self.url)?;
+        let hold = Hold::new(&self.folders[0], receiver.url.as_str());
+        let delivery =
+            Delivery { receiver, hold, patience: if self.follow { Patience::Endless } else { Patience::Timeout } };
+        let (mut tally, mut followed) = (Tally::default(), Vec::new());
+        for folder in self.folders {
+            let mut progress = Progress::resume(folder, receiver)?;
+            self.catch_up(&mut progress, &delivery, &mut tally)?;
+            if self.follow {
+                followed.push(progress);
+            }
+        }
+        while !followed.is_empty() {
+            std::thread::sleep(4 * POLL);
+            for progress in &mut followed {
+                progress.reader.refresh()?;
+                self.catch_up(progress, &delivery, &mut tally)?;
+            }
+        }
+        Ok(tally)
+    }
+
+    fn catch_up(&self, progress: &mut Progress, delivery: &Delivery, tally: &mut Tally) -> anyhow::Result<()> {
+        let Progress { reader, bookmark } = progress;
         let batch_size = setting("OTEL_BSP_MAX_EXPORT_BATCH_SIZE").and_then(|it| it.parse().ok()).unwrap_or(512);
         let with_content = setting("OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT")
             .is_some_and(|it| matches!(&*it.to_ascii_lowercase(), "true" | "span_only" | "span_and_event"));
-        let mut sent = 0;
         loop {
-            let (mut batch, mut records, mut has_moved) = (Vec::new(), 0, false);
+            let (mut batch, mut has_moved) = (Vec::new(), false);
             while !(has_moved && batch.len() >= batch_size && reader.is_between_lines()) {
                 let Some(record) = reader.next_or_stale()? else { break };
                 has_moved = true;
                 if record.is_call || self.all {
-                    batch.extend(spans::of(&Detail::load(self.folder, &record)?, with_content)?);
-                    records += 1;
+                    batch.extend(spans::of(&Detail::load(&record)?, with_content)?);
                 }
             }
-            if has_moved {
-                for part in batch.chunks(batch_size.max(1)) {
-                    self.deliver(&receiver, part)?;
-                }
-                bookmark.save(&reader.position())?;
-                sent += records;
-            } else if self.follow {
-                std::thread::sleep(4 * POLL);
-                reader.refresh()?;
-            } else {
-                return Ok(sent);
+            if !has_moved {
+                return Ok(());
             }
-        }
-    }
-
-    fn deliver(&self, receiver: &Receiver, spans: &[Span]) -> anyhow::Result<()> {
-        let mut backoff = Duration::from_secs(1);
-        loop {
-            let sent = receiver.send(spans.to_vec());
-            match sent.with_context(|| format!("cannot export to {}, so the rest waits in the log", receiver.label())) {
-                Err(error) if self.follow => warn(&format!("{error:#}; trying again in {} s", backoff.as_secs())),
-                sent => return sent,
+            for part in batch.chunks(batch_size.max(1)) {
+                delivery.deliver(part, tally)?;
             }
-            std::thread::sleep(backoff);
-            backoff = LONGEST_BACKOFF.min(2 * backoff);
+            bookmark.save(&reader.position())?;
         }
     }
 }

@@ -120,3 +120,10 @@ pub struct ExportTracePartialSuccess {
     #[prost(string, tag = "2")]
     pub error_message: String,
 }
+
+/// `google.rpc.Status`, the body of a failure.
+#[derive(Message)]
+pub struct RpcStatus {
+    #[prost(string, tag = "2")]
+    pub message: String,
+}

@@ -86,7 +86,7 @@ pub fn headers() -> HeaderMap {
     headers
 }
 
-pub fn resource() -> Resource {
+pub fn resource(machine: Option<&str>) -> Resource {
     let listed = setting("OTEL_RESOURCE_ATTRIBUTES").unwrap_or_default();
     let service_name = setting("OTEL_SERVICE_NAME");
     let mut attributes = BTreeMap::from([
@@ -95,6 +95,7 @@ pub fn resource() -> Resource {
         ("telemetry.sdk.name", "tenterhook"),
         ("telemetry.sdk.version", env!("CARGO_PKG_VERSION")),
     ]);
+    attributes.extend(machine.map(|name| ("host.name", name)));
     attributes.extend(pairs(&listed));
     if let Some(name) = &service_name {
         attributes.insert("service.name", name);

@@ -5,9 +5,16 @@ use sha2::{Digest, Sha256};
 
 use super::proto::{self, KeyValue, Span, Value};
 use crate::log::detail::{Detail, Hook, plain};
+use crate::log::project;
 use crate::log::record::Status;
 
-pub fn of(record: &Detail, with_content: bool) -> anyhow::Result<Vec<Span>> {
+/// A span, with what belongs to its resource.
+pub struct Exported {
+    pub machine: Option<String>,
+    pub span: Span,
+}
+
+pub fn of(record: &Detail, with_content: bool) -> anyhow::Result<Vec<Exported>> {
     let name = match (record.kind, &record.tool_name) {
         ("call", Some(tool)) => format!("execute_tool {tool}"),
         _ => record.events[0].clone(),
@@ -43,7 +50,11 @@ pub fn of(record: &Detail, with_content: bool) -> anyhow::Result<Vec<Span>> {
         spans.push(inner);
     }
     spans.insert(0, whole);
-    Ok(spans)
+    let exported = |mut span: Span| {
+        span.attributes.extend(whereabouts(record));
+        Exported { machine: record.machine.clone(), span }
+    };
+    Ok(spans.into_iter().map(exported).collect())
 }
 
 fn length(ms: f64) -> SignedDuration {
@@ -101,6 +112,16 @@ fn attributes(record: &Detail, with_content: bool) -> Vec<KeyValue> {
         ("tenterhook.pairing_guessed", record.pairing_guessed),
     ];
     known(texts).chain(flags.map(|(key, flag)| KeyValue::new(key, Value::Bool(flag)))).collect()
+}
+
+/// The conventions have no attribute for a project's directory.
+fn whereabouts(record: &Detail) -> impl Iterator<Item = KeyValue> {
+    known([
+        ("user.name", record.user.clone()),
+        ("vcs.repository.url.full", record.repository.clone().filter(|url| url.contains("://"))),
+        ("vcs.repository.name", record.repository.as_deref().map(|url| project::last_name(url).to_owned())),
+        ("tenterhook.project", record.project.clone()),
+    ])
 }
 
 fn hook_attributes(hook: &Hook) -> Vec<KeyValue> {

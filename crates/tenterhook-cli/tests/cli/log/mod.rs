@@ -1,6 +1,7 @@
 //! `tenterhook log`, on lines that the real writer has written.
 
 mod durability;
+mod fleet;
 mod forms;
 mod otlp;
 mod page;
@@ -36,6 +37,31 @@ fn write_as(stage: &Stage, host: &str, event: &Event, fields: Value) {
     let verdict = &serde_json::from_value(verdict).unwrap();
     let log = AuditLog::new(&Environment::new(&stage.project).with_home(&stage.home));
     log.record(Judged { host, event, verdict, origin: IdOrigin::Given, result_is_unclear: host == "codex" }).unwrap();
+}
+
+/// One whole line of somebody's log: a call that has ended so, this many hours ago.
+fn line_of(user: &str, project: &str, id: &str, ending: &str, hours_ago: i64) -> String {
+    let time = jiff::Timestamp::now() - jiff::SignedDuration::from_hours(hours_ago);
+    let line = json!({
+        "v": 1, "time": time.to_string(), "host": "codex", "event": "PostToolUse",
+        "project": format!("/home/{user}/{project}-clone"), "repository": format!("https://git.example/acme/{project}"),
+        "user": user, "machine": format!("{user}-laptop"), "session_id": project, "tool_use_id": id, "tool_name": "Bash",
+        "ending": ending, "subject": id, "content": {"tool_input": {"command": id}, "data": {}},
+    });
+    format!("{line}\n")
+}
+
+/// Two people's logs, in `fleet/`.
+fn fleet() -> Stage {
+    let stage = Stage::new();
+    let file = format!("{}.000.jsonl", tenterhook_core::audit::store::day_of(jiff::Timestamp::now()));
+    let one = [("shop", "a", "blocked", 240), ("shop", "c", "succeeded", 5), ("blog", "e", "blocked", 2)];
+    let two = [("shop", "b", "blocked", 50), ("shop", "d", "blocked", 3), ("shop", "f", "failed", 1)];
+    for (user, calls) in [("one", one), ("two", two)] {
+        let lines = calls.map(|(project, id, ending, hours_ago)| line_of(user, project, id, ending, hours_ago));
+        stage.write(&format!("fleet/{user}/log/{file}"), lines.concat());
+    }
+    stage
 }
 
 fn blocked_by(name: &str, reason: &str) -> Value {

@@ -10,7 +10,7 @@ use prost::Message;
 use serde_json::json;
 use tenterhook::Event;
 
-use super::{FOLDER, Running, bash, blocked_by, version_1, write, write_as};
+use super::{FOLDER, Running, bash, blocked_by, files, fleet, version_1, write, write_as};
 use crate::support::server::{Request, Server, response};
 use crate::support::{Stage, feed, spawn};
 
@@ -216,7 +216,7 @@ fn a_batch_is_compressed_on_request_and_sent_again_while_the_receiver_is_busy() 
 fn a_following_export_outlasts_an_outage_and_runs_alone() {
     let (stage, receiver) = (Stage::new(), Receiver::start());
     block(&stage, "a");
-    receiver.status.store(500, SeqCst);
+    receiver.status.store(503, SeqCst);
     let mut follower = Running(spawn(&mut stage.command(&["log", "--follow", "--otlp", &receiver.server.url])));
     let mut warnings = std::io::BufRead::lines(std::io::BufReader::new(follower.0.stderr.take().unwrap()));
     assert!(warnings.next().unwrap().unwrap().contains("trying again"));
@@ -227,4 +227,116 @@ fn a_following_export_outlasts_an_outage_and_runs_alone() {
         assert_eq!((spans.len(), get(&spans[0].attributes, "gen_ai.tool.call.id")), (2, Some(id)));
         block(&stage, next);
     }
+}
+
+#[test]
+fn spans_say_whose_they_are_and_each_machine_is_a_resource() {
+    let (stage, receiver) = (fleet(), Receiver::start());
+    let export = || stage.succeeds(&["log", "--dir", "fleet", "--otlp", &receiver.server.url]);
+    assert_eq!([export(), export()], ["Exported 6 records.\n", "Exported 0 records.\n"]);
+    let decode = |request: Request| ExportTraceServiceRequest::decode(&*request.body).unwrap().resource_spans;
+    let resources: Vec<_> = receiver.taken.try_iter().flat_map(decode).collect();
+    let machines: Vec<_> =
+        resources.iter().map(|it| get(&it.resource.as_ref().unwrap().attributes, "host.name")).collect();
+    assert_eq!(machines, [Some("one-laptop"), Some("two-laptop")]);
+    let span = &resources[1].scope_spans[0].spans[0];
+    let keys = ["user.name", "vcs.repository.name", "vcs.repository.url.full", "tenterhook.project"];
+    let expected = ["two", "shop", "https://git.example/acme/shop", "/home/two/shop-clone"];
+    assert_eq!(keys.map(|key| get(&span.attributes, key)), expected.map(Some));
+}
+
+/// Answers each request by the ids of its calls, and notes those with the time.
+fn answering(
+    answer: impl Fn(&str) -> (u16, &'static str) + Send + 'static,
+) -> (Server, mpsc::Receiver<(std::time::Instant, String)>) {
+    let (keep, seen) = mpsc::channel();
+    let server = Server::start(move |request| {
+        let spans = spans_of(request);
+        let ids: String = spans.iter().filter_map(|span| get(&span.attributes, "tenterhook.tool_use_id")).collect();
+        let (status, retry_after) = answer(&ids);
+        keep.send((std::time::Instant::now(), ids)).unwrap();
+        response(status, &[("retry-after", retry_after)], "")
+    });
+    (server, seen)
+}
+
+#[test]
+fn a_batch_that_is_bad_data_is_sent_once_and_holds_up_no_later_one() {
+    let stage = Stage::new();
+    let (server, seen) = answering(|ids| (if ids.contains(['a', 'c']) { 400 } else { 200 }, "0"));
+    block(&stage, "a");
+    let done = stage.run(&["log", "--otlp", &server.url]);
+    assert!(done.code == 1 && done.stderr.contains("refused 1 record"), "{}", done.stderr);
+    block(&stage, "b");
+    assert_eq!(stage.succeeds(&["log", "--otlp", &server.url]), "Exported 1 record.\n");
+    block(&stage, "c");
+    let _follower = Running(spawn(&mut stage.command(&["log", "--follow", "--otlp", &server.url])));
+    assert_eq!(seen.iter().take(3).map(|(_, ids)| ids).collect::<Vec<_>>(), ["a", "b", "c"]);
+    block(&stage, "d");
+    assert_eq!(seen.recv().unwrap().1, "d");
+}
+
+#[test]
+fn a_following_export_does_not_try_again_where_the_protocol_forbids_it() {
+    let stage = Stage::new();
+    block(&stage, "a");
+    for status in [401, 404, 500] {
+        let (server, seen) = answering(move |_| (status, "0"));
+        let done = stage.run(&["log", "--follow", "--otlp", &server.url]);
+        assert_eq!((done.code, seen.try_iter().count()), (1, 1), "{status}");
+    }
+}
+
+#[test]
+fn a_batch_that_is_too_large_is_sent_in_parts() {
+    let stage = Stage::new();
+    let (server, seen) = answering(|ids| (if ids.len() > 1 { 413 } else { 200 }, "0"));
+    block(&stage, "a");
+    block(&stage, "b");
+    assert_eq!(stage.succeeds(&["log", "--otlp", &server.url]), "Exported 2 records.\n");
+    assert_eq!(seen.try_iter().map(|(_, ids)| ids).collect::<Vec<_>>(), ["ab", "a", "b"]);
+}
+
+#[test]
+fn a_pause_that_is_asked_for_binds_a_follower_and_the_next_export() {
+    let stage = Stage::new();
+    block(&stage, "a");
+    let (server, seen) = answering(|_| (429, "600"));
+    for _ in 0..2 {
+        let done = stage.run(&["log", "--otlp", &server.url]);
+        assert!(done.code == 1 && done.stderr.contains("is not to be tried for"), "{}", done.stderr);
+    }
+    assert_eq!(seen.try_iter().count(), 1);
+
+    let (server, seen) = answering(|_| (503, "2"));
+    let mut follow = stage.command(&["log", "--follow", "--otlp", &server.url]);
+    let _follower = Running(spawn(follow.env("OTEL_EXPORTER_OTLP_TIMEOUT", "1500")));
+    let [(first, _), (second, _)] = [seen.recv().unwrap(), seen.recv().unwrap()];
+    assert!(second.duration_since(first).as_secs() >= 2);
+}
+
+#[test]
+fn no_call_is_skipped_when_a_file_was_deleted_and_has_grown_again() {
+    let (stage, receiver) = (Stage::new(), Receiver::start());
+    let export = || stage.succeeds(&["log", "--otlp", &receiver.server.url]);
+    write(&stage, &bash("PreToolUse", "open", "ls"));
+    for ids in [&["a"][..], &["b", "c"], &["d", "e"], &["f", "g", "h"]] {
+        ids.iter().for_each(|id| block(&stage, id));
+        export();
+        assert_eq!(receiver.calls(), ids.iter().map(|id| format!("{id} blocked")).collect::<Vec<_>>());
+        std::fs::remove_file(&files(&stage)[0]).unwrap();
+    }
+}
+
+#[test]
+fn the_first_releases_bookmark_is_taken_up() {
+    let (stage, receiver) = (Stage::new(), Receiver::start());
+    block(&stage, "a");
+    let (log, url) = (files(&stage).remove(0), format!("{}/v1/traces", receiver.server.url));
+    let offsets = json!({log.file_name().unwrap().to_str().unwrap(): log.metadata().unwrap().len()});
+    let name = format!("{FOLDER}/otlp-{:.16x}.json", <sha2::Sha256 as sha2::Digest>::digest(url));
+    stage.write(&name, json!({"v": 1, "offsets": offsets, "open": []}));
+    block(&stage, "b");
+    stage.succeeds(&["log", "--otlp", &receiver.server.url]);
+    assert_eq!(receiver.calls(), ["b blocked"]);
 }

@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use super::{bash, blocked_by, write, write_as};
+use super::{bash, blocked_by, fleet, write, write_as};
 use crate::support::{Stage, feed};
 
 const MARKUP: &str = "</script><!--<script><img src=x onerror=\"document.title='run'\"><i>é&amp;{data}";
@@ -35,12 +35,39 @@ fn the_page_holds_no_markup_from_events_and_names_no_other_file() {
 const VISITOR: &str = r##"<!doctype html><meta charset="utf-8"><iframe src="page.html" width="1200"></iframe><script>
 onload = () => {
   const page = frames[0].document, all = (selector) => [...page.querySelectorAll(selector)];
-  const subjects = () => all(".subject").map((node) => node.textContent);
+  const texts = (selector) => all(selector).map((node) => node.textContent), subjects = () => texts(".subject");
   const enter = (id, value) => {
     Object.assign(page.getElementById(id), { value }).dispatchEvent(new Event("input"));
     return subjects();
   };
-  const seen = { first: subjects(), details_before: all("dd").length };
+  const click = (selector) => {
+    all(selector)[0].click();
+    return subjects();
+  };
+  const seen = {};
+  STEPS
+  document.body.textContent = `seen:${JSON.stringify(seen).replace(/[<>&]/g, (it) => `\\u00${it.charCodeAt(0).toString(16)}`)}:seen`;
+};
+</script>"##;
+
+#[track_caller]
+fn visit(stage: &Stage, steps: &str) -> Value {
+    stage.write("visitor.html", VISITOR.replace("STEPS", steps));
+    let mut browser = stage.program("chromium");
+    browser.args(["--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking"]);
+    browser.args(["--allow-file-access-from-files", "--dump-dom"]).arg(stage.path("visitor.html"));
+    let done = feed(&mut browser, "");
+    let seen = done.stdout.split_once("seen:").and_then(|(_, rest)| rest.split_once(":seen")).map(|(seen, _)| seen);
+    seen.and_then(|seen| serde_json::from_str(seen).ok()).unwrap_or_else(|| panic!("{}{}", done.stdout, done.stderr))
+}
+
+#[test]
+#[ignore = "needs chromium"]
+fn in_a_browser_the_page_filters_shows_details_and_keeps_text_as_text() {
+    let steps = r##"
+  seen.together = subjects();
+  seen.first = enter("session", "0");
+  seen.details_before = all("dd").length;
   const shade = (node) => frames[0].getComputedStyle(node).backgroundColor;
   seen.blocked_is_marked = shade(all("details.blocked")[0]) !== shade(all("details.succeeded")[0]);
   seen.bar_is_long = all(".succeeded .bar")[0].offsetWidth > 20;
@@ -54,25 +81,38 @@ onload = () => {
   enter("status", "");
   seen.other_session = enter("session", "1");
   seen.title = page.title;
-  document.body.textContent = `seen:${JSON.stringify(seen).replace(/[<>&]/g, (it) => `\\u00${it.charCodeAt(0).toString(16)}`)}:seen`;
-};
-</script>"##;
-
-#[test]
-#[ignore = "needs chromium"]
-fn in_a_browser_the_page_filters_shows_details_and_keeps_text_as_text() {
-    let stage = stage_with_page();
-    stage.write("visitor.html", VISITOR);
-    let mut browser = stage.program("chromium");
-    browser.args(["--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking"]);
-    browser.args(["--allow-file-access-from-files", "--dump-dom"]).arg(stage.path("visitor.html"));
-    let done = feed(&mut browser, "");
-    let seen = done.stdout.split_once("seen:").and_then(|(_, rest)| rest.split_once(":seen")).map(|(seen, _)| seen);
-    let seen: Option<Value> = seen.and_then(|seen| serde_json::from_str(seen).ok());
+    "##;
     let expected = json!({
+        "together": [MARKUP, "ls", "pwd"],
         "first": ["ls", MARKUP], "details_before": 0, "blocked_is_marked": true, "bar_is_long": true,
         "input": format!("command: {MARKUP}"), "injected": 0, "by_text": ["ls"], "by_status": [MARKUP],
         "by_warning": ["ls"], "other_session": ["pwd"], "title": "tenterhook audit log",
     });
-    assert_eq!(seen, Some(expected), "{}{}", done.stdout, done.stderr);
+    assert_eq!(visit(&stage_with_page(), steps), expected);
+}
+
+#[test]
+#[ignore = "needs chromium"]
+fn in_a_browser_a_fleets_blocks_of_this_week_are_one_click_away() {
+    let stage = fleet();
+    stage.succeeds(&["log", "--dir", "fleet", "--html", "page.html"]);
+    let steps = r##"
+  seen.all = subjects().join("");
+  seen.sessions = texts("#session option").map((text) => text.split(" · ").slice(0, 4).join(", "));
+  seen.button = texts("#blocks")[0];
+  seen.blocks = click("#blocks").join("");
+  seen.of_project = enter("project", "shop").join("");
+  seen.their_session = click(".where").join("");
+  click("#reset");
+  seen.of_user = enter("who", "one@one-laptop").join("");
+    "##;
+    let expected = json!({
+        "all": "fedcba", "button": "This week's blocks: 3", "blocks": "edb", "of_project": "db", "their_session": "bdf",
+        "of_user": "eca",
+        "sessions": [
+            "all 3 sessions", "shop, 2 blocks, codex, two@two-laptop", "blog, 1 block, codex, one@one-laptop",
+            "shop, 1 block, codex, one@one-laptop",
+        ],
+    });
+    assert_eq!(visit(&stage, steps), expected);
 }

@@ -157,3 +157,48 @@ fn a_library_session_logs_rewrites_hooks_and_made_up_ids() {
     );
     assert!(call["hooks"][0]["duration_ms"].as_f64() > Some(0.0) && call["duration_ms"].is_number(), "{call}");
 }
+
+#[test]
+fn a_call_that_claude_code_refuses_by_itself_is_blocked() {
+    let stage = Stage::new();
+    let results = [
+        ("a", "PreToolUse:Bash hook error: [guard.sh]: API_KEY=hunter2 is no good\n"),
+        ("b", "Permission to use Bash with command ls has been denied."),
+        ("c", "The user doesn't want to proceed with this tool use."),
+        ("d", "PreToolUse:Bash hook error: is only what this call printed"),
+    ];
+    for (id, _) in results {
+        write(&stage, &bash("PreToolUse", id, "ls"));
+    }
+    write(&stage, &bash("PostToolUse", "d", "ls"));
+    let batch = results.map(|(id, result)| json!({"tool_name": "Bash", "tool_use_id": id, "tool_response": result}));
+    write(&stage, &Event::new("PostToolBatch").with("session_id", "s").with("tool_calls", json!(batch)));
+    assert_eq!(
+        calls(&stage, &["status", "reason"]),
+        json!([
+            ["blocked", "PreToolUse:Bash hook error: [guard.sh]: API_KEY=[masked] is no good"],
+            ["blocked", results[1].1],
+            ["unfinished", null],
+            ["succeeded", null],
+        ])
+    );
+    assert_eq!(stage.run(&["log", "--stats", "--json"]).json()["statuses"]["blocked"], 2);
+}
+
+#[test]
+fn a_subagents_permission_request_joins_its_call_although_it_names_the_parents_session() {
+    let stage = Stage::new();
+    for (name, id, session) in [("PreToolUse", "a", "sub"), ("PermissionRequest", "", "s"), ("PostToolUse", "a", "sub")]
+    {
+        write_as(
+            &stage,
+            "copilot",
+            &bash(name, id, "ls").with("session_id", session).with("agent_id", "sub"),
+            json!({}),
+        );
+    }
+    assert_eq!(
+        calls(&stage, &["status", "events", "pairing_guessed"]),
+        json!([["succeeded", ["PreToolUse", "PermissionRequest", "PostToolUse"], false]])
+    );
+}
