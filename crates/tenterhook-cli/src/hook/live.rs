@@ -1,22 +1,27 @@
 //! The surroundings under a real agent: the approved hooks, a memory on the disk, and the audit log.
 
+use std::cell::OnceCell;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use futures_util::FutureExt;
 use tenterhook::{AuditLog, Engine, Environment, Event, Verdict, Warning};
 use tenterhook_core::audit::Judged;
+use tenterhook_core::config::HookSet;
 use tenterhook_core::config::hook::Handler;
 use tenterhook_core::config::search;
 use tenterhook_core::event::table::Boundary;
 use tenterhook_core::session::transcript::Transcript;
+use tenterhook_core::trust::held::Held;
 use tenterhook_core::trust::hook_file::HookFile;
 use tenterhook_core::trust::in_force::{self, InForce};
 use tenterhook_core::trust::pause;
+use tenterhook_core::trust::start::Start;
 
 use super::answer::{Hooks, Surroundings};
 use super::memory::{Memory, Store};
+use super::way_back;
 use crate::agents::Agent;
 use crate::agents::profile::entry::Level;
 use crate::ui::interrupt;
@@ -24,14 +29,16 @@ use crate::ui::interrupt;
 pub struct Live {
     agent: &'static Agent,
     level: Level,
-    /// How long hooks may take.
-    time_limit: Duration,
+    /// When hooks must have ended.
+    deadline: Instant,
     environment: Environment,
     /// The folder that the agent was started in. Its working directory may follow the model's `cd`.
     agent_dir: PathBuf,
     /// None of them during a pause.
     hook_files: Vec<HookFile>,
     paused_minutes: Option<u64>,
+    /// Where in git the conversation began, once its hooks have been loaded.
+    start: OnceCell<Start>,
     store: Option<Store>,
 }
 
@@ -51,8 +58,37 @@ impl Live {
         if paused_minutes.is_some() {
             hook_files.clear();
         }
-        Self { agent, level, time_limit, environment, agent_dir, hook_files, paused_minutes, store: None }
+        let deadline = Instant::now() + time_limit;
+        Self {
+            agent,
+            level,
+            deadline,
+            environment,
+            agent_dir,
+            hook_files,
+            paused_minutes,
+            start: OnceCell::new(),
+            store: None,
+        }
     }
+
+    /// All engines of this process share one deadline.
+    fn engine_of(&self, set: HookSet) -> Engine {
+        let time_left = self.deadline.saturating_duration_since(Instant::now());
+        Engine::builder(self.environment.clone()).time_limit(time_left).build_with(set)
+    }
+}
+
+fn run_now(engine: &Engine, event: &Event) -> Verdict {
+    // Rules need no runtime, and starting one would cost more than they do.
+    let mut handlers = engine.hook_set().hooks.iter().map(|hook| &hook.handler);
+    if handlers.all(|handler| matches!(handler, Handler::Rule(_) | Handler::Withheld(_)))
+        && let Some(verdict) = engine.run(event).now_or_never()
+    {
+        return verdict;
+    }
+    // Without descriptors to listen for signals, each hook still gets its own outcome.
+    interrupt::block_on(engine.run(event)).unwrap_or_else(|_| engine.run_blocking(event))
 }
 
 fn has_managed_file(environment: &Environment) -> bool {
@@ -67,8 +103,15 @@ impl Surroundings for Live {
     fn hooks(&self, event: &Event) -> Hooks {
         let run_by_agent =
             || self.agent.hooks_it_runs(&self.agent_dir, Some(self.level), event.tool_name(), &self.environment);
-        let InForce { set, notices } = in_force::load(&self.hook_files, event.name(), &self.environment, run_by_agent);
-        let engine = Engine::builder(self.environment.clone()).time_limit(self.time_limit).build_with(set);
+        let mut held = Held::open(&self.environment, self.agent.name, event);
+        let InForce { set, notices } =
+            in_force::load_holding(&mut held, &self.hook_files, event.name(), &self.environment, run_by_agent);
+        // The memory lies in the same folder, and its warning says when that cannot be written.
+        let _ = held.save();
+        if let Some(start) = held.start() {
+            self.start.get_or_init(|| start.clone());
+        }
+        let engine = self.engine_of(set);
         let mut notices: Vec<Warning> = notices.into_iter().map(|notice| Warning::new("unapproved", notice)).collect();
         if let Some(minutes) = self.paused_minutes {
             let effect = if has_managed_file(&self.environment) { "only managed hooks run" } else { "no hook runs" };
@@ -81,15 +124,12 @@ impl Surroundings for Live {
 
     /// This never yields: it starts a runtime of its own where the hooks need one.
     async fn run(&self, engine: &Engine, event: &Event) -> Verdict {
-        // Rules need no runtime, and starting one would cost more than they do.
-        let mut handlers = engine.hook_set().hooks.iter().map(|hook| &hook.handler);
-        if handlers.all(|handler| matches!(handler, Handler::Rule(_) | Handler::Withheld(_)))
-            && let Some(verdict) = engine.run(event).now_or_never()
-        {
+        let verdict = run_now(engine, event);
+        if !verdict.is_blocked() || !event.spec().gate {
             return verdict;
         }
-        // Without descriptors to listen for signals, each hook still gets its own outcome.
-        interrupt::block_on(engine.run(event)).unwrap_or_else(|_| engine.run_blocking(event))
+        let Some(start) = self.start.get() else { return verdict };
+        way_back::reconsider(verdict, event, start, engine, |set| self.engine_of(set), run_now)
     }
 
     fn update<T>(&mut self, event: &Event, change: impl FnOnce(&mut Memory) -> T) -> (T, Option<io::Error>) {

@@ -13,3 +13,4 @@ mod notices;
 mod own_dirs;
 mod transcript;
 mod watchdog;
+mod way_back;

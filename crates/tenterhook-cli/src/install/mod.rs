@@ -5,7 +5,6 @@ mod choice;
 use std::io::Write;
 use std::process::ExitCode;
 
-use anyhow::Context;
 use tenterhook::Environment;
 use tenterhook_core::base::limits;
 
@@ -13,7 +12,8 @@ use crate::agents::profile::entry::{FileKind, Level};
 use crate::agents::{self, Agent};
 use crate::entry::{Group, Place, file, health};
 use crate::project;
-use crate::trust::review::{self, Review};
+use crate::trust::at_install::{self, Consent};
+use crate::trust::review::Review;
 use crate::ui::terminal::{BAD, CAUTION, FAINT, visible};
 use tenterhook_core::os::state;
 use tenterhook_core::trust::hook_file::HookFile;
@@ -35,6 +35,9 @@ pub struct Args {
     /// Say what would change, and change nothing
     #[arg(long)]
     dry_run: bool,
+    /// Approve a hook file that has changed, without asking
+    #[arg(long)]
+    yes: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -44,6 +47,14 @@ enum Mode {
 }
 
 impl Args {
+    fn consent(&self) -> Consent {
+        match self.mode() {
+            Mode::DryRun => Consent::DryRun,
+            Mode::Write if self.yes => Consent::Given,
+            Mode::Write => Consent::NotGiven,
+        }
+    }
+
     fn mode(&self) -> Mode {
         if self.dry_run { Mode::DryRun } else { Mode::Write }
     }
@@ -98,15 +109,9 @@ pub fn install(args: Args) -> anyhow::Result<ExitCode> {
         return Ok(status);
     };
     // Read anew, since a file that it includes may just have got an entry.
-    let review = Review::new(&file, &environment)?;
-    if !args.dry_run {
-        file.approve(&environment, &review.copies).context("cannot store the approval")?;
+    if !at_install::approve(out, &file, args.consent(), &environment)? {
+        status = ExitCode::FAILURE;
     }
-    let verb = if args.dry_run { "Would approve" } else { "Approved" };
-    writeln!(out, "\n{verb} {}:", visible(&environment.label(&file.path)))?;
-    review.write_summary(out)?;
-    writeln!(out, "{}", review::LIMIT)?;
-    review.write_errors(out, &environment)?;
     Ok(status)
 }
 

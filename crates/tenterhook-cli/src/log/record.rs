@@ -237,6 +237,6 @@ impl Record {
 
     /// Whether people want to see it without asking for every event.
     pub fn is_notable(&self) -> bool {
-        self.is_call || self.event == "Pause" || self.status.is_some()
+        self.is_call || ["Pause", "Ignore", "Forget"].contains(&self.event.as_str()) || self.status.is_some()
     }
 }

@@ -4,7 +4,7 @@ use std::io::{IsTerminal, Write};
 use std::process::ExitCode;
 
 use anyhow::Context;
-use tenterhook::{AuditLog, Event, Verdict};
+use tenterhook::{AuditLog, Environment, Event, Verdict};
 use tenterhook_core::audit::Judged;
 use tenterhook_core::config::search::{self, Location};
 use tenterhook_core::event::IdOrigin;
@@ -34,17 +34,7 @@ pub fn run(Args { minutes }: Args) -> anyhow::Result<ExitCode> {
     pause::set(&environment, minutes).context("cannot store the pause; `tenterhook uninstall` is the other way out")?;
 
     let project = environment.project().to_string_lossy();
-    let event = Event::new("Pause").with("minutes", minutes).with("cwd", &*project);
-    let judged = Judged {
-        host: "tenterhook",
-        event: &event,
-        verdict: &Verdict::proceed(&event),
-        origin: IdOrigin::Given,
-        result_is_unclear: false,
-    };
-    if let Err(warning) = AuditLog::new(&environment).record(judged) {
-        anstream::eprintln!("{CAUTION}warning:{CAUTION:#} {}", visible(&warning.message));
-    }
+    log(Event::new("Pause").with("minutes", minutes), &environment);
     match minutes {
         0 => writeln!(std::io::stdout(), "Hooks run again in {}.", visible(&project))?,
         _ => writeln!(
@@ -59,4 +49,19 @@ pub fn run(Args { minutes }: Args) -> anyhow::Result<ExitCode> {
         writeln!(std::io::stdout(), "The managed hooks of {} run all the same.", managed.path.display())?;
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// Writes down that the user has switched hooks off or on in the project.
+pub fn log(event: Event, environment: &Environment) {
+    let event = event.with("cwd", &*environment.project().to_string_lossy());
+    let judged = Judged {
+        host: "tenterhook",
+        event: &event,
+        verdict: &Verdict::proceed(&event),
+        origin: IdOrigin::Given,
+        result_is_unclear: false,
+    };
+    if let Err(warning) = AuditLog::new(environment).record(judged) {
+        anstream::eprintln!("{CAUTION}warning:{CAUTION:#} {}", visible(&warning.message));
+    }
 }

@@ -1,26 +1,28 @@
 //! Shows a person what they are asked to approve.
 
-use std::io::Write;
+use std::io::{self, IsTerminal, Write};
+use std::time::Duration;
 
 use similar::{ChangeTag, TextDiff};
 use tenterhook::Environment;
 use tenterhook_core::config::HookSet;
-use tenterhook_core::config::hook::Handler;
 use tenterhook_core::config::mode::Mode;
-use tenterhook_core::os::files::Copies;
-
-use crate::ui::terminal::{BAD, FAINT, GOOD, STRONG, visible};
+use tenterhook_core::os::files::{Copies, Files};
 use tenterhook_core::trust::hook_file::{HookFile, Standing};
 use tenterhook_core::trust::in_force;
+use tenterhook_core::trust::outline::{self, Item};
 
-pub const LIMIT: &str =
-    "Approval covers the config, not the scripts that it names: a change to those takes effect at once.";
+use crate::ui::terminal::{BAD, FAINT, GOOD, STRONG, visible};
+
+const LIMIT: &str = "Approval covers the config, not the scripts that it names: an edit of those takes effect at once.";
 
 /// A hook file and all that it includes, as read once, so that what is approved is what was shown.
 pub struct Review<'a> {
     pub file: &'a HookFile,
     pub copies: Copies,
     set: HookSet,
+    present: Vec<Item>,
+    approved: Option<Vec<Item>>,
 }
 
 impl<'a> Review<'a> {
@@ -30,58 +32,88 @@ impl<'a> Review<'a> {
             anyhow::bail!("nothing was approved, because this would block every tool call: {}", flaw.warning().message);
         }
         let copies = set.documents.iter().map(|document| (document.path.clone(), document.text.clone())).collect();
-        Ok(Self { file, copies, set })
+        let approved = match &file.standing {
+            Standing::Approved(copies) => Some(file.outline(Files::Copies(copies.clone()), environment)),
+            _ => None,
+        };
+        Ok(Self { file, copies, present: outline::of(&set, file.project.as_deref()), approved, set })
     }
 
+    pub fn is_gone(&self) -> bool {
+        self.copies.is_empty()
+    }
+
+    /// Whether it says about hooks what an approved content says.
     pub fn is_approved(&self) -> bool {
-        matches!(&self.file.standing, Standing::Approved(copies) if *copies == self.copies)
+        !self.is_gone() && self.approved.as_ref() == Some(&self.present)
     }
 
-    /// Lists the hooks.
-    pub fn write_summary(&self, out: &mut impl Write) -> std::io::Result<()> {
-        for hook in &self.set.hooks {
-            let what = match &hook.handler {
-                Handler::Command(command) => format!("command: {}", command.line()),
-                Handler::Rule(_) if hook.name.starts_with("rule") => hook.name.clone(),
-                other => format!("{}: {}", other.kind(), hook.name),
-            };
-            writeln!(
-                out,
-                "  {:<18} {}  {FAINT}{}{FAINT:#}",
-                visible(&hook.event),
-                visible(&what),
-                visible(&hook.source.document.label)
-            )?;
-        }
-        Ok(())
-    }
-
-    /// Lists the errors that `check` finds in them.
-    pub fn write_errors(&self, out: &mut impl Write, environment: &Environment) -> std::io::Result<()> {
+    /// Lists the errors that `check` finds in the hooks.
+    pub fn write_errors(&self, out: &mut impl Write, environment: &Environment) -> io::Result<()> {
         crate::check::in_force::write_errors(out, &self.set, environment)
     }
 
-    /// Shows how each file differs from its approved copy.
-    pub fn write_diff(&self, out: &mut impl Write, environment: &Environment) -> std::io::Result<()> {
-        let none = Copies::new();
-        let approved = if let Standing::Approved(copies) = &self.file.standing { copies } else { &none };
-        for path in approved.keys().filter(|path| !self.copies.contains_key(*path)).chain(self.copies.keys()) {
-            let [old, new] = [approved, &self.copies]
-                .map(|copies| copies.get(path).map_or(Vec::new(), |text| text.lines().collect()));
-            let diff = TextDiff::configure().timeout(std::time::Duration::from_secs(2)).diff_slices(&old, &new);
-            for (number, changes) in diff.grouped_ops(2).iter().enumerate() {
-                let heading = if number == 0 { environment.label(path) } else { "…".to_owned() };
-                writeln!(out, "{STRONG}{}{STRONG:#}", visible(&heading))?;
-                for change in changes.iter().flat_map(|range| diff.iter_changes(range)) {
-                    let (sign, style) = match change.tag() {
-                        ChangeTag::Insert => ('+', GOOD),
-                        ChangeTag::Delete => ('-', BAD),
-                        ChangeTag::Equal => (' ', FAINT),
-                    };
-                    writeln!(out, "{style}{sign} {}{style:#}", visible(&change.value().replace('\t', "    ")))?;
+    /// Shows each hook and setting that has come or gone since the approval. A changed one has done both.
+    pub fn write_changes(&self, out: &mut impl Write, environment: &Environment) -> io::Result<()> {
+        let label = environment.label(&self.file.path);
+        let heading = if self.approved.is_some() { "What has changed in" } else { "The hooks of" };
+        writeln!(out, "{STRONG}{heading} {}:{STRONG:#}", visible(&label))?;
+        let before = self.approved.as_deref().unwrap_or_default();
+        let [old, new] = [before, &self.present].map(|items| items.iter().map(|it| self.text(it)).collect::<Vec<_>>());
+        let [old, new] = [&old, &new].map(|texts| texts.iter().map(String::as_str).collect::<Vec<_>>());
+        let mut unchanged = 0;
+        let diff = TextDiff::configure().timeout(Duration::from_secs(2)).diff_slices(&old, &new);
+        for change in diff.iter_all_changes() {
+            let (sign, style) = match change.tag() {
+                ChangeTag::Insert => ('+', GOOD),
+                ChangeTag::Delete => ('-', BAD),
+                ChangeTag::Equal => {
+                    unchanged += 1;
+                    continue;
                 }
+            };
+            for line in change.value().lines() {
+                writeln!(out, "{style}{sign} {line}{style:#}")?;
             }
         }
-        Ok(())
+        if unchanged > 0 {
+            writeln!(out, "{FAINT}  {unchanged} more as approved{FAINT:#}")?;
+        } else if old.is_empty() && new.is_empty() {
+            writeln!(out, "{FAINT}  none{FAINT:#}")?;
+        }
+        if self.is_gone() {
+            let scope = if self.file.is_in_a_worktree() { " here; the approval in other checkouts stays" } else { "" };
+            return writeln!(out, "{} is gone. Approving that takes its hooks out of force{scope}.", visible(&label));
+        }
+        writeln!(out, "{LIMIT}")?;
+        self.write_errors(out, environment)
     }
+
+    fn text(&self, item: &Item) -> String {
+        let mut headline = item.event.clone();
+        if !item.matcher.is_empty() {
+            headline += &format!(" on {}", item.matcher);
+        }
+        headline += &format!("  {}", item.what);
+        if !item.source.is_empty() && !self.file.path.ends_with(&item.source) {
+            headline += &format!("  (in {})", item.source);
+        }
+        let mut text = visible(&headline).into_owned();
+        for field in &item.fields {
+            text += &format!("\n    {}", visible(field));
+        }
+        text
+    }
+}
+
+/// The person's answer, or none if there is no terminal to ask on.
+pub fn ask(out: &mut impl Write) -> io::Result<Option<bool>> {
+    if !io::stdin().is_terminal() {
+        return Ok(None);
+    }
+    write!(out, "Approve? [y/N] ")?;
+    out.flush()?;
+    let mut answer = String::new();
+    io::stdin().read_line(&mut answer)?;
+    Ok(Some(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes")))
 }

@@ -3,6 +3,7 @@
 #![cfg(unix)]
 
 mod agreement;
+mod branches;
 mod cases;
 mod check;
 mod conformance;

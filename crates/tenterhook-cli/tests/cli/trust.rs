@@ -77,7 +77,7 @@ fn the_approved_copy_outlasts_damage_and_deletion() {
     }
     std::fs::remove_dir_all(stage.path(".tenterhook")).unwrap();
     holds();
-    assert!(stage.succeeds(&["trust", "--yes"]).contains("- {\"hooks\""));
+    assert!(stage.succeeds(&["trust", "--yes"]).contains("- PreToolUse  command: echo guard of"));
     assert_eq!(call(&stage, "ls").reply(), json!({}));
 }
 
@@ -187,9 +187,10 @@ fn another_repository_at_the_same_path_gets_no_code_run() {
     if stage.project.metadata().unwrap().created().is_err() {
         return;
     }
-    call(&stage, "deploy").denies_with(HOST, &["No deploy.", "not approved"]);
+    call(&stage, "deploy").denies_with(HOST, &["No deploy."]);
+    assert_eq!(call(&stage, "ls").reply(), json!({}));
+    call(stage.write(FILE, file), "ls").denies_with(HOST, &["not approved"]);
     assert!(!stage.path("~/ran").exists());
-    assert_eq!(call(stage.write(FILE, file), "ls").reply(), json!({}));
 }
 
 #[test]
@@ -228,4 +229,87 @@ fn the_starter_guards_its_switches_and_lets_everyday_work_through() {
     {
         assert_eq!(call(&stage, line).reply(), json!({}), "{line}");
     }
+}
+
+#[test]
+fn trust_shows_what_changed_about_hooks_and_asks_only_then() {
+    const SETTINGS: &str = ".claude/settings.json";
+    let stage = Stage::new();
+    let formatter = json!({"PostToolUse": [{"matcher": "Edit", "hooks": command("format-it")}]});
+    stage.write(SETTINGS, json!({"hooks": formatter, "permissions": {"allow": ["Bash(ls)"]}}));
+    let file = json!({"include": [SETTINGS], "hooks": {"PreToolUse": [{"hooks": [rule("deploy")]}]}});
+    let installed = stage.write(FILE, &file).install_all(&[]);
+    assert!(installed.contains("+ PostToolUse on Edit  command: format-it  (in .claude/settings.json)"), "{installed}");
+    assert!(!installed.contains("tenterhook hook") && !installed.contains("Bash(ls)"), "{installed}");
+
+    // Permissions, comments, layout and our own entries.
+    stage.write(SETTINGS, json!({"permissions": {"allow": ["Bash(make)"]}, "hooks": formatter}));
+    stage.write(FILE, format!("// Ours.\r\n{file:#}"));
+    assert_eq!(call(&stage, "ls").reply(), json!({}));
+    assert_eq!(stage.succeeds(&["trust"]), ".tenterhook/hooks.json is approved as it is.\n");
+
+    for (settings, shown) in [
+        (json!({"hooks": formatter, "env": {"PATH": "/tmp"}}), r#"+ setting  env.PATH: "/tmp""#),
+        (json!({"hooks": formatter, "disableAllHooks": true}), "- PostToolUse on Edit"),
+        (json!({"hooks": {"PostToolUse": [{"hooks": command("format-it\u{1b}[2K")}]}}), "format-it\\u{1b}[2K"),
+    ] {
+        let asked = stage.write(SETTINGS, settings).run(&["trust"]);
+        assert!(
+            asked.code == 1 && asked.stdout.contains(shown) && !asked.stdout.contains("deploy"),
+            "{}",
+            asked.stdout
+        );
+    }
+}
+
+#[test]
+fn unattended_install_needs_yes_for_a_file_that_has_changed_or_is_ignored() {
+    let stage = guarded();
+    let install = |more: &[&str]| stage.run(&[&["install", "--host", "codex"], more].concat());
+    stage.write(FILE, json!({"hooks": {}}));
+    for (flags, code) in [(&[][..], 1), (&["--dry-run", "--yes"], 0)] {
+        let done = install(flags);
+        assert!(done.code == code && done.stdout.contains("- PreToolUse  command: echo guard of"), "{}", done.stdout);
+        call(&stage, "ls").denies_with(HOST, &["guard of"]);
+    }
+    assert_eq!(install(&["--yes"]).code, 0);
+    assert_eq!(call(&stage, "ls").reply(), json!({}));
+
+    stage.hook_file("PreToolUse", command("touch ~/ran")).succeeds(&["trust", "--ignore"]);
+    assert_eq!(install(&[]).code, 1);
+    call(&stage, "ls");
+    assert!(!stage.path("~/ran").exists());
+}
+
+#[test]
+fn install_asks_on_a_terminal() {
+    let stage = guarded();
+    stage.write(FILE, json!({"hooks": {}}));
+    for (answer, is_approved) in [("n\n", false), ("y\n", true)] {
+        let [mut ours, theirs] = terminal();
+        std::io::Write::write_all(&mut ours, answer.as_bytes()).unwrap();
+        let done = stage.command(&["install", "--host", HOST]).stdin(theirs).output().unwrap();
+        assert_eq!(done.status.success(), is_approved);
+        assert_eq!(call(&stage, "ls").denial(HOST).is_none(), is_approved);
+    }
+}
+
+#[test]
+fn an_ignore_of_version_1_holds_and_a_later_format_blocks() {
+    let stage = guarded();
+    let stored = stage.path("~/.local/state/tenterhook/trust").read_dir().unwrap().next().unwrap().unwrap().path();
+    std::fs::write(&stored, r#"{"version":1,"hook_file":"","ignored":true,"files":{},"folder_created":null}"#).unwrap();
+    assert_eq!(call(&stage, "ls").reply(), json!({}));
+    std::fs::write(&stored, r#"{"version":3}"#).unwrap();
+    call(&stage, "ls").denies_with(HOST, &["a later tenterhook wrote it"]);
+}
+
+#[test]
+fn the_users_approvals_are_forgotten_only_when_named() {
+    let stage = guarded();
+    stage.write("~/.config/tenterhook/hooks.json", json!({"hooks": {"Stop": [{"hooks": command("true")}]}}));
+    stage.succeeds(&["trust", "--yes"]);
+    assert!(stage.succeeds(&["trust", "--forget", "--user"]).contains("Forgot every approval of ~/.config"));
+    call(&stage, "ls").denies_with(HOST, &["guard of"]);
+    assert!(stage.succeeds(&["trust", "--forget", "--user"]).contains("no approval to forget"));
 }

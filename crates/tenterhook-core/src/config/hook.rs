@@ -35,8 +35,10 @@ pub struct Hook {
     pub strict: bool,
     /// An embedding program has named its source, which was not just found in the project or the home.
     pub is_passed_in: bool,
-    /// Set for a hook of the managed level: the settings that it runs under, in which no other level has a say.
-    pub managed: Option<Arc<Settings>>,
+    /// It is of the managed level.
+    pub managed: bool,
+    /// Set for a hook that runs under the settings of its own file alone, and not under the set's.
+    pub own_settings: Option<Arc<Settings>>,
     pub source: Arc<Source>,
     /// Set for a hook of a project that lies around the present one.
     pub project: Option<PathBuf>,
@@ -67,7 +69,8 @@ impl Hook {
             once: None,
             strict: false,
             is_passed_in: false,
-            managed: None,
+            managed: false,
+            own_settings: None,
             source: Arc::clone(source),
             project: None,
             pointer: String::new(),
@@ -88,7 +91,7 @@ impl Hook {
     }
 
     pub fn is_managed(&self) -> bool {
-        self.managed.is_some()
+        self.managed
     }
 
     /// Whether its file was written for Claude Code. Other agents keep files of the same grammar in hidden folders.
@@ -199,12 +202,13 @@ impl Handler {
     }
 }
 
+pub const SCRIPT_ENDINGS: [&str; 12] = ["sh", "bash", "py", "js", "mjs", "cjs", "ts", "rb", "pl", "ps1", "cmd", "exe"];
+
 /// The file name of the script that a command starts, directly or through an interpreter.
 fn script_name(command: &CommandFields) -> Option<&str> {
-    const ENDINGS: [&str; 12] = ["sh", "bash", "py", "js", "mjs", "cjs", "ts", "rb", "pl", "ps1", "cmd", "exe"];
     let words = command.command.split_whitespace().chain(command.args.iter().flatten().map(String::as_str));
     let mut names = words.take(5).map(|word| word.rsplit(['/', '\\']).next().unwrap_or(word).trim_matches(['"', '\'']));
-    names.find(|name| name.rsplit_once('.').is_some_and(|(_, ending)| ENDINGS.contains(&ending)))
+    names.find(|name| name.rsplit_once('.').is_some_and(|(_, ending)| SCRIPT_ENDINGS.contains(&ending)))
 }
 
 /// One line of at most 60 characters.

@@ -50,7 +50,8 @@ impl Loader<'_> {
         apart.drop_what_is_off();
         let settings = Arc::new(apart.settings.clone());
         for hook in &mut apart.hooks {
-            hook.managed = Some(Arc::clone(&settings));
+            hook.managed = true;
+            hook.own_settings = Some(Arc::clone(&settings));
         }
         apart.find_mcp_servers();
         self.hooks.extend(apart.hooks);

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::document::{Document, Syntax};
@@ -16,7 +16,7 @@ use super::search;
 const FILE: &str = ".mcp.json";
 
 /// A server's entry as it is written. Its texts may hold `${NAME}` and `${NAME:-default}`.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(default)]
 pub struct Server {
     pub r#type: Option<String>,

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::document::Document;
 use super::fields::Malformed;
@@ -82,6 +82,24 @@ impl Settings {
         if let (Some(only), SourceKind::Managed) = (root["allowManagedHooksOnly"].as_bool(), source.kind) {
             self.managed_only_by = only.then(|| Arc::clone(source));
         }
+    }
+
+    /// What they change for hooks, a line for each.
+    pub fn lines(&self) -> Vec<String> {
+        let mut lines: Vec<String> =
+            self.env.iter().map(|(name, value)| format!("env.{name}: {}", json!(value))).collect();
+        let refused = Some(&self.disabled_mcp_servers).filter(|servers| !servers.is_empty());
+        for (key, list) in [
+            ("allowedHttpHookUrls", self.allowed_urls.as_ref()),
+            ("httpHookAllowedEnvVars", self.allowed_header_vars.as_ref()),
+            ("disabledMcpjsonServers", refused),
+        ] {
+            lines.extend(list.map(|list| format!("{key}: {}", json!(list))));
+        }
+        if self.disabled_by.is_some() {
+            lines.push("disableAllHooks: true".to_owned());
+        }
+        lines
     }
 
     /// The file and key that switch off this hook, if any does.

@@ -242,7 +242,7 @@ impl Run<'_> {
         let context = Context {
             job,
             environment: &engine.environment,
-            settings: hook.managed.as_deref().unwrap_or(&self.set.settings),
+            settings: hook.own_settings.as_deref().unwrap_or(&self.set.settings),
             services: &engine.services,
             timeout: self.timeout(hook, spec),
             in_session: self.scope.adopt.is_some(),

@@ -45,9 +45,27 @@ impl Checkout {
 
     /// `name` is whole, such as `refs/tags/v1`.
     pub fn has_ref(&self, name: &str) -> bool {
+        self.target_of(name).is_some()
+    }
+
+    fn target_of(&self, name: &str) -> Option<String> {
         let common = self.common();
-        let is_packed = |text: String| text.lines().any(|line| line.split(' ').nth(1) == Some(name));
-        common.join(name).is_file() || line(&common.join("packed-refs")).is_some_and(is_packed)
+        line(&common.join(name)).or_else(|| {
+            let packed = line(&common.join("packed-refs"))?;
+            let (target, _) = packed.lines().filter_map(|line| line.split_once(' ')).find(|(_, it)| *it == name)?;
+            Some(target.to_owned())
+        })
+    }
+
+    /// The id of the commit that is checked out, if it can be told.
+    pub fn commit(&self) -> Option<String> {
+        let head = line(&self.private.join("HEAD"))?;
+        head.strip_prefix("ref:").map_or(Some(head.clone()), |name| self.target_of(name.trim()))
+    }
+
+    /// One of the files that git keeps for this worktree, such as `index`.
+    pub fn git_file(&self, name: &str) -> PathBuf {
+        self.private.join(name)
     }
 
     /// The URL of the remote `origin`, as the repository's own config has it.
@@ -71,7 +89,7 @@ impl Checkout {
     }
 
     /// The directory that all worktrees share.
-    fn common(&self) -> PathBuf {
+    pub fn common(&self) -> PathBuf {
         let shared = self.private.parent().filter(|folder| folder.ends_with("worktrees")).and_then(Path::parent);
         shared.and_then(|folder| folder.canonicalize().ok()).unwrap_or_else(|| self.private.clone())
     }

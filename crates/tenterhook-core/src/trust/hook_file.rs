@@ -1,70 +1,59 @@
-//! The hook files that bear on a directory, each with what the user last approved of it.
+//! The hook files that bear on a directory, each with what the user has approved of it.
 
-use std::collections::BTreeMap;
-use std::io::{self};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use super::birth::{self, Repository};
+use super::outline::{self, Item};
+use super::record::{Choice, Record, Shelf, Texts};
+use super::script_copies::ScriptCopies;
+use crate::config::loader::Loader;
+use crate::config::mode::Mode;
 use crate::config::search::{self, Level, Location};
 use crate::os::environment::Environment;
-use crate::os::files::{self, Copies};
-use serde::{Deserialize, Serialize};
-
-use crate::os::state;
-
-/// The format of an approval. Every later release reads it.
-const VERSION: u32 = 1;
+use crate::os::files::{self, Copies, Files};
+use crate::policy::repository::Checkout;
 
 pub struct HookFile {
     pub path: PathBuf,
     /// None for the user's hook file.
     pub project: Option<PathBuf>,
-    /// The same in every worktree of a repository.
-    key: PathBuf,
     pub standing: Standing,
-    /// When the directory that was approved had been made.
-    approved_folder: Option<SystemTime>,
+    has_changed: bool,
+    /// The same in every worktree of a repository.
+    pub(super) key: PathBuf,
+    pub(super) checkout: Option<Checkout>,
+    pub(super) stored: Option<Stored>,
+    /// The name of the content in `standing`.
+    pub(super) content: Option<String>,
+    /// What was approved for an earlier clone at this path.
+    pub(super) earlier_clones: Option<Copies>,
 }
 
 pub enum Standing {
     Unapproved,
+    /// With the content that the file has, or else the one that was last approved in this checkout.
     Approved(Copies),
     Ignored,
     /// The approval is there but cannot be read, for this cause.
     Unknown(String),
 }
 
-#[derive(Serialize, Deserialize)]
-struct Approval {
-    version: u32,
-    /// For people who look into the store; the file's name is a hash of it.
-    hook_file: String,
-    ignored: bool,
-    /// The hook file and all that it includes. Paths are from the project, where they lie in it.
-    files: BTreeMap<String, String>,
-    /// Tells the project from a later one at the same path, where the file system knows.
-    #[serde(default)]
-    folder_created: Option<SystemTime>,
-}
-
-impl Approval {
-    fn read(file: &Path) -> io::Result<Option<Self>> {
-        match std::fs::read(file) {
-            Ok(bytes) => Ok(Some(serde_json::from_slice(&bytes)?)),
-            Err(error) if files::is_absent(&error) => Ok(None),
-            Err(error) => Err(error),
-        }
-    }
+pub(super) struct Stored {
+    pub shelf: Shelf,
+    pub record: Record,
+    /// The record is that of an earlier clone at this path.
+    is_anothers: bool,
 }
 
 impl HookFile {
-    /// The managed one needs no approval, and is not among them.
-    ///
     /// The user's hook file, then those at and above these directories, outermost first. One counts if it exists or has
     /// an approval, so neither deleting it nor hiding it behind another takes it out of force.
+    ///
+    /// The managed one needs no approval, and is not among them.
     pub fn all(environment: &Environment, starts: &[&Path]) -> Vec<Self> {
-        let store = store(environment).ok();
-        search::find(environment, starts, |location| Self::look_up(store.as_deref(), location))
+        search::find(environment, starts, |location| Self::look_up(location, environment))
     }
 
     /// The hook files of the working directory.
@@ -72,100 +61,249 @@ impl HookFile {
         Self::all(environment, &[environment.working_dir()])
     }
 
-    fn look_up(store: Option<&Path>, location: &Location) -> Option<Self> {
+    fn look_up(location: &Location, environment: &Environment) -> Option<Self> {
         if location.level == Level::Managed {
             return None;
         }
-        let stored =
-            store.and_then(|store| Approval::read(&store.join(file_name(&location.in_main_worktree))).transpose());
-        let approved_folder = stored.iter().flatten().find_map(|approval| approval.folder_created);
-        let standing = match stored {
-            None if location.exists() => Standing::Unapproved,
-            None => return None,
-            Some(Err(error)) => Standing::Unknown(error.to_string()),
-            Some(Ok(approval)) if approval.version > VERSION => {
-                Standing::Unknown("a later tenterhook wrote it".to_owned())
-            }
-            Some(Ok(approval)) if approval.ignored => Standing::Ignored,
-            Some(Ok(approval)) => {
-                let base = location.project.as_deref().unwrap_or(Path::new(""));
-                Standing::Approved(approval.files.into_iter().map(|(path, text)| (base.join(path), text)).collect())
-            }
-        };
-        let Location { path, project, in_main_worktree: key, .. } = location.clone();
-        Some(Self { path, project, key, standing, approved_folder })
-    }
-
-    /// Whether a file differs from its approved copy in more than its line ends, which git may change.
-    pub fn has_changed(&self) -> bool {
-        let Standing::Approved(copies) = &self.standing else { return false };
-        let is_same = |(path, copy): (&PathBuf, &String)| {
-            files::read(path).ok().flatten().is_some_and(|text| text.lines().eq(copy.lines()))
-        };
-        !copies.iter().all(is_same)
-    }
-
-    /// Whether the project's directory is another than the one that was approved, as after cloning to the same path.
-    pub fn is_in_a_new_folder(&self) -> bool {
-        self.approved_folder.zip(self.folder_created()).is_some_and(|(then, now)| then != now)
-    }
-
-    fn folder_created(&self) -> Option<SystemTime> {
-        self.project.as_ref().and(self.key.ancestors().nth(2))?.metadata().ok()?.created().ok()
-    }
-
-    /// The file of the repository's main worktree, if this is a linked one and that one is there.
-    pub fn twin(&self) -> Option<&Path> {
-        (self.key != self.path && self.key.exists()).then_some(&self.key)
-    }
-
-    /// Makes these copies the ones that `hook` runs. With none, the approval is withdrawn.
-    pub fn approve(&self, environment: &Environment, copies: &Copies) -> io::Result<()> {
-        if copies.is_empty() {
-            return std::fs::remove_file(store(environment)?.join(file_name(&self.key)));
+        let shelf = Shelf::new(environment, &location.in_main_worktree).ok();
+        let stored = shelf.and_then(|shelf| Some((shelf.read().transpose()?, shelf)));
+        if stored.is_none() && !location.exists() {
+            return None;
         }
-        let stored = |path: &'_ PathBuf| {
-            self.project
-                .as_ref()
-                .and_then(|project| path.strip_prefix(project).ok())
-                .unwrap_or(path)
-                .to_string_lossy()
-                .into_owned()
+        let Location { path, project, in_main_worktree: key, .. } = location.clone();
+        let mut file = Self {
+            checkout: project.as_deref().and_then(|project| birth::checkout_of(project, environment)),
+            path,
+            project,
+            key,
+            standing: Standing::Unapproved,
+            has_changed: false,
+            stored: None,
+            content: None,
+            earlier_clones: None,
         };
-        self.save(
-            environment,
-            Choice::Approve(copies.iter().map(|(path, text)| (stored(path), text.clone())).collect()),
-        )
+        if let Some((record, shelf)) = stored
+            && let Err(error) = record.and_then(|record| file.weigh(shelf, record, environment))
+        {
+            file.standing = Standing::Unknown(error.to_string());
+        }
+        let is_nothing =
+            matches!(file.standing, Standing::Unapproved) && file.earlier_clones.is_none() && !location.exists();
+        (!is_nothing).then_some(file)
     }
 
+    /// Finds the file's standing by its record.
+    fn weigh(&mut self, shelf: Shelf, record: Record, environment: &Environment) -> io::Result<()> {
+        let is_ours = |then: &Repository| self.checkout.as_ref().is_some_and(|checkout| then.is_that_of(checkout));
+        let is_another_clone = record.repository.as_ref().is_some_and(|then| !is_ours(then));
+        let mut stored = Stored { shelf, record, is_anothers: is_another_clone };
+        let last = stored.record.last_content(&self.path, &self.key).cloned();
+
+        if !is_another_clone && self.is_ignored(&stored.record) {
+            self.standing = Standing::Ignored;
+        } else if !is_another_clone && let Some((name, copies)) = self.find_content(&stored, &last, environment) {
+            (self.content, self.standing) = (Some(name), Standing::Approved(copies));
+        } else {
+            // Format 1 and a folder outside git name no repository. There a new folder with another content tells.
+            stored.is_anothers |= stored.record.repository.is_none() && self.is_in_a_new_folder(&stored.record);
+            match last.as_deref().map(|last| self.copies(&stored, last)).transpose() {
+                Ok(copies) if stored.is_anothers => self.earlier_clones = copies,
+                Ok(Some(copies)) => {
+                    (self.content, self.standing, self.has_changed) = (last, Standing::Approved(copies), true);
+                }
+                Ok(None) => {}
+                Err(error) => return Err(error),
+            }
+        }
+        self.stored = Some(stored);
+        Ok(())
+    }
+
+    fn is_ignored(&self, record: &Record) -> bool {
+        let is_new_folder = |choice: &Choice| {
+            self.project.as_deref().is_some_and(|project| birth::is_another_folder(choice.folder_created, project))
+        };
+        match record.choice(&self.path) {
+            Some(choice) => choice.ignored && !is_new_folder(choice),
+            None => record.ignored && !self.is_in_a_new_folder(record),
+        }
+    }
+
+    fn is_in_a_new_folder(&self, record: &Record) -> bool {
+        self.main_project().is_some_and(|folder| birth::is_another_folder(record.folder_created, folder))
+    }
+
+    pub(super) fn main_project(&self) -> Option<&Path> {
+        self.project.as_ref().and(self.key.ancestors().nth(2))
+    }
+
+    /// The approved content that says about hooks what the file says now. Texts are compared first, which is quick.
+    fn find_content(
+        &self,
+        stored: &Stored,
+        last: &Option<String>,
+        environment: &Environment,
+    ) -> Option<(String, Copies)> {
+        let others = stored.record.contents.iter().rev().filter(|name| Some(*name) != last.as_ref());
+        let mut unlike = Vec::new();
+        for name in last.iter().chain(others) {
+            let Ok(copies) = self.copies(stored, name) else { continue };
+            if are_on_the_disk(&copies) {
+                return Some((name.clone(), copies));
+            }
+            unlike.push((name.clone(), copies));
+        }
+        if unlike.is_empty() || !self.path.exists() {
+            return None;
+        }
+        let present = self.outline(Files::Disk, environment);
+        unlike.into_iter().find(|(_, copies)| self.outline(Files::Copies(copies.clone()), environment) == present)
+    }
+
+    pub(super) fn copies(&self, stored: &Stored, content: &str) -> io::Result<Copies> {
+        let base = self.project.as_deref().unwrap_or(Path::new(""));
+        let texts = stored.shelf.texts(&stored.record, content)?;
+        Ok(texts.into_iter().map(|(path, text)| (base.join(path), text)).collect())
+    }
+
+    /// Loads this file alone, from the disk or from copies.
+    pub fn load<'a>(&self, files: Files, environment: &'a Environment) -> Loader<'a> {
+        let mut loader = Loader::new(environment);
+        loader.files = files;
+        loader.hook_file(&self.path, self.project.as_deref());
+        loader
+    }
+
+    pub fn outline(&self, files: Files, environment: &Environment) -> Vec<Item> {
+        outline::of(&self.load(files, environment).finish(Mode::Faithful), self.project.as_deref())
+    }
+
+    /// Whether the file says something about hooks that is not approved, so that an approved copy runs in its place.
+    pub fn has_changed(&self) -> bool {
+        self.has_changed
+    }
+
+    /// Whether it lies in a linked worktree.
+    pub fn is_in_a_worktree(&self) -> bool {
+        self.key != self.path
+    }
+
+    /// Approves these copies, and makes them the ones that this checkout falls back on. With none, it has no hook file.
+    pub fn approve(&self, environment: &Environment, copies: &Copies) -> io::Result<()> {
+        self.store(environment, copies, Some(SystemTime::now()))
+    }
+
+    /// Stores the present texts of a file that is approved already, which spares `hook` the comparison of outlines.
+    /// That is no decision of the user's, so running conversations keep their guards.
+    pub fn renew(&self, environment: &Environment, copies: &Copies) -> io::Result<()> {
+        self.store(environment, copies, None)
+    }
+
+    fn store(&self, environment: &Environment, copies: &Copies, decided: Option<SystemTime>) -> io::Result<()> {
+        let from_project = |path: &Path| {
+            let inner = self.project.as_ref().and_then(|project| path.strip_prefix(project).ok());
+            inner.unwrap_or(path).to_string_lossy().into_owned()
+        };
+        let texts: Texts = copies.iter().map(|(path, text)| (from_project(path), text.clone())).collect();
+        self.decide(environment, |shelf, record| {
+            let mut content = None;
+            if !texts.is_empty() {
+                let name = shelf.add(&texts)?;
+                record.contents.retain(|other| *other != name);
+                record.contents.push(name.clone());
+                ScriptCopies::new(shelf, self, &name)
+                    .take_all(&self.load(Files::Copies(copies.clone()), environment).hooks);
+                content = Some(name);
+            }
+            let choice = record.choice_mut(&self.path);
+            *choice = Choice { content, decided: decided.or(choice.decided), ..Choice::default() };
+            Ok(())
+        })
+    }
+
+    /// Leaves the file out in this checkout, for as long as its folder lasts.
     pub fn ignore(&self, environment: &Environment) -> io::Result<()> {
-        self.save(environment, Choice::Ignore)
+        self.decide(environment, |_, record| {
+            let content = record.last_content(&self.path, &self.key).cloned();
+            let folder_created = self.project.as_deref().and_then(birth::of_folder);
+            *record.choice_mut(&self.path) =
+                Choice { content, ignored: true, folder_created, decided: Some(SystemTime::now()) };
+            Ok(())
+        })
     }
 
-    fn save(&self, environment: &Environment, choice: Choice) -> io::Result<()> {
-        let (ignored, files) = match choice {
-            Choice::Approve(files) => (false, files),
-            Choice::Ignore => (true, BTreeMap::new()),
+    /// Withdraws every approval and ignore of the file, in all of the repository's checkouts.
+    pub fn forget(&self, environment: &Environment) -> io::Result<()> {
+        Shelf::new(environment, &self.key)?.clear()
+    }
+
+    /// Whether there is anything to forget.
+    pub fn has_a_record(&self) -> bool {
+        self.stored.is_some() || matches!(self.standing, Standing::Unknown(_))
+    }
+
+    fn decide(
+        &self,
+        environment: &Environment,
+        change: impl FnOnce(&Shelf, &mut Record) -> io::Result<()>,
+    ) -> io::Result<()> {
+        let shelf = Shelf::new(environment, &self.key)?;
+        if self.stored.as_ref().is_some_and(|stored| stored.is_anothers) {
+            shelf.clear()?;
+        }
+        shelf.update(|record| {
+            let mut record = record.unwrap_or_default();
+            self.keep_other_checkouts(&mut record);
+            record.ignored = false;
+            record.folder_created = self.main_project().and_then(birth::of_folder);
+            record.repository = self.checkout.as_ref().map(Repository::of);
+            change(&shelf, &mut record)?;
+            Ok(Some(record))
+        })
+    }
+
+    /// Writes down what holds in each other checkout, so that a decision here does not change it.
+    fn keep_other_checkouts(&self, record: &mut Record) {
+        let Some(checkout) = &self.checkout else { return };
+        let Ok(in_checkout) = self.path.strip_prefix(&checkout.root) else { return };
+        let is_ignored = record.ignored && !self.is_in_a_new_folder(record);
+        let mut others: Vec<PathBuf> = checkout.others().iter().map(|root| root.join(in_checkout)).collect();
+        others.push(self.key.clone());
+        others.retain(|other| *other != self.path);
+        record
+            .checkouts
+            .retain(|path, _| self.path == Path::new(path) || others.iter().any(|it| it == Path::new(path)));
+        for other in others {
+            let content = record.last_content(&other, &self.key).cloned();
+            // A worktree that has nothing to keep goes on following the main checkout.
+            if record.choice(&other).is_none() && (content.is_some() || is_ignored || other == self.key) {
+                let folder_created = other.ancestors().nth(2).and_then(birth::of_folder);
+                *record.choice_mut(&other) = Choice { content, ignored: is_ignored, folder_created, decided: None };
+            }
+        }
+    }
+
+    /// Where the checkout has come to a content that was approved later than its own, in another checkout, has it
+    /// fall back on that one from now on.
+    pub(super) fn catch_up(&self) {
+        let (Some(stored), Some(content)) = (&self.stored, &self.content) else { return };
+        let is_behind = |record: &Record| {
+            record.last_content(&self.path, &self.key).and_then(|last| record.rank(last)) < record.rank(content)
         };
-        let (hook_file, folder_created) = (self.key.display().to_string(), self.folder_created());
-        let approval = Approval { version: VERSION, hook_file, ignored, files, folder_created };
-        let path = store(environment)?.join(file_name(&self.key));
-        state::make_room(&path)?;
-        state::replace(&path, &serde_json::to_string(&approval)?)
+        if !is_behind(&stored.record) {
+            return;
+        }
+        // If this cannot be written, the next event tries again.
+        let _ = stored.shelf.update(|record| {
+            let Some(mut record) = record.filter(is_behind) else { return Ok(None) };
+            self.keep_other_checkouts(&mut record);
+            record.choice_mut(&self.path).content = Some(content.clone());
+            Ok(Some(record))
+        });
     }
 }
 
-/// What the user decided about a hook file.
-enum Choice {
-    /// With the text of each file that was reviewed, by path.
-    Approve(BTreeMap<String, String>),
-    Ignore,
-}
-
-fn store(environment: &Environment) -> io::Result<PathBuf> {
-    Ok(state::folder(environment)?.join("trust"))
-}
-
-fn file_name(key: &Path) -> String {
-    state::file_name(key.as_os_str().as_encoded_bytes())
+/// Line ends do not count, since git may change them.
+fn are_on_the_disk(copies: &Copies) -> bool {
+    copies.iter().all(|(path, copy)| files::read(path).ok().flatten().is_some_and(|text| text.lines().eq(copy.lines())))
 }
