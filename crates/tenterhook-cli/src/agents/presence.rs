@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use tenterhook::Environment;
 use tenterhook_core::os::files;
 
-use super::profile::entry::{FileKind, Level};
+use super::profile::entry::{Level, has_its_name};
 use super::profile::settings::children;
 use super::{Agent, TESTED_BY_DEFAULT, all};
 
@@ -34,10 +34,9 @@ pub fn counts(agent: &Agent, environment: &Environment) -> bool {
 
 /// This goes by the file's text, so it also holds for a file that no longer parses.
 pub fn has_entry(agent: &Agent, level: Level, environment: &Environment) -> bool {
-    let text = agent.entry_file(level, environment).and_then(|file| files::read(&file).ok().flatten());
-    // A plugin's file has tenterhook's name.
-    let is_plugin = matches!(agent.entry.kind, FileKind::Plugin(_));
-    text.is_some_and(|text| is_plugin || text.contains(&format!("hook --host {} ", agent.name)))
+    let Some(file) = agent.entry_file(level, environment) else { return false };
+    let text = files::read(&file).ok().flatten();
+    text.is_some_and(|text| has_its_name(&file) || text.contains(&format!("hook --host {} ", agent.name)))
 }
 
 fn has_project_files(agent: &Agent, environment: &Environment) -> bool {

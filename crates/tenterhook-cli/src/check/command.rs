@@ -5,6 +5,7 @@ use std::process::ExitCode;
 
 use serde_json::{Value, json};
 
+use crate::agents::{self, Agent};
 use crate::check::codes::{self, Code, Severity};
 use crate::check::finding::Finding;
 use crate::check::silence::Silence;
@@ -30,6 +31,9 @@ pub struct Args {
     /// Also check the Claude Code plugin in this folder; repeatable
     #[arg(long, value_name = "DIR")]
     plugin: Vec<PathBuf>,
+    /// Fail unless the project has an entry for this agent; repeatable
+    #[arg(long, value_name = "AGENT", value_delimiter = ',', value_parser = agents::parser())]
+    require_entry: Vec<&'static Agent>,
     /// Exit 1 on warnings too
     #[arg(long)]
     deny_warnings: bool,
@@ -56,7 +60,11 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     }
     let environment = project::environment()?;
     let sources = Sources { config: args.files, plugin: args.plugin, ..Sources::default() };
-    let report = check::check(&environment, &sources, &Silence::load(&environment, &args.ignore)?)?;
+    if let Some(agent) = args.require_entry.iter().find(|it| it.entry.has_any_level() && !it.entry.has_project_level) {
+        anyhow::bail!("{} reads no hooks from a project, so it cannot have an entry there", agent.title);
+    }
+    let silence = Silence::load(&environment, &args.ignore)?;
+    let report = check::check(&environment, &sources, &args.require_entry, &silence)?;
     let printed = if args.json {
         terminal::print_json(&report.findings.iter().map(Finding::to_json).collect::<Value>())
     } else {

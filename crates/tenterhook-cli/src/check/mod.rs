@@ -1,7 +1,7 @@
 //! Finds the faults that can be seen in hook configs and their scripts without running anything.
 //!
 //! `sources` gathers the hooks through the engine's loader, `target` joins each to the scripts that it starts, and
-//! every file in `lints` looks for one family of faults.
+//! every file in `lints` looks for one family of faults. `entries` looks at the entries that a project commits.
 
 /// A regular expression that is compiled on first use.
 macro_rules! pattern {
@@ -15,6 +15,7 @@ macro_rules! pattern {
 pub mod agent_files;
 pub mod codes;
 pub mod command;
+mod entries;
 pub mod finding;
 mod flow;
 pub mod in_force;
@@ -28,6 +29,7 @@ mod sources;
 mod target;
 
 use std::collections::HashSet;
+use std::path::Path;
 
 use tenterhook::Environment;
 
@@ -35,6 +37,7 @@ use self::finding::Finding;
 use self::silence::Silence;
 use self::sources::Loaded;
 use self::target::Target;
+use crate::agents::Agent;
 use crate::project::sources::Sources;
 
 /// Syntax is ASCII, and Unicode's idea of a word would take most of a run to compile.
@@ -47,11 +50,22 @@ pub struct Report {
     /// In the order of their files and lines.
     pub findings: Vec<Finding>,
     pub hooks: usize,
+    pub entries: usize,
     pub silenced: usize,
 }
 
-pub fn check(environment: &Environment, sources: &Sources, silence: &Silence) -> anyhow::Result<Report> {
-    Ok(report(&sources::load(environment, sources)?, environment, silence))
+/// Each agent that is `required` must have an entry in the project.
+pub fn check(
+    environment: &Environment,
+    sources: &Sources,
+    required: &[&'static Agent],
+    silence: &Silence,
+) -> anyhow::Result<Report> {
+    let is_named = |file: &Path| sources.config.iter().any(|named| environment.working_dir().join(named) == file);
+    let entries = entries::check(environment, required, |file| sources.config.is_empty() || is_named(file));
+    let mut loaded = sources::load(environment, sources, &entries.files)?;
+    loaded.findings.extend(entries.findings);
+    Ok(Report { entries: entries.count, ..report(&loaded, environment, silence) })
 }
 
 fn report(loaded: &Loaded, environment: &Environment, silence: &Silence) -> Report {
@@ -65,5 +79,5 @@ fn report(loaded: &Loaded, environment: &Environment, silence: &Silence) -> Repo
     findings.retain(|it| seen.insert((it.document.path.clone(), it.span.start, it.code.name, it.message.clone())));
     let found = findings.len();
     findings.retain(|finding| !silence.covers(finding));
-    Report { silenced: found - findings.len(), findings, hooks: targets.len() }
+    Report { silenced: found - findings.len(), findings, hooks: targets.len(), entries: 0 }
 }

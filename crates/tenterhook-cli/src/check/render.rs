@@ -20,14 +20,19 @@ pub fn report(out: &mut impl Write, report: &Report) -> io::Result<()> {
     });
     let counts = counts.collect::<Vec<_>>().join(", ");
     let (style, outcome) = match report.findings.iter().map(|finding| finding.severity).min() {
-        None if report.hooks == 0 => return writeln!(out, "Found no hooks to check."),
+        None if report.hooks == 0 && report.entries == 0 => return writeln!(out, "Found no hooks to check."),
         None => (GOOD, "no faults"),
         Some(Severity::Note) => (GOOD, &*counts),
         Some(Severity::Warning) => (CAUTION, &*counts),
         Some(Severity::Error) => (BAD, &*counts),
     };
     let silenced = if report.silenced > 0 { format!(" ({} silenced)", report.silenced) } else { String::new() };
-    writeln!(out, "Checked {}: {style}{outcome}{style:#}{silenced}.", count(report.hooks, "hook"))
+    let entries = match report.entries {
+        0 => String::new(),
+        1 => " and 1 entry".to_owned(),
+        number => format!(" and {number} entries"),
+    };
+    writeln!(out, "Checked {}{entries}: {style}{outcome}{style:#}{silenced}.", count(report.hooks, "hook"))
 }
 
 fn snippet(finding: &Finding) -> String {

@@ -15,6 +15,7 @@ use tenterhook_core::os::files;
 
 use super::agent_files;
 use super::finding::Finding;
+use crate::agents::profile::entry::Level;
 use crate::agents::profile::settings::children;
 use crate::agents::{self, Agent};
 use crate::project::sources::Sources;
@@ -58,9 +59,18 @@ impl Loaded {
     }
 }
 
-pub fn load(environment: &Environment, sources: &Sources) -> anyhow::Result<Loaded> {
+/// Those of the `entry_files` that are in no grammar known here are left out.
+pub fn load(environment: &Environment, sources: &Sources, entry_files: &[PathBuf]) -> anyhow::Result<Loaded> {
     let absolute = |file: &PathBuf| environment.working_dir().join(file).components().collect::<PathBuf>();
-    let is_agent_file = |file: &PathBuf| file.is_file() && agents::owner_of(&absolute(file), environment).is_some();
+    let is_for_the_loader = |file: &Path| {
+        let mut dialects = agents::all().filter(|agent| agent.dialect.is_some());
+        dialects.any(|agent| agent.entry_file(Level::Project, environment).is_some_and(|it| it == file))
+    };
+    let is_agent_file = |file: &PathBuf| {
+        let file = absolute(file);
+        let is_only_an_entry = entry_files.contains(&file) && !is_for_the_loader(&file);
+        file.is_file() && (agents::owner_of(&file, environment).is_some() || is_only_an_entry)
+    };
     let (agent_paths, config): (Vec<_>, Vec<_>) = sources.config.iter().cloned().partition(is_agent_file);
     let mut agent_paths: Vec<PathBuf> = agent_paths.iter().map(absolute).collect();
 

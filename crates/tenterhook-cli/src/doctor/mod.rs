@@ -4,11 +4,13 @@ mod protection;
 
 use std::collections::BTreeSet;
 use std::io::Write;
+use std::path::Path;
 use std::process::ExitCode;
 
 use serde::Serialize;
 use tenterhook::Environment;
 use tenterhook_core::config::HookSet;
+use tenterhook_core::config::search::{self, Location};
 
 use self::protection::Protection;
 use crate::agents::profile::entry::{Effect, Level, Obstacle};
@@ -52,6 +54,9 @@ struct AgentReport {
     run_live: bool,
     /// The files that hold an entry.
     entries: Vec<String>,
+    /// The level of each of those.
+    levels: Vec<&'static str>,
+    has_managed_settings: bool,
     /// The files with other agents' entries that it starts.
     borrowed_entries: Vec<String>,
     /// At least one of all those runs.
@@ -63,6 +68,8 @@ struct AgentReport {
 #[derive(Serialize)]
 struct Report {
     hook_files: Vec<String>,
+    /// The level of each of those.
+    hook_file_levels: Vec<&'static str>,
     #[serde(flatten)]
     findings: Findings,
     agents: Vec<AgentReport>,
@@ -74,20 +81,33 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let found = [agents::found(&environment), args.agents.clone()].concat();
     let agents = if args.agents.is_empty() { agents::ALL } else { &args.agents };
     let protection = Protection::new(&environment);
+    let managed_file = search::managed(&environment).filter(Location::exists).map(|location| location.path);
+    let level_of = |file: &HookFile| (Level::from_user_flag(file.project.is_none()), file.path.clone());
+    let all_files: Vec<_> =
+        managed_file.iter().map(|file| (Level::Managed, file.clone())).chain(files.iter().map(level_of)).collect();
     let mut report = Report {
-        hook_files: files.iter().map(|file| environment.label(&file.path)).collect(),
-        findings: examine_files(&files, &hooks, &environment),
+        hook_files: all_files.iter().map(|(_, file)| environment.label(file)).collect(),
+        hook_file_levels: all_files.iter().map(|(level, _)| level.name()).collect(),
+        findings: examine_files(managed_file.as_deref(), &files, &hooks, &environment),
         agents: agents.iter().map(|agent| examine_agent(agent, &found, &hooks, &protection, &environment)).collect(),
     };
+    let has_managed_entry = |agent| agents::has_entry(agent, Level::Managed, &environment);
+    let has_managed_entries = agents::all().any(has_managed_entry);
+    if has_managed_entries || managed_file.is_some() {
+        for (agent, report) in agents.iter().zip(&mut report.agents).filter(|(_, report)| report.is_here()) {
+            let note = managed_note(agent, report, &environment);
+            report.findings.notes.extend(note);
+        }
+    }
     // Beside a working setup, an agent that is merely found is worth a note.
     if args.agents.is_empty() && report.agents.iter().any(|agent| agent.guarded) {
         for (agent, AgentReport { findings, .. }) in agents.iter().zip(&mut report.agents) {
-            if !agents::counts(agent, &environment) {
+            if !agents::counts(agent, &environment) && !has_managed_entry(agent) {
                 findings.notes.append(&mut findings.problems);
             }
         }
     }
-    if found.is_empty() {
+    if found.is_empty() && !has_managed_entries {
         report
             .findings
             .problems
@@ -103,9 +123,25 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     Ok(if is_sound { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-fn examine_files(files: &[HookFile], hooks: &HookSet, environment: &Environment) -> Findings {
+/// How far the managed level holds under an agent, on a machine that uses it.
+fn managed_note(agent: &Agent, report: &AgentReport, environment: &Environment) -> Option<String> {
+    const EFFECT: &str = "the managed hooks run only while a user's or a project's entry does";
+    if !report.has_managed_settings {
+        Some(format!("{} has no managed settings for hooks, so {EFFECT}", agent.title))
+    } else if agents::has_entry(agent, Level::Managed, environment) {
+        agent.entry.managed?.caveat.map(str::to_owned)
+    } else {
+        let install = format!("tenterhook install --host {} --managed", agent.name);
+        Some(format!("there is no managed entry, so {EFFECT}; an administrator can run `{install}`"))
+    }
+}
+
+fn examine_files(managed: Option<&Path>, files: &[HookFile], hooks: &HookSet, environment: &Environment) -> Findings {
     let mut findings = Findings::default();
-    if files.is_empty() {
+    if let Some(obstacle) = managed.and_then(health::of_managed_hook_file) {
+        findings.add(obstacle);
+    }
+    if files.is_empty() && managed.is_none() {
         findings
             .notes
             .push("there is no hook file, so events are only logged; `tenterhook init` writes one".to_owned());
@@ -136,17 +172,18 @@ fn examine_agent(
     let borrowed = if found { borrowed::entries(agent, hooks, environment) } else { Vec::new() };
     let guarded = installed.iter().any(Installed::runs) || !borrowed.is_empty();
     let entries: Vec<String> = installed.iter().map(|entry| environment.label(&entry.place.path)).collect();
+    let levels = installed.iter().map(|entry| entry.place.level.name()).collect();
 
     let mut findings = Findings::default();
     for (label, entry) in entries.iter().zip(installed) {
-        if agents::has_entry(agent, entry.place.level, environment) {
+        if entry.place.level != Level::Managed && agents::has_entry(agent, entry.place.level, environment) {
             findings.notes.extend(protection.lack(&entry.place));
         }
-        for Obstacle { effect, message } in entry.obstacles {
+        for Obstacle { effect, message, set_in } in entry.obstacles {
             let message = if entries.len() > 1 { format!("{label}: {message}") } else { message };
             // One entry that runs is enough.
             let effect = if guarded && effect == Effect::GuardIsOff { Effect::None } else { effect };
-            findings.add(Obstacle { effect, message });
+            findings.add(Obstacle { effect, message, set_in });
         }
     }
     if entries.is_empty() && !borrowed.iter().any(|it| it.fails_closed) {
@@ -188,6 +225,8 @@ fn examine_agent(
         found,
         run_live: agent.wire.is_run_live,
         entries,
+        levels,
+        has_managed_settings: agent.managed_dir(environment).is_some(),
         borrowed_entries: borrowed.iter().map(|it| environment.label(&it.place.path)).collect(),
         guarded,
         findings,
@@ -213,6 +252,12 @@ fn includes_that_it_runs(agent: &Agent, hooks: &HookSet, environment: &Environme
     notes
 }
 
+impl AgentReport {
+    fn is_here(&self) -> bool {
+        self.found || !self.entries.is_empty()
+    }
+}
+
 impl Findings {
     fn add(&mut self, obstacle: Obstacle) {
         if obstacle.is_problem() {
@@ -234,23 +279,33 @@ impl Findings {
 }
 
 fn print(out: &mut impl Write, report: &Report) -> std::io::Result<()> {
-    writeln!(out, "{STRONG}{:<12}{STRONG:#} {}", "Hook files", visible(&report.hook_files.join(", ")))?;
+    let (here, absent): (Vec<_>, Vec<_>) = report.agents.iter().partition(|agent| agent.is_here());
+    let width = here.iter().map(|agent| agent.title.chars().count()).fold(12, usize::max);
+    let files = with_levels(&report.hook_files, &report.hook_file_levels);
+    writeln!(out, "{STRONG}{:<width$}{STRONG:#} {}", "Hook files", visible(&files))?;
     report.findings.print(out)?;
-    let (here, absent): (Vec<_>, Vec<_>) = report.agents.iter().partition(|it| it.found || !it.entries.is_empty());
     for agent in here {
         let (state, style) = match (agent.guarded, agent.entries.is_empty()) {
             (true, false) => ("installed, trusted and able to start", GOOD),
             (true, true) => ("guarded through another agent's entry", GOOD),
             (false, _) => ("not guarded", BAD),
         };
-        let entries = if agent.entries.is_empty() { &agent.borrowed_entries } else { &agent.entries };
-        let entries = visible(&entries.join(", ")).into_owned();
-        writeln!(out, "{STRONG}{:<12}{STRONG:#} {style}{state}{style:#}  {FAINT}{entries}{FAINT:#}", agent.title)?;
+        let entries = if agent.entries.is_empty() {
+            agent.borrowed_entries.join(", ")
+        } else {
+            with_levels(&agent.entries, &agent.levels)
+        };
+        let entries = visible(&entries);
+        writeln!(out, "{STRONG}{:<width$}{STRONG:#} {style}{state}{style:#}  {FAINT}{entries}{FAINT:#}", agent.title)?;
         agent.findings.print(out)?;
     }
     if !absent.is_empty() {
         let titles: Vec<&str> = absent.iter().map(|agent| agent.title.as_str()).collect();
-        writeln!(out, "{STRONG}{:<12}{STRONG:#} {FAINT}{}{FAINT:#}", "Not found", titles.join(", "))?;
+        writeln!(out, "{STRONG}{:<width$}{STRONG:#} {FAINT}{}{FAINT:#}", "Not found", titles.join(", "))?;
     }
     Ok(())
+}
+
+fn with_levels(files: &[String], levels: &[&str]) -> String {
+    files.iter().zip(levels).map(|(file, level)| format!("{file} ({level})")).collect::<Vec<_>>().join(", ")
 }

@@ -3,14 +3,12 @@
 use tenterhook::Environment;
 use tenterhook_core::config::HookSet;
 
-use super::Place;
 use super::health::{self, Installed};
 use super::shortfall::Line;
+use super::{GATE, Place};
 use crate::agents::profile::entry::{Effect, Level};
 use crate::agents::profile::settings;
 use crate::agents::{self, Agent};
-
-const GATE: &str = "PreToolUse";
 
 pub struct Borrowed {
     pub place: Place,
@@ -22,7 +20,8 @@ pub struct Borrowed {
 pub fn entries(agent: &Agent, hooks: &HookSet, environment: &Environment) -> Vec<Borrowed> {
     let mut borrowed = Vec::new();
     for owner in agent.entry.borrowed_from.iter().filter_map(|name| agents::named(name)) {
-        let is_started = |level| (agent.entry.starts_borrowed)(owner, level, environment);
+        // No agent is known to start another's managed hooks.
+        let is_started = |level| level != Level::Managed && (agent.entry.starts_borrowed)(owner, level, environment);
         if !Level::BOTH.into_iter().any(is_started) {
             continue;
         }

@@ -9,6 +9,7 @@ use crate::agents::profile::entry::{EntryFormat, FileKind};
 pub fn parse(text: &str, format: &EntryFormat) -> anyhow::Result<Value> {
     let handlers = match format.kind {
         FileKind::Json => return edit::parse(text, format.layout),
+        FileKind::TomlByEvent => return toml::parse(text),
         FileKind::Toml => toml::handlers(text)?,
         FileKind::Plugin(_) => plugin::handlers(text)?,
         FileKind::Scripts => script::handlers(text),
@@ -23,12 +24,21 @@ pub fn parse(text: &str, format: &EntryFormat) -> anyhow::Result<Value> {
     Ok(json!({"hooks": events}))
 }
 
-/// The file with exactly these groups as its entry. With none, and nothing else left, the result is empty.
-pub fn with_entry(text: &str, format: &EntryFormat, groups: &[Group]) -> anyhow::Result<String> {
+/// The file with exactly these groups as its entry. On both sides, none means that there is no such file.
+pub fn with_entry(text: Option<&str>, format: &EntryFormat, groups: &[Group]) -> anyhow::Result<Option<String>> {
     match format.kind {
         FileKind::Json => edit::with_entry(text, format, groups),
-        FileKind::Toml => toml::with_entry(text, groups),
+        FileKind::Toml | FileKind::TomlByEvent => toml::with_entry(text, format.kind, groups),
         FileKind::Plugin(source) => plugin::with_entry(text, source, groups),
         FileKind::Scripts => script::with_entry(text, groups.first()),
+    }
+}
+
+/// What is wrong with a file's text beside the hooks that [`parse`] finds in it.
+pub fn damage(text: &str, format: &EntryFormat) -> Option<&'static str> {
+    match format.kind {
+        FileKind::Plugin(_) => plugin::damage(text),
+        FileKind::Scripts => script::damage(text),
+        FileKind::Json | FileKind::Toml | FileKind::TomlByEvent => None,
     }
 }

@@ -13,10 +13,14 @@ pub fn is_ours(text: &str) -> bool {
 }
 
 /// What is to become of a file that holds `text`. `wanted` is none if the entry is to go. Another's file is never lost.
-pub fn replace(text: &str, wanted: Option<String>) -> anyhow::Result<String> {
-    let Some(wanted) = wanted else { return Ok(if is_ours(text) { String::new() } else { text.to_owned() }) };
+pub fn replace(text: Option<&str>, wanted: Option<String>) -> anyhow::Result<Option<String>> {
+    let Some(text) = text else { return Ok(wanted) };
+    let Some(wanted) = wanted else { return Ok((!is_ours(text)).then(|| text.to_owned())) };
     ensure!(is_ours(text) || text.trim().is_empty(), "tenterhook did not write it; give it another name");
-    // Git may have changed the line endings.
-    let plain = |text: &str| text.replace("\r\n", "\n");
-    Ok(if plain(text) == plain(&wanted) { text.to_owned() } else { wanted })
+    Ok(Some(if with_plain_line_endings(text) == wanted { text.to_owned() } else { wanted }))
+}
+
+/// Git may have changed them.
+pub fn with_plain_line_endings(text: &str) -> String {
+    text.replace("\r\n", "\n")
 }

@@ -1,19 +1,18 @@
 //! Whether an agent's entry is there, trusted and able to start, and runs the hook files as they are now.
 
-use std::path::PathBuf;
+use std::path::Path;
 use std::process::{Command, Stdio};
 
-use serde_json::Value;
 use tenterhook::Environment;
 use tenterhook_core::config::HookSet;
-use tenterhook_core::os::files;
 use tenterhook_core::trust::hook_file::{HookFile, Standing};
 use tenterhook_core::trust::in_force;
 
-use super::file::{parse, with_entry};
-use super::{Group, Place, shortfall};
+use super::soundness::Written;
+use super::{Place, access};
 use crate::agents::Agent;
-use crate::agents::profile::entry::{Effect, EntryFile, Level, Obstacle};
+use crate::agents::profile::entry::{Effect, Level, Obstacle};
+use crate::agents::profile::managed::{Managed, Wanted};
 use crate::agents::profile::settings;
 
 /// Why `hook` may not run this file as it is now.
@@ -30,7 +29,30 @@ pub fn of_hook_file(file: &HookFile, environment: &Environment) -> Option<Obstac
         Standing::Ignored => (Effect::None, "is left out"),
         Standing::Unknown(_) => (Effect::LockOut, "has an approval that cannot be read, so tool calls are blocked"),
     };
-    Some(Obstacle { effect, message: format!("{} {state}; run `tenterhook trust`", environment.label(&file.path)) })
+    let message = format!("{} {state}; run `tenterhook trust`", environment.label(&file.path));
+    Some(Obstacle { effect, ..Obstacle::note(message) })
+}
+
+/// Why the managed hook file may not serve every user.
+pub fn of_managed_hook_file(file: &Path) -> Option<Obstacle> {
+    if let Some(closed) = access::closed_to_others(file) {
+        return Some(Obstacle::lock_out(format!(
+            "{}, so their tool calls are blocked; {OPEN_UP}",
+            unreadable(&closed)
+        )));
+    }
+    access::open_to_change(file).map(|open| Obstacle::note(format!("{}; {CLOSE_UP}", changeable(&open))))
+}
+
+const OPEN_UP: &str = "run `chmod a+rX` on it";
+const CLOSE_UP: &str = "give it to root, and run `chmod go-w` on it";
+
+fn unreadable(path: &Path) -> String {
+    format!("other users cannot read {}", path.display())
+}
+
+fn changeable(path: &Path) -> String {
+    format!("somebody other than root can change {}", path.display())
 }
 
 /// An entry that is installed, and what stands in its way.
@@ -45,9 +67,9 @@ impl Installed {
     }
 }
 
-/// The agent's entries, the user's first.
+/// The agent's entries, from the managed one to the project's.
 pub fn of_entries(agent: &'static Agent, environment: &Environment, hooks: &HookSet) -> Vec<Installed> {
-    let levels = [Level::User, Level::Project].into_iter();
+    let levels = Level::ALL.into_iter();
     let mut places: Vec<Place> = levels.filter_map(|level| Place::new(agent, level, environment).ok()).collect();
     places.dedup_by(|one, other| one.path == other.path);
     let installed = |place| Some(Installed { obstacles: examine(&place, environment, hooks)?, place });
@@ -56,49 +78,19 @@ pub fn of_entries(agent: &'static Agent, environment: &Environment, hooks: &Hook
 
 /// What stands in the way of the entry in this file; none if the file has no entry.
 pub fn examine(place: &Place, environment: &Environment, hooks: &HookSet) -> Option<Vec<Obstacle>> {
-    let (agent, label) = (place.agent, environment.label(&place.path));
-    let (text, root) = match read(place) {
-        Ok(read) => read?,
-        Err(error) => return Some(vec![Obstacle::problem(format!("{label} cannot be read: {error}; mend it"))]),
-    };
-    let file = EntryFile { path: &place.path, level: place.level, text: &text, root: &root };
-    let handler = settings::entries(&root).first()?.handler;
-    let program = settings::program_of(handler)?;
-    let install = format!("tenterhook install --host {}{}", agent.name, place.level.flag());
-
-    let mut obstacles = Vec::new();
-    if let Some(cause) = (agent.entry.why_dropped)(&file, environment) {
-        obstacles.push(Obstacle::problem(format!("{} does not load this file: {cause}", agent.title)));
+    let written = Written::read(place, hooks, environment)?;
+    let install = place.install_command();
+    let mut obstacles: Vec<Obstacle> =
+        written.faults.iter().map(|fault| Obstacle::problem(format!("{}; {}", fault.message, fault.cure))).collect();
+    let Some(program) = &written.program else { return Some(obstacles) };
+    if obstacles.is_empty() && written.is_outdated {
+        obstacles.push(Obstacle::note(format!("the entry works, but is not the newest; `{install}` renews it")));
     }
-    // The entry is right to name the folders that it was installed for, whatever this shell's variables say.
-    let named_dirs = named_dirs(handler);
-    if let Some(difference) = other_dirs(&named_dirs, place, environment) {
+    if let Some(difference) = other_dirs(&written.place, place, environment) {
         obstacles.push(Obstacle::note(format!("{difference}; `{install}` points it at this shell's")));
     }
-    let place = &Place { moved_dirs: named_dirs, ..place.clone() };
-    let groups = place.groups(&shlex::try_quote(&program).unwrap_or_default(), hooks);
-    match with_entry(&text, &agent.entry, &groups) {
-        // Whether code that differs still works cannot be told, and an agent may skip a broken file in silence.
-        _ if agent.entry.kind.is_generated() => {
-            for (file, _) in place.files(&groups).iter().filter(|(file, groups)| !is_as_written(file, groups)) {
-                let label = environment.label(&file.path);
-                obstacles
-                    .push(Obstacle::problem(format!("{label} is missing, changed or out of date; run `{install}`")));
-            }
-        }
-        Ok(renewed) if renewed == text => {}
-        Ok(renewed) => {
-            obstacles.push(match shortfall::of(agent, &root, &parse(&renewed, &agent.entry).unwrap_or_default()) {
-                Some(lack) => {
-                    Obstacle::problem(format!("the entry is incomplete or out of date: {lack}; run `{install}`"))
-                }
-                None => Obstacle::note(format!("the entry works, but is not the newest; `{install}` renews it")),
-            });
-        }
-        Err(error) => obstacles.push(Obstacle::problem(format!("{label}: {error}"))),
-    }
     let (to_try, cure) = match place.level {
-        Level::User => (program.as_str(), format!("run `{install}`")),
+        Level::Managed | Level::User => (program.as_str(), format!("run `{install}`")),
         // A project's file may name any program, and must not get it started.
         Level::Project => ("tenterhook", "put its folder on the PATH".to_owned()),
     };
@@ -106,35 +98,61 @@ pub fn examine(place: &Place, environment: &Environment, hooks: &HookSet) -> Opt
         obstacles
             .push(Obstacle::lock_out(format!("`{program}` does not start, so every tool call is blocked; {cure}")));
     }
-    obstacles.extend((agent.entry.obstacles)(&file, environment));
+    if let Some(managed) = place.managed() {
+        obstacles.extend(of_managed_settings(place, &managed, Path::new(program), environment));
+    }
+    obstacles.extend((place.agent.entry.obstacles)(&written.file(), environment));
     Some(obstacles)
 }
 
-fn named_dirs(handler: &Value) -> Vec<(&'static str, PathBuf)> {
-    let line = shortfall::Line::of(handler);
-    ["--config-dir", "--state-dir"].into_iter().filter_map(|flag| Some((flag, line.value_of(flag)?.into()))).collect()
+/// What keeps a managed entry from serving every user.
+fn of_managed_settings(place: &Place, managed: &Managed, program: &Path, environment: &Environment) -> Vec<Obstacle> {
+    let (title, install, mut obstacles) = (place.agent.title, place.install_command(), Vec::new());
+    if let Some(closed) = access::closed_to_others(program) {
+        obstacles
+            .push(Obstacle::lock_out(format!("{}, so their tool calls are blocked; {OPEN_UP}", unreadable(&closed))));
+    }
+    let files = [Some(place.path.clone()), managed.setting.map(|setting| place.beside(setting.file))];
+    if let Some(closed) = files.iter().flatten().find_map(|file| access::closed_to_others(file)) {
+        obstacles
+            .push(Obstacle::problem(format!("{}, so the entry does not guard them; {OPEN_UP}", unreadable(&closed))));
+    }
+    if let Some(open) = access::open_to_change(&place.path) {
+        obstacles.push(if managed.must_be_roots {
+            Obstacle::problem(format!("{}, so {title} skips the entry; {CLOSE_UP}", changeable(&open)))
+        } else {
+            Obstacle::note(format!("{}; {CLOSE_UP}", changeable(&open)))
+        });
+    }
+    if let Some(variable) = managed.moved_by
+        && environment.var(variable).is_some_and(|moved| place.path != moved && place.beside("") != moved)
+    {
+        obstacles.push(Obstacle::problem(format!("`{variable}` has {title} read other managed settings; unset it")));
+    }
+    if let Some(setting) = managed.setting {
+        let file = place.beside(setting.file);
+        let (root, name, file) = (settings::read(&file), setting.name(), file.display());
+        match setting.wanted {
+            Wanted::Item(item) if !setting.holds_in(&root) => obstacles.push(Obstacle::problem(format!(
+                "`{name}` in {file} lacks `{item}`, so it is not loaded; run `{install}`"
+            ))),
+            Wanted::Flag(_) if setting.value_in(&root).is_null() => obstacles.push(Obstacle::note(format!(
+                "without `{name}` in {file}, a user or a project can switch the entry off; `{install}` sets it"
+            ))),
+            _ => {}
+        }
+    }
+    obstacles
 }
 
-/// Says so if the entry may not use the folders of tenterhook's that this command does.
-fn other_dirs(named: &[(&str, PathBuf)], place: &Place, environment: &Environment) -> Option<String> {
-    let ours = [environment.config_dir(), environment.state_dir()];
+/// Says so if the user's entry may not use the folders of tenterhook's that this command does.
+fn other_dirs(installed: &Place, here: &Place, environment: &Environment) -> Option<String> {
+    let (ours, named) = ([environment.config_dir(), environment.state_dir()], &installed.moved_dirs);
     if let Some((_, dir)) = named.iter().find(|(_, dir)| !ours.iter().flatten().any(|it| it == dir)) {
         return Some(format!("the entry uses {}, and not the folder that `trust` and `pause` use here", dir.display()));
     }
-    let (_, dir) = place.moved_dirs.iter().find(|moved| !named.contains(moved))?;
+    let (_, dir) = here.moved_dirs.iter().find(|moved| !named.contains(moved))?;
     Some(format!("the entry finds the folder {} only if the agent has this shell's variables", dir.display()))
-}
-
-fn is_as_written(place: &Place, groups: &[Group]) -> bool {
-    let text = std::fs::read_to_string(&place.path).unwrap_or_default();
-    with_entry(&text, &place.agent.entry, groups).is_ok_and(|renewed| renewed == text)
-}
-
-/// The file's text and value, if it is there.
-fn read(place: &Place) -> anyhow::Result<Option<(String, Value)>> {
-    let Some(text) = files::read(&place.path)? else { return Ok(None) };
-    let root = parse(&text, &place.agent.entry)?;
-    Ok(Some((text, root)))
 }
 
 fn can_start(program: &str, environment: &Environment) -> bool {

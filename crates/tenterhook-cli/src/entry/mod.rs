@@ -1,27 +1,36 @@
 //! The entry: the hook in an agent's own file that starts `tenterhook hook`.
 
+pub mod access;
 pub mod borrowed;
 mod edit;
 pub mod file;
 mod generated;
 pub mod health;
+mod json_text;
+pub mod last_resort;
 mod plugin;
 mod script;
+pub mod setting;
 mod shortfall;
+pub mod soundness;
 mod toml;
+mod toml_text;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use serde_json::{Value, json};
 use tenterhook::{Environment, Event, Verdict};
 use tenterhook_core::config::HookSet;
 use tenterhook_core::config::hook::Hook;
-use tenterhook_core::event::table;
+use tenterhook_core::event::table::{self, Spec};
 
 use crate::agents::Agent;
 use crate::agents::profile::AgentEvent;
-use crate::agents::profile::entry::{FileKind, Layout, Level};
+use crate::agents::profile::entry::{EntryFormat, FileKind, Layout, Level};
+use crate::agents::profile::managed::Managed;
+
+const GATE: &str = "PreToolUse";
 
 /// A hook may take 600 s unless it says otherwise, and tenterhook needs a little more to answer.
 const TIMEOUT: u64 = 610;
@@ -34,6 +43,8 @@ pub struct Place {
     pub agent: &'static Agent,
     pub level: Level,
     pub path: PathBuf,
+    /// The team's words on how to get tenterhook. Without any, the entry has the default ones.
+    pub how_to_get: String,
     /// The flags of `hook` that name the folders which a variable has moved, each with its folder.
     moved_dirs: Vec<(&'static str, PathBuf)>,
 }
@@ -55,7 +66,30 @@ impl Place {
         // A project's entry is shared with people who have other folders.
         let moved =
             dirs.into_iter().filter(|(variable, ..)| level == Level::User && environment.var(variable).is_some());
-        Ok(Self { agent, level, path, moved_dirs: moved.filter_map(|(_, flag, dir)| Some((flag, dir?))).collect() })
+        let moved_dirs = moved.filter_map(|(_, flag, dir)| Some((flag, dir?))).collect();
+        Ok(Self { agent, level, path, how_to_get: String::new(), moved_dirs })
+    }
+
+    /// The agent's managed settings, if the entry is in those.
+    pub fn managed(&self) -> Option<Managed> {
+        self.agent.entry.managed.filter(|_| self.level == Level::Managed)
+    }
+
+    pub fn format(&self) -> EntryFormat {
+        match self.managed() {
+            Some(Managed { kind, layout, .. }) => EntryFormat { kind, layout, ..self.agent.entry },
+            None => self.agent.entry,
+        }
+    }
+
+    /// Another file in the folder of the managed settings.
+    pub fn beside(&self, name: &str) -> PathBuf {
+        let depth = self.managed().map_or(1, |managed| Path::new(managed.file).iter().count());
+        self.path.ancestors().nth(depth).unwrap_or(&self.path).join(name)
+    }
+
+    pub fn install_command(&self) -> String {
+        format!("tenterhook install --host {}{}", self.agent.name, self.level.flag())
     }
 
     /// The files that make up the entry, each with the groups that go into it.
@@ -78,8 +112,9 @@ impl Place {
         let mut groups: Vec<Group> = Vec::new();
         for event in (self.agent.events)() {
             let spec = table::spec(event.canonical);
-            let wanted: Vec<&Hook> =
-                hooks.hooks.iter().map(AsRef::as_ref).filter(|hook| hook.event == spec.name).collect();
+            let is_served =
+                |hook: &&Hook| hook.event == spec.name && (hook.is_managed() || self.level != Level::Managed);
+            let wanted: Vec<&Hook> = hooks.hooks.iter().map(AsRef::as_ref).filter(is_served).collect();
             if groups.iter().any(|group| group.event == event.own) || spec.is_on_demand && wanted.is_empty() {
                 continue;
             }
@@ -90,7 +125,7 @@ impl Place {
                 event.entry_matcher.unwrap_or_default().to_owned()
             };
             let mut value = if matcher.is_empty() { json!({}) } else { json!({"matcher": matcher}) };
-            if self.agent.entry.layout == Layout::Flat {
+            if self.format().layout == Layout::Flat {
                 value = self.handler(program, event);
             } else {
                 value["hooks"] = json!([self.handler(program, event)]);
@@ -102,14 +137,16 @@ impl Place {
 
     fn handler(&self, program: &str, event: AgentEvent) -> Value {
         let (agent, spec) = (self.agent, table::spec(event.canonical));
-        let seconds = event.entry_timeout.unwrap_or(if spec.ends_the_session() { TIMEOUT_AT_THE_END } else { TIMEOUT });
+        let seconds = event.entry_timeout.unwrap_or(usual_timeout(spec));
         let is_plugin = matches!(agent.entry.kind, FileKind::Plugin(_));
-        let fallback = if spec.gate && !is_plugin && agent.entry.fail_closed_key.is_none() {
-            let mut verdict = Verdict::proceed(&Event::new(spec.name));
-            verdict.refuse(self.last_resort());
-            format!(" || echo '{}'", agent.reply_to(&verdict).stdout)
-        } else {
+        let fallback = if !spec.gate || is_plugin {
             agent.entry.fallback_elsewhere.to_owned()
+        } else if agent.entry.fail_closed_key.is_some() {
+            format!(" {} {}", last_resort::FLAG, last_resort::quoted(&last_resort::reason(self)))
+        } else {
+            let mut verdict = Verdict::proceed(&Event::new(spec.name));
+            verdict.refuse(last_resort::reason(self));
+            last_resort::printing(&agent.reply_to(&verdict).stdout)
         };
         let mut flags = format!("--host {} --event {} --timeout {seconds}{}", agent.name, event.own, self.level.flag());
         for (flag, dir) in &self.moved_dirs {
@@ -119,7 +156,8 @@ impl Place {
         let mut handler =
             json!({"type": "command", "command": format!("{program} hook {flags}{fallback}"), "timeout": timeout});
         if agent.entry.is_named {
-            handler["name"] = "tenterhook".into();
+            // An agent switches a hook off by its name, and that must not take the managed one along.
+            handler["name"] = if self.level == Level::Managed { "tenterhook-managed" } else { "tenterhook" }.into();
         }
         if spec.gate && agent.entry.takes_on_failure {
             handler["onFailure"] = "block".into();
@@ -130,38 +168,40 @@ impl Place {
             handler[key] = true.into();
         }
         if spec.gate && is_plugin {
-            handler["lastResort"] = self.last_resort().into();
+            handler["lastResort"] = last_resort::reason(self).into();
+        }
+        for (usual, other) in self.managed().map(|managed| managed.other_names).unwrap_or_default() {
+            handler[other] = handler[usual].clone();
         }
         handler
-    }
-
-    /// Why a call is refused when tenterhook is missing or has crashed. It holds no `'` and no `\`.
-    fn last_resort(&self) -> String {
-        let (file, again) = match self.level {
-            Level::User => (
-                format!("the user-level {}", self.agent.entry.user_file),
-                "tenterhook install --user if it has moved, or ",
-            ),
-            Level::Project => (self.agent.entry.project_file.to_owned(), ""),
-        };
-        format!(
-            "tenterhook is missing or has crashed, so this call could not be checked. The user can mend that with \
-             {again}cargo install --path crates/tenterhook-cli in a clone of tenterhook, get past a crash with \
-             tenterhook pause, or remove its entry from {file}."
-        )
     }
 
     /// How the entry starts tenterhook. A project's is shared with others, so it can only rely on `PATH`; the user's
     /// also serves an agent that was started from the desktop, with a shorter `PATH`.
     pub fn program(&self, environment: &Environment) -> anyhow::Result<String> {
-        if self.level == Level::Project {
-            return Ok("tenterhook".to_owned());
-        }
-        let program = std::env::current_exe().context("cannot tell where tenterhook is")?;
-        // A symlink on `PATH` outlives an upgrade that moves the file behind it.
-        let on_path = which::which_in_global("tenterhook", environment.var("PATH")).into_iter().flatten().next();
-        let is_this = |path: &PathBuf| path.is_absolute() && path.canonicalize().is_ok_and(|real| real == program);
-        let program = on_path.filter(is_this).unwrap_or(program);
-        Ok(shlex::try_quote(&program.to_string_lossy())?.into_owned())
+        if self.level == Level::Project { Ok("tenterhook".to_owned()) } else { quoted(&this_program(environment)?) }
     }
+}
+
+/// The seconds that an entry has for an event, unless its agent allows less.
+pub fn usual_timeout(spec: &Spec) -> u64 {
+    if spec.ends_the_session() { TIMEOUT_AT_THE_END } else { TIMEOUT }
+}
+
+/// The seconds that a handler gives tenterhook, if it is the one for this event of the agent's.
+pub fn seconds_for(event: &str, handler: &Value) -> Option<u64> {
+    let line = shortfall::Line::of(handler);
+    if line.value_of("--event")? == event { line.value_of("--timeout")?.parse().ok() } else { None }
+}
+
+pub fn this_program(environment: &Environment) -> anyhow::Result<PathBuf> {
+    let program = std::env::current_exe().context("cannot tell where tenterhook is")?;
+    // A symlink on `PATH` outlives an upgrade that moves the file behind it.
+    let on_path = which::which_in_global("tenterhook", environment.var("PATH")).into_iter().flatten().next();
+    let is_this = |path: &PathBuf| path.is_absolute() && path.canonicalize().is_ok_and(|real| real == program);
+    Ok(on_path.filter(is_this).unwrap_or(program))
+}
+
+pub fn quoted(program: &Path) -> anyhow::Result<String> {
+    Ok(shlex::try_quote(&program.to_string_lossy())?.into_owned())
 }

@@ -3,11 +3,14 @@
 
 use anyhow::Context;
 use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
 
 use super::{Group, generated};
 use crate::agents::profile::settings;
 
 const TABLE_START: &str = "const ENTRY = ";
+/// It is followed by a hash of the rest, by which the code of another release is told from damaged code.
+const CHECKSUM_START: &str = "// Checksum: ";
 const SHARED: &str = include_str!("plugin.js");
 
 /// Each row of the table, with its words joined to a `command`.
@@ -27,10 +30,28 @@ pub fn handlers(text: &str) -> anyhow::Result<Vec<Value>> {
 }
 
 /// `source` is the agent's part.
-pub fn with_entry(text: &str, source: &str, groups: &[Group]) -> anyhow::Result<String> {
+pub fn with_entry(text: Option<&str>, source: &str, groups: &[Group]) -> anyhow::Result<Option<String>> {
     let rows: String = groups.iter().map(|group| format!("  {},\n", row(group))).collect();
-    let module = || format!("// {}\n\n{TABLE_START}[\n{rows}];\n\n{SHARED}\n{source}", generated::comment());
+    let code = generated::with_plain_line_endings(&format!("\n{TABLE_START}[\n{rows}];\n\n{SHARED}\n{source}"));
+    let module = || format!("// {}\n{CHECKSUM_START}{}\n{code}", generated::comment(), checksum(&code));
     generated::replace(text, (!groups.is_empty()).then(module))
+}
+
+pub fn damage(text: &str) -> Option<&'static str> {
+    let text = generated::with_plain_line_endings(text.trim_start_matches('\u{feff}'));
+    let is_whole = match text.split_once(CHECKSUM_START) {
+        Some((head, rest)) => {
+            let (written, code) = rest.split_once('\n').unwrap_or_default();
+            written == checksum(code) && head.lines().all(|line| line.starts_with("//") || line.trim().is_empty())
+        }
+        // Without a checksum, only a file that was cut short can be told.
+        None => text.contains("\nexport ") && matches!(text.trim_end().lines().last(), Some("}" | "};")),
+    };
+    (!is_whole).then_some("its code was changed or cut short")
+}
+
+fn checksum(code: &str) -> String {
+    format!("{:.32x}", Sha256::digest(code.trim_end()))
 }
 
 /// No shell reads the words, and as JSON they stay text in JavaScript.

@@ -19,7 +19,13 @@ pub fn handlers(text: &str) -> Vec<Value> {
     text.lines().filter_map(handler).collect()
 }
 
-pub fn with_entry(text: &str, group: Option<&Group>) -> anyhow::Result<String> {
+pub fn damage(text: &str) -> Option<&'static str> {
+    let commands = text.lines().filter(|line| !line.starts_with('#') && !line.trim().is_empty());
+    let is_whole = text.lines().next() == Some("#!/bin/sh") && commands.count() == 1;
+    (!is_whole).then_some("it is not the script that `install` writes")
+}
+
+pub fn with_entry(text: Option<&str>, group: Option<&Group>) -> anyhow::Result<Option<String>> {
     let command = group.and_then(|group| group.value["hooks"][0]["command"].as_str());
     generated::replace(text, command.map(|line| format!("#!/bin/sh\n# {}\n{line}{LINE_END}\n", generated::comment())))
 }

@@ -1,48 +1,63 @@
 //! Whether an entry that differs from what `install` would write, as an earlier release's does, still does its job.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use serde_json::Value;
 use tenterhook::Decision;
 
+use super::{Place, last_resort};
 use crate::agents::Agent;
 use crate::agents::profile::answer::Reply;
-use crate::agents::profile::settings::{self, Found};
+use crate::agents::profile::entry::Level;
+use crate::agents::profile::settings::{self, Found, program_of};
 
 /// The keys of a handler that only label it.
 pub const LABELS: &[&str] = &["name", "description", "statusMessage"];
 
-/// The flags of `hook` that an entry works without.
-const OPTIONAL_FLAGS: &[&str] = &["--timeout", "--config-dir", "--state-dir"];
+/// The flags of `hook` that name a folder.
+const DIR_FLAGS: [&str; 2] = ["--config-dir", "--state-dir"];
 
-/// What the entry in `installed` lacks of the job that the one in `renewed` does. Each is a whole file.
-pub fn of(agent: &Agent, installed: &Value, renewed: &Value) -> Option<String> {
-    let (found, wanted) = (settings::entries(installed), settings::entries(renewed));
-    if wanted.is_empty() {
-        return Some("it is not what `install` writes".to_owned());
-    }
-    wanted.iter().find_map(|wanted| {
+/// The flags of `hook` that an entry works without.
+const OPTIONAL_FLAGS: &[&str] = &["--timeout", DIR_FLAGS[0], DIR_FLAGS[1], last_resort::FLAG];
+
+/// The events at which the entry in `installed` lacks part of the job that the one in `renewed` does, each with what it
+/// lacks. Both are whole files.
+pub fn of(place: &Place, installed: &Value, renewed: &Value) -> Vec<(String, &'static str)> {
+    let found = settings::entries(installed);
+    let lack = |wanted: &Found| {
         let for_the_event = found.iter().filter(|found| found.event == wanted.event);
-        let faults: Option<Vec<&str>> = for_the_event.map(|found| fault(agent, found, wanted)).collect();
-        Some(format!("{} {}", wanted.event, faults?.first().unwrap_or(&"has none")))
-    })
+        // One sound handler is enough.
+        let faults: Option<Vec<&str>> = for_the_event.map(|found| fault(place, found, wanted)).collect();
+        Some((wanted.event.to_owned(), faults?.first().copied().unwrap_or("has none")))
+    };
+    settings::entries(renewed).iter().filter_map(lack).collect()
 }
 
-fn fault(agent: &Agent, found: &Found, wanted: &Found) -> Option<&'static str> {
-    if found.matcher != wanted.matcher && found.matcher != "*" {
+fn fault(place: &Place, found: &Found, wanted: &Found) -> Option<&'static str> {
+    let agent = place.agent;
+    if !covers(found.matcher, wanted.matcher) {
         return Some("has another matcher");
     }
+    if program_of(found.handler) != program_of(wanted.handler) {
+        return Some("starts another program than the other events");
+    }
     let (line, wanted_line) = (Line::of(found.handler), Line::of(wanted.handler));
-    if line.needed_words() != wanted_line.needed_words() {
+    if line.needed_words() != wanted_line.needed_words() || place.level != Level::User && !line.named_dirs().is_empty()
+    {
         return Some("has other flags");
     }
     let event = agent.canonical_name(wanted.event);
     let is_as_safe =
         line.ending == wanted_line.ending || wanted_line.refuses(agent, event) && line.refuses(agent, event);
-    if !is_as_safe {
+    let has_last_resort = |it: &Found| it.handler["lastResort"].as_str().is_some_and(|reason| !reason.is_empty());
+    if !is_as_safe || has_last_resort(found) != has_last_resort(wanted) {
         return Some("does not end as it must for when tenterhook is missing");
     }
-    if other_keys(found.handler) != other_keys(wanted.handler) {
+    let other_names = place.managed().map(|managed| managed.other_names).unwrap_or_default();
+    if other_keys(found.handler, other_names) != other_keys(wanted.handler, other_names)
+        || other_names.iter().any(|(usual, other)| found.handler[usual] != found.handler[other])
+    {
         return Some("has other settings");
     }
     // Several agents let a call run when they have stopped waiting.
@@ -56,8 +71,18 @@ fn fault(agent: &Agent, found: &Found, wanted: &Found) -> Option<&'static str> {
     None
 }
 
-fn other_keys(handler: &Value) -> BTreeMap<&String, &Value> {
-    let is_judged_apart = |key: &str| LABELS.contains(&key) || matches!(key, "command" | "timeout");
+/// The matcher of an event about files lists those of the user's hooks too, so it may name more than is wanted here.
+fn covers(found: &Value, wanted: &Value) -> bool {
+    let lists = |found: &str, wanted: &str| wanted.split('|').all(|name| found.split('|').any(|it| it == name));
+    found == wanted || found == "*" || found.as_str().zip(wanted.as_str()).is_some_and(|(one, other)| lists(one, other))
+}
+
+fn other_keys<'a>(handler: &'a Value, other_names: &[(&str, &str)]) -> BTreeMap<&'a String, &'a Value> {
+    let is_judged_apart = |key: &str| {
+        LABELS.contains(&key)
+            || matches!(key, "command" | "words" | "timeout" | "lastResort")
+            || other_names.iter().any(|(_, other)| *other == key)
+    };
     handler.as_object().into_iter().flatten().filter(|(key, _)| !is_judged_apart(key)).collect()
 }
 
@@ -81,6 +106,19 @@ impl Line {
         self.arguments.iter().skip_while(|word| *word != flag).nth(1).map(String::as_str)
     }
 
+    /// The flags that name a folder, each with its folder.
+    pub fn named_dirs(&self) -> Vec<(&'static str, PathBuf)> {
+        DIR_FLAGS.into_iter().filter_map(|flag| Some((flag, self.value_of(flag)?.into()))).collect()
+    }
+
+    /// What the ending prints.
+    pub fn printed(&self) -> Option<&str> {
+        match self.ending.iter().map(String::as_str).collect::<Vec<_>>().as_slice() {
+            ["echo", text] | ["printf", "%s", text] => Some(text),
+            _ => None,
+        }
+    }
+
     fn needed_words(&self) -> Vec<&str> {
         let mut needed = Vec::new();
         let mut words = self.arguments.iter().map(String::as_str);
@@ -97,8 +135,8 @@ impl Line {
 
     /// Whether the agent takes what the ending prints for a denial.
     pub fn refuses(&self, agent: &Agent, event: &str) -> bool {
-        let [program, text] = self.ending.as_slice() else { return false };
-        let reply = Reply { stdout: text.clone(), ..Reply::default() };
-        program == "echo" && agent.hear(event, &reply).decision == Decision::Block
+        let Some(text) = self.printed() else { return false };
+        let reply = Reply { stdout: text.to_owned(), ..Reply::default() };
+        agent.hear(event, &reply).decision == Decision::Block
     }
 }

@@ -1,114 +1,159 @@
-//! The entry in a TOML file, as `[[hooks]]` tables. Every other line stays as it is.
+//! The entry in a TOML file: a `[[hooks]]` table for each handler, or a `[[hooks.EVENT]]` table for each group.
 
 use std::ops::Range;
 
-use anyhow::{Context, anyhow, bail, ensure};
+use anyhow::{Context, bail, ensure};
 use serde_json::{Value, json};
 use tenterhook_core::config::entry::does_more;
+use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::Group;
+use super::toml_text::{self, TomlText, inline, pairs};
+use crate::agents::profile::entry::FileKind;
 use crate::agents::profile::settings::program_of;
+
+const CANNOT_EDIT: &str = "its `hooks` has a form that tenterhook cannot edit";
+
+#[derive(PartialEq)]
+struct Table {
+    /// The key under `hooks` of the list that it is in. None if `hooks` is that list.
+    event: Option<String>,
+    fields: Value,
+}
 
 /// Every table in the file's `hooks`.
 pub fn handlers(text: &str) -> anyhow::Result<Vec<Value>> {
-    match parse(text)?.get("hooks") {
+    match toml_text::parse(text)?.get("hooks") {
         Some(hooks) => hooks.as_array().cloned().context("its `hooks` is not a list"),
         None => Ok(Vec::new()),
     }
 }
 
-pub fn with_entry(text: &str, groups: &[Group]) -> anyhow::Result<String> {
-    let wanted: Vec<Value> = groups.iter().map(table_of).collect();
-    let (present, others): (Vec<Value>, Vec<Value>) = handlers(text)?.into_iter().partition(is_entry);
-    if present == wanted {
-        return Ok(text.to_owned());
-    }
-    if let Some(entry) = present.iter().find(|entry| does_more(entry["command"].as_str().unwrap_or_default())) {
-        bail!("its entry for {} starts another command too; give that a hook of its own", entry["event"]);
-    }
+/// The file's `hooks`, where that holds groups by event.
+pub fn parse(text: &str) -> anyhow::Result<Value> {
+    let hooks = toml_text::parse(text)?.get("hooks").cloned().unwrap_or_else(|| json!({}));
+    ensure!(hooks.is_object(), "its `hooks` is not a table");
+    Ok(json!({"hooks": hooks}))
+}
 
-    let (bom, body) = text.split_at(if text.starts_with('\u{feff}') { 3 } else { 0 });
-    let newline = if body.contains("\r\n") { "\r\n" } else { "\n" };
-    let lacks_last_newline = !body.is_empty() && !body.ends_with('\n');
-    let mut body = if lacks_last_newline { format!("{body}{newline}") } else { body.to_owned() };
-    while let Some(parts) = first_entry(&body)? {
-        for part in parts.into_iter().rev() {
-            body.replace_range(part, "");
+pub fn with_entry(text: Option<&str>, kind: FileKind, groups: &[Group]) -> anyhow::Result<Option<String>> {
+    let mut file = TomlText::open(text);
+    let mut wanted: Vec<Table> = groups.iter().map(|group| Table::of(group, kind)).collect();
+    wanted.sort_by(|one, other| one.event.cmp(&other.event));
+    let (present, others) = entries_and_others(&file.body, kind)?;
+    if present == wanted {
+        return Ok(text.map(str::to_owned));
+    }
+    for table in &present {
+        let handlers = table.handlers();
+        if handlers.iter().any(|it| program_of(it).is_none() || does_more(it["command"].as_str().unwrap_or_default())) {
+            let event = table.event.as_deref().or(table.fields["event"].as_str()).unwrap_or_default();
+            bail!("its entry for {event} starts another command too; give that a hook of its own");
         }
     }
-    add(&mut body, &wanted, newline)?;
-    if lacks_last_newline && body.ends_with(newline) {
-        body.truncate(body.len() - newline.len());
+
+    for _ in &present {
+        for part in first_entry(&file, kind).context(CANNOT_EDIT)?.into_iter().rev() {
+            file.body.replace_range(part, "");
+        }
+    }
+    add(&mut file, &wanted).context(CANNOT_EDIT)?;
+    ensure!(entries_and_others(&file.body, kind).is_ok_and(|now| now == (wanted, others)), CANNOT_EDIT);
+    Ok(file.close())
+}
+
+impl Table {
+    fn of(group: &Group, kind: FileKind) -> Self {
+        if kind == FileKind::TomlByEvent {
+            return Self { event: Some(group.event.to_owned()), fields: group.value.clone() };
+        }
+        let handler = &group.value["hooks"][0];
+        let fields = json!({"event": group.event, "command": handler["command"], "timeout": handler["timeout"]});
+        Self { event: None, fields }
     }
 
-    let (now_present, now_others): (Vec<Value>, Vec<Value>) = handlers(&body)?.into_iter().partition(is_entry);
-    ensure!(now_present == wanted && now_others == others, "its `hooks` has a form that tenterhook cannot edit");
-    Ok(if body.is_empty() { body } else { format!("{bom}{body}") })
+    fn handlers(&self) -> &[Value] {
+        self.fields["hooks"].as_array().map_or(std::slice::from_ref(&self.fields), Vec::as_slice)
+    }
+
+    fn is_entry(&self) -> bool {
+        self.handlers().iter().any(|handler| program_of(handler).is_some())
+    }
+
+    /// The list that it belongs in, if the file has that.
+    fn list<'a>(&self, root: &'a DeTable<'a>) -> Option<&'a Spanned<DeValue<'a>>> {
+        let hooks = root.get("hooks")?;
+        self.event.as_ref().map_or(Some(hooks), |event| hooks.get_ref().get(event.as_str()))
+    }
 }
 
-fn parse(text: &str) -> anyhow::Result<Value> {
-    let text = text.trim_start_matches('\u{feff}');
-    // The error's own text quotes the line, which may hold a key.
-    toml::from_str(text).map_err(|error| {
-        let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
-        anyhow!("{} on line {}", error.message(), before.matches('\n').count() + 1)
-    })
+/// By event, and then in the file's order.
+fn tables(body: &str, kind: FileKind) -> anyhow::Result<Vec<Table>> {
+    if kind != FileKind::TomlByEvent {
+        return Ok(handlers(body)?.into_iter().map(|fields| Table { event: None, fields }).collect());
+    }
+    let mut tables = Vec::new();
+    for (event, groups) in parse(body)?["hooks"].as_object().into_iter().flatten() {
+        let groups = groups.as_array().into_iter().flatten();
+        tables.extend(groups.map(|group| Table { event: Some(event.clone()), fields: group.clone() }));
+    }
+    tables.sort_by(|one, other| one.event.cmp(&other.event));
+    Ok(tables)
 }
 
-fn is_entry(handler: &Value) -> bool {
-    program_of(handler).is_some()
-}
-
-fn table_of(group: &Group) -> Value {
-    let handler = &group.value["hooks"][0];
-    json!({"event": group.event, "command": handler["command"], "timeout": handler["timeout"]})
+fn entries_and_others(body: &str, kind: FileKind) -> anyhow::Result<(Vec<Table>, Vec<Table>)> {
+    Ok(tables(body, kind)?.into_iter().partition(Table::is_entry))
 }
 
 /// The stretches of text that make up the first of tenterhook's tables, in order.
-fn first_entry(body: &str) -> anyhow::Result<Option<Vec<Range<usize>>>> {
-    let Some(index) = handlers(body)?.iter().position(is_entry) else { return Ok(None) };
-    let root = DeTable::parse(body)?;
-    let hooks = root.get_ref().get("hooks").and_then(|hooks| hooks.get_ref().as_array());
-    let table = hooks.and_then(|hooks| hooks.get(index)).context("its `hooks` is not a list")?;
+fn first_entry(file: &TomlText, kind: FileKind) -> Option<Vec<Range<usize>>> {
+    let body = &file.body;
+    let tables = tables(body, kind).ok()?;
+    let entry = tables.iter().find(|table| table.is_entry())?;
+    let index = tables.iter().filter(|table| table.event == entry.event).position(Table::is_entry)?;
+    let root = DeTable::parse(body).ok()?;
+    let table = entry.list(root.get_ref())?.get_ref().get(index)?;
     let Range { start, end } = table.span();
     if body[start..].starts_with('{') {
         let rest = body[end..].trim_start().strip_prefix(',').unwrap_or(&body[end..]);
         let with_its_comma = body[..start].trim_end_matches([' ', '\t']).len()..body.len() - rest.len();
-        return Ok(Some(vec![with_its_comma]));
+        return Some(vec![with_its_comma]);
     }
 
-    let mut header = whole_lines(body, start..start);
-    let before = &body[..header.start];
-    if let Some(blank) = before.split_inclusive('\n').next_back().filter(|line| matches!(*line, "\n" | "\r\n")) {
-        header.start -= blank.len();
-    }
-    let mut parts = vec![header];
-    if let DeValue::Table(fields) = table.get_ref() {
-        parts.extend(fields.iter().map(|(key, value)| whole_lines(body, key.span().start..value.span().end)));
-    }
+    let mut parts = vec![file.header_lines(start)];
+    let fields = table.get_ref().as_table()?;
+    parts.extend(fields.iter().map(|(key, value)| file.whole_lines(key.span().start..value.span().end)));
     parts.sort_by_key(|part| part.start);
-    Ok(Some(parts))
-}
-
-fn whole_lines(body: &str, span: Range<usize>) -> Range<usize> {
-    let start = body[..span.start].rfind('\n').map_or(0, |at| at + 1);
-    start..body[span.end..].find('\n').map_or(body.len(), |at| span.end + at + 1)
-}
-
-/// Adds the tables at the end, or inside `hooks = [ ]` where the file has that.
-fn add(body: &mut String, tables: &[Value], newline: &str) -> anyhow::Result<()> {
-    // A JSON string or number is a TOML one too.
-    let pairs = |table: &Value| ["event", "command", "timeout"].map(|key| format!("{key} = {}", table[key]));
-    let start = DeTable::parse(body)?.get_ref().get("hooks").map(|hooks| hooks.span().start);
-    if let Some(start) = start.filter(|start| body[..*start].trim_end_matches([' ', '\t']).ends_with('=')) {
-        let items: String = tables.iter().map(|table| format!(" {{ {} }},", pairs(table).join(", "))).collect();
-        body.insert_str(start + 1, &items);
-        return Ok(());
+    // The first table of a new file has its blank line after it.
+    if parts[0].start == 0 && !body.starts_with(file.newline) {
+        let last = parts.last_mut()?;
+        if body[last.end..].starts_with(file.newline) {
+            last.end += file.newline.len();
+        }
     }
+    Some(parts)
+}
+
+/// Adds each table at the end, or inside `hooks = [ ]` where the file has its list in that form.
+fn add(file: &mut TomlText, tables: &[Table]) -> Option<()> {
+    let mut inline_tables = Vec::new();
     for table in tables {
-        let gap = if body.is_empty() { "" } else { newline };
-        body.push_str(&format!("{gap}[[hooks]]{newline}{}{newline}", pairs(table).join(newline)));
+        if inline_list_start(&file.body, table).is_some() {
+            inline_tables.push(table);
+        } else {
+            let header = table.event.as_ref().map_or("[[hooks]]".to_owned(), |event| format!("[[hooks.{event}]]"));
+            file.push_table(&[vec![header], pairs(&table.fields)].concat());
+        }
     }
-    Ok(())
+    for table in inline_tables.into_iter().rev() {
+        let start = inline_list_start(&file.body, table)?;
+        file.body.insert_str(start + 1, &format!(" {},", inline(&table.fields)));
+    }
+    Some(())
+}
+
+fn inline_list_start(body: &str, table: &Table) -> Option<usize> {
+    let start = table.list(DeTable::parse(body).ok()?.get_ref())?.span().start;
+    body[..start].trim_end_matches([' ', '\t']).ends_with('=').then_some(start)
 }

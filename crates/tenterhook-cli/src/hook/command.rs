@@ -38,12 +38,19 @@ pub struct Args {
     /// This is the user's entry. With the project's beside it, each event still runs once
     #[arg(long)]
     user: bool,
+    /// This is the managed entry, likewise
+    #[arg(long, conflicts_with = "user")]
+    managed: bool,
+    /// Words for whoever sees this command in an agent's report that it failed; they are not read
+    #[arg(long, value_name = "TEXT", num_args = 1..)]
+    if_missing: Vec<String>,
     #[command(flatten)]
     dirs: OwnDirs,
 }
 
 pub fn run(args: Args) -> ExitCode {
-    let entry = Entry { installed_for: args.host, level: Level::from_user_flag(args.user), event: args.event };
+    let level = if args.managed { Level::Managed } else { Level::from_user_flag(args.user) };
+    let entry = Entry { installed_for: args.host, level, event: args.event };
     let timeout = Duration::from_secs(args.timeout.unwrap_or_else(|| likely_sender(args.host).default_timeout));
     let margin = (timeout / 4).min(Duration::from_secs(5));
 

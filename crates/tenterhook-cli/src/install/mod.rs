@@ -1,21 +1,23 @@
 //! `tenterhook install` and `uninstall`: make `hook` each agent's entry, and take it out again.
 
+mod changes;
 mod choice;
+mod managed;
 
 use std::io::Write;
 use std::process::ExitCode;
 
 use tenterhook::Environment;
-use tenterhook_core::base::limits;
 
-use crate::agents::profile::entry::{FileKind, Level};
+use self::changes::Changes;
+use crate::agents::profile::entry::{Level, Obstacle};
+use crate::agents::profile::managed::Wanted;
 use crate::agents::{self, Agent};
-use crate::entry::{Group, Place, file, health};
+use crate::entry::{Group, Place, health, last_resort, soundness};
 use crate::project;
 use crate::trust::at_install::{self, Consent};
 use crate::trust::review::Review;
 use crate::ui::terminal::{BAD, CAUTION, FAINT, visible};
-use tenterhook_core::os::state;
 use tenterhook_core::trust::hook_file::HookFile;
 use tenterhook_core::trust::in_force;
 
@@ -24,14 +26,22 @@ use tenterhook_core::trust::in_force;
 Examples:
   tenterhook install
   tenterhook install --user --host claude-code --host codex
+  tenterhook install --how-to-get 'Run scripts/setup, or ask in #platform.'
+  sudo tenterhook install --managed
   tenterhook uninstall --dry-run")]
 pub struct Args {
-    /// The agent; repeatable [default: those that are found]
+    /// The agent; repeatable [default: those that are found, or with --managed all]
     #[arg(long = "host", value_name = "NAME", value_parser = agents::parser())]
     agents: Vec<&'static Agent>,
     /// Change the user's settings, for all projects, in place of this project's
     #[arg(long)]
     user: bool,
+    /// Change the agents' managed settings, for every user of this machine; needs an administrator's rights
+    #[arg(long, conflicts_with = "user")]
+    managed: bool,
+    /// What a teammate without tenterhook is told; '' for the default words [default: those in the entry]
+    #[arg(long, value_name = "TEXT", value_parser = last_resort::parse_words, allow_hyphen_values = true)]
+    how_to_get: Option<String>,
     /// Say what would change, and change nothing
     #[arg(long)]
     dry_run: bool,
@@ -61,6 +71,9 @@ impl Args {
 }
 
 pub fn install(args: Args) -> anyhow::Result<ExitCode> {
+    if args.managed {
+        return managed::install(&args);
+    }
     let environment = project::environment_to_set_up()?;
     let level = Level::from_user_flag(args.user);
     let agents = choice::to_install(&mut anstream::stdout(), &args.agents, level, &environment)?;
@@ -88,17 +101,15 @@ pub fn install(args: Args) -> anyhow::Result<ExitCode> {
             status = ExitCode::FAILURE;
         }
     }
-    for place in &places {
+    for place in places {
+        let place = &with_words(place, &args, &environment);
         if !update_entry(out, place, &place.groups(&place.program(&environment)?, &hooks), args.mode(), &environment)? {
             if args.agents.contains(&place.agent) || agents::counts(place.agent, &environment) {
                 status = ExitCode::FAILURE;
             }
             continue;
         }
-        for obstacle in health::examine(place, &environment, &hooks).unwrap_or_default() {
-            let (word, style) = if obstacle.is_problem() { ("to do", CAUTION) } else { ("note", FAINT) };
-            writeln!(out, "  {style}{word}:{style:#} {}", visible(&obstacle.message))?;
-        }
+        write_obstacles(out, &health::examine(place, &environment, &hooks).unwrap_or_default())?;
     }
     let Some(file) = hook_file else {
         writeln!(
@@ -116,6 +127,10 @@ pub fn install(args: Args) -> anyhow::Result<ExitCode> {
 }
 
 pub fn uninstall(args: Args) -> anyhow::Result<ExitCode> {
+    anyhow::ensure!(args.how_to_get.is_none(), "`--how-to-get` is for `install`");
+    if args.managed {
+        return managed::uninstall(&args);
+    }
     let environment = project::environment_to_set_up()?;
     let agents = choice::to_uninstall(&mut anstream::stdout(), &args.agents, &environment)?;
     let mut status = ExitCode::SUCCESS;
@@ -135,6 +150,17 @@ fn places(args: &Args, agents: &[&'static Agent], environment: &Environment) -> 
     with_this_level.map(|agent| Place::new(agent, Level::from_user_flag(args.user), environment)).collect()
 }
 
+/// Gives the entry the words of the flag, or else those that it has. A new one takes those of the other agents' entries.
+fn with_words(mut place: Place, args: &Args, environment: &Environment) -> Place {
+    let of_the_others = || {
+        let others = agents::all().filter_map(|agent| Place::new(agent, place.level, environment).ok());
+        others.filter_map(|other| soundness::how_to_get(&other)).find(|words| !words.is_empty())
+    };
+    let words = args.how_to_get.clone().or_else(|| soundness::how_to_get(&place)).or_else(of_the_others);
+    place.how_to_get = words.unwrap_or_default();
+    place
+}
+
 /// Makes these groups the entry in one file, says what became of it, and tells whether that went well.
 fn update_entry(
     out: &mut impl Write,
@@ -145,80 +171,53 @@ fn update_entry(
 ) -> anyhow::Result<bool> {
     let (title, label) = (place.agent.listed_title(), environment.label(&place.path));
     let label = visible(&label);
-    match rewrite(place, groups, mode) {
-        Ok(has_changed) => {
-            let is_removal = groups.is_empty();
-            let what = match mode {
-                _ if !has_changed && is_removal => "there is no entry in",
-                _ if !has_changed => "the entry is already in",
-                Mode::Write if is_removal => "removed from",
-                Mode::Write => "installed in",
-                Mode::DryRun if is_removal => "would remove from",
-                Mode::DryRun => "would install in",
-            };
-            writeln!(out, "{title}: {what} {label}")?;
-            Ok(true)
-        }
+    let changes = match rewrite(place, groups, mode) {
+        Ok(changes) => changes,
         Err(error) => {
-            anstream::eprintln!(
-                "{BAD}error:{BAD:#} {title}: {label} is left as it is: {}",
-                visible(&format!("{error:#}"))
-            );
-            Ok(false)
+            let cause = format!("{error:#}");
+            anstream::eprintln!("{BAD}error:{BAD:#} {title}: {label} is left as it is: {}", visible(&cause));
+            return Ok(false);
+        }
+    };
+    let is_removal = groups.is_empty();
+    let what = match mode {
+        _ if changes.is_empty() && is_removal => "there is no entry in",
+        _ if changes.is_empty() => "the entry is already in",
+        Mode::Write if is_removal => "removed from",
+        Mode::Write => "installed in",
+        Mode::DryRun if is_removal => "would remove from",
+        Mode::DryRun => "would install in",
+    };
+    writeln!(out, "{title}: {what} {label}")?;
+    if let Some(setting) = changes.added_setting {
+        let (name, file) = (setting.name(), setting.file);
+        match setting.wanted {
+            Wanted::Flag(flag) => {
+                writeln!(out, "  with `{name}` {flag} in {file}, so that no user or project can switch hooks off")?;
+            }
+            Wanted::Item(item) => writeln!(out, "  with `{item}` under `{name}` in {file}")?,
         }
     }
+    Ok(true)
 }
 
-/// Returns whether a file changes, or would change. If one of them cannot be, none is.
-fn rewrite(place: &Place, groups: &[Group], mode: Mode) -> anyhow::Result<bool> {
-    let mut changes = Vec::new();
-    for (part, groups) in place.files(groups) {
-        let change = match changed_text(&part, groups) {
-            Err(error) if part.path != place.path => return Err(error.context(part.path.display().to_string())),
-            change => change?,
-        };
-        changes.extend(change.map(|text| (part, text)));
-    }
+fn rewrite<'a>(place: &'a Place, groups: &[Group], mode: Mode) -> anyhow::Result<Changes<'a>> {
+    let changes = Changes::plan(place, groups)?;
     if mode == Mode::Write {
-        for (part, text) in &changes {
-            write(part, text)?;
+        match changes.write() {
+            Err(error) if place.level == Level::Managed && error.kind() == std::io::ErrorKind::PermissionDenied => {
+                anyhow::bail!("{error}; {}", managed::AS_ADMINISTRATOR)
+            }
+            written => written?,
         }
     }
-    Ok(!changes.is_empty())
+    Ok(changes)
 }
 
-fn changed_text(place: &Place, groups: &[Group]) -> anyhow::Result<Option<String>> {
-    let old = match place.path.metadata() {
-        Err(error) if error.kind() == std::io::ErrorKind::NotFound => String::new(),
-        Ok(found) if !found.is_file() || found.len() > limits::CONFIG as u64 => {
-            anyhow::bail!("it is no file of at most {} MiB", limits::CONFIG >> 20)
-        }
-        // Not decoded leniently, since writing that back would change bytes that are not ours.
-        _ => std::fs::read_to_string(&place.path)?,
-    };
-    let new = file::with_entry(&old, &place.agent.entry, groups)?;
-    Ok((new != old).then_some(new))
-}
-
-/// Replaces the file, or removes it if nothing is left in it.
-fn write(place: &Place, text: &str) -> std::io::Result<()> {
-    let (path, format) = (&place.path, &place.agent.entry);
-    if !text.is_empty() {
-        return state::replace(path, text);
-    }
-    match format.kind {
-        FileKind::Json if path.is_symlink() => return state::replace(path, "{}\n"),
-        FileKind::Toml if path.is_symlink() => return state::replace(path, ""),
-        _ => {}
-    }
-    std::fs::remove_file(path)?;
-    let own_folders = match place.level {
-        Level::Project => format.project_file.matches('/').count(),
-        Level::User => format.user_file.matches('/').count() + 1,
-    };
-    for folder in path.ancestors().skip(1).take(own_folders) {
-        // This only succeeds if the folder is empty, and then it would make the agent seem to be in use.
-        let _ = std::fs::remove_dir(folder);
+fn write_obstacles(out: &mut impl Write, obstacles: &[Obstacle]) -> std::io::Result<()> {
+    for obstacle in obstacles {
+        let (word, style) = if obstacle.is_problem() { ("to do", CAUTION) } else { ("note", FAINT) };
+        writeln!(out, "  {style}{word}:{style:#} {}", visible(&obstacle.message))?;
     }
     Ok(())
 }

@@ -12,7 +12,7 @@ fn report(stage: &Stage, host: &str) -> Value {
 }
 
 /// What the first release's `install` wrote.
-fn released_entry(host: &str, is_users: bool) -> String {
+pub fn released_entry(host: &str, is_users: bool) -> String {
     let name = format!("{host}{}.json", if is_users { "-user" } else { "" });
     let folder = repository().join("crates/tenterhook-cli/tests/fixtures/entries-d27280d");
     std::fs::read_to_string(folder.join(name)).unwrap().replace("@PROGRAM@", BINARY)

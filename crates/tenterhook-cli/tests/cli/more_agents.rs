@@ -314,10 +314,13 @@ fn an_agent_that_is_merely_found_fails_nothing() {
     }
     let said = stage.succeeds(&["doctor"]);
     assert!(
-        said.contains("Cursor (not run live) guarded through") && said.contains("Qwen Code    not guarded"),
+        said.contains("Cursor (not run live)  guarded through") && said.contains("Qwen Code              not guarded"),
         "{said}"
     );
-    assert!(said.lines().last().unwrap().starts_with("Not found    Codex") && said.contains("Droid"), "{said}");
+    assert!(
+        said.lines().last().unwrap().starts_with("Not found              Codex") && said.contains("Droid"),
+        "{said}"
+    );
     assert_eq!(stage.run(&["doctor", "--host", "qwen"]).code, 1);
 }
 

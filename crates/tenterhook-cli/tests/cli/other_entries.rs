@@ -16,7 +16,7 @@ const AGENTS: [(&str, &str); 5] = [
 const KIMI: &str = "~/.kimi-code/config.toml";
 
 /// Hands a recorded call to a plugin as its agent would. Gives the call's `input` afterwards, and any `refusal`.
-fn through_plugin(stage: &Stage, host: &str, file: &str, command: &str) -> Value {
+pub fn through_plugin(stage: &Stage, host: &str, file: &str, command: &str) -> Value {
     let mut call = recorded(stage, host, if host == "pi" { "tool_call-bash" } else { "tool.execute.before-bash" });
     *call.pointer_mut(if host == "pi" { "/input/command" } else { "/output/args/command" }).unwrap() = command.into();
     let mut node = stage.program(which::which("node").unwrap().to_str().unwrap());

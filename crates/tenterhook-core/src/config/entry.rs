@@ -25,7 +25,9 @@ pub fn starts_tenterhook(hook: &Hook, environment: &Environment) -> bool {
 pub fn does_more(line: &str) -> bool {
     let is_the_entrys = |command: &Command| {
         let program = command.program();
-        command.wraps || matches!(program.as_str(), "" | "echo" | "exit") || program.starts_with("tenterhook")
+        command.wraps
+            || matches!(program.as_str(), "" | "echo" | "printf" | "exit")
+            || program.starts_with("tenterhook")
     };
     !shell::read(line).commands.iter().all(is_the_entrys)
 }

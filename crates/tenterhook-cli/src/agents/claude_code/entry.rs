@@ -1,5 +1,7 @@
 //! Claude Code's entry, and the settings that switch it off.
 
+use std::path::{Path, PathBuf};
+
 use serde_json::Value;
 use tenterhook::Environment;
 use tenterhook_core::config::hook::SourceKind;
@@ -7,16 +9,35 @@ use tenterhook_core::config::settings::as_variable;
 
 use super::AGENT;
 use crate::agents::profile::entry::{EntryFile, EntryFormat, Level, Obstacle};
+use crate::agents::profile::managed::Managed;
 use crate::agents::profile::settings;
 
 pub const ENTRY: EntryFormat = EntryFormat {
+    managed: Some(Managed {
+        caveat: Some(
+            "Claude Code leaves its managed files out where its server or a device policy sends managed settings",
+        ),
+        ..Managed::at(|environment| environment.managed_dir().map(Path::to_owned), "managed-settings.d/tenterhook.json")
+    }),
     takes_on_failure: true,
     why_dropped: |file, environment| file.why_lost(SourceKind::Settings, environment),
     obstacles,
     ..EntryFormat::at(".claude/settings.json", "settings.json")
 };
 
-fn obstacles(_: &EntryFile, environment: &Environment) -> Vec<Obstacle> {
+fn obstacles(file: &EntryFile, environment: &Environment) -> Vec<Obstacle> {
+    let mut obstacles = Vec::new();
+    if let Some((key, file)) = managed_switch(&["disableAllHooks"], environment) {
+        obstacles.push(Obstacle::switch(key, &file, environment));
+    }
+    if file.level != Level::Managed {
+        obstacles.extend(switches_below_managed(environment));
+    }
+    obstacles
+}
+
+/// What switches off every hook but the managed ones.
+pub fn switches_below_managed(environment: &Environment) -> Vec<Obstacle> {
     let project = environment.project().join(".claude");
     let highest_first = [
         Some(project.join("settings.local.json")),
@@ -26,10 +47,7 @@ fn obstacles(_: &EntryFile, environment: &Environment) -> Vec<Obstacle> {
     let mut obstacles = Vec::new();
     for (level, file) in highest_first.iter().flatten().enumerate() {
         match settings::read(file)["disableAllHooks"].as_bool() {
-            Some(true) => obstacles.push(Obstacle::problem(format!(
-                "`disableAllHooks` in {} switches the entry off; remove it",
-                environment.label(file)
-            ))),
+            Some(true) => obstacles.push(Obstacle::switch("disableAllHooks", file, environment)),
             Some(false) if level == 0 => break,
             _ => {}
         }
@@ -46,21 +64,21 @@ fn obstacles(_: &EntryFile, environment: &Environment) -> Vec<Obstacle> {
             obstacles.push(Obstacle::problem(format!("`{variable}` in {place} switches the entry off; remove it")));
         }
     }
-    obstacles.extend(managed_switch(environment).map(|key| {
-        Obstacle::problem(format!("the managed setting `{key}` switches the entry off; ask your administrator"))
-    }));
+    let managed_only = managed_switch(&["allowManagedHooksOnly", "strictPluginOnlyCustomization"], environment);
+    obstacles.extend(managed_only.map(|(key, file)| Obstacle::managed_only(key, &file)));
     obstacles
 }
 
-fn managed_switch(environment: &Environment) -> Option<&'static str> {
+/// The first of these managed settings that is set for hooks, with its file.
+fn managed_switch(keys: &[&'static str], environment: &Environment) -> Option<(&'static str, PathBuf)> {
     let folder = environment.managed_dir()?;
     let mut files = settings::children(&folder.join("managed-settings.d"));
     files.retain(|file| file.extension().is_some_and(|ending| ending == "json"));
     files.insert(0, folder.join("managed-settings.json"));
-    let highest_first: Vec<Value> = files.iter().rev().map(|file| settings::read(file)).collect();
-    let is_set = |key: &&str| match highest_first.iter().find_map(|it| it.get(key)) {
-        Some(Value::Array(kinds)) => kinds.iter().any(|kind| kind == "hooks"),
-        value => value.is_some_and(|it| it == true),
-    };
-    ["disableAllHooks", "allowManagedHooksOnly", "strictPluginOnlyCustomization"].into_iter().find(is_set)
+    let highest_first: Vec<(Value, &PathBuf)> = files.iter().rev().map(|file| (settings::read(file), file)).collect();
+    keys.iter().find_map(|key| {
+        let (value, file) = highest_first.iter().find_map(|(root, file)| Some((root.get(key)?, *file)))?;
+        let is_set = value == true || value.as_array().is_some_and(|kinds| kinds.iter().any(|kind| kind == "hooks"));
+        is_set.then(|| (*key, file.clone()))
+    })
 }

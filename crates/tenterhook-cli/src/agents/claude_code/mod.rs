@@ -10,6 +10,7 @@ use tenterhook_core::event::table::EVENTS;
 use tenterhook_core::session::conversation::{AfterBlockedStop, Habits};
 use tenterhook_core::tools::ToolMap;
 
+use super::profile::entry::Level;
 use super::profile::own_hooks::{Conventions, OwnHooks, Running};
 use super::profile::stand_in::{Models, StandIn, Understood};
 use super::profile::{Abilities, Agent, TimeUnit, event};
@@ -41,7 +42,14 @@ pub static AGENT: Agent = Agent {
         models: Models::Everything,
     },
     own_hooks: Some(OwnHooks {
-        running: Running { load: |loader, _| loader.claude_code_files(), takes_plugins: true, ..Running::NONE },
+        running: Running {
+            load: |loader, _| loader.claude_code_files(),
+            runs_project_files: |level, environment| {
+                level != Level::Managed || entry::switches_below_managed(environment).is_empty()
+            },
+            takes_plugins: true,
+            ..Running::NONE
+        },
         files: None,
         conventions: Conventions::USUAL,
     }),

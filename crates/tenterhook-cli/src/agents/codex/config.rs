@@ -9,28 +9,58 @@ use tenterhook_core::dialect::openhands::snake_case;
 use tenterhook_core::os::files;
 
 use super::AGENT;
+use crate::agents::profile::entry::Level;
+use crate::agents::profile::managed::{Setting, Wanted};
 use crate::agents::profile::settings::{self, Found};
 
 /// Where an administrator's files are.
 pub const SYSTEM_DIR: &str = if cfg!(windows) { r"C:\ProgramData\OpenAI\Codex" } else { "/etc/codex" };
 
+/// With it, no `config.toml` can switch hooks off.
+pub const HOOKS_FEATURE: Setting = Setting {
+    file: "requirements.toml",
+    table: &["features", "feature_requirements"],
+    key: "hooks",
+    wanted: Wanted::Flag(true),
+};
+
+pub fn requirements_file() -> PathBuf {
+    Path::new(SYSTEM_DIR).join(HOOKS_FEATURE.file)
+}
+
+pub fn allows_only_managed_hooks() -> bool {
+    settings::read(&requirements_file())["allow_managed_hooks_only"] == true
+}
+
 /// The settings of one way to start Codex.
 pub struct Config {
     /// What `--profile` is given.
     pub profile: Option<String>,
-    /// The files' values, the one that wins first.
-    layers: Vec<Value>,
+    /// The one that wins first.
+    layers: Vec<Layer>,
+}
+
+#[derive(Clone)]
+struct Layer {
+    file: PathBuf,
+    root: Value,
+}
+
+impl Layer {
+    fn read(file: PathBuf) -> Self {
+        Self { root: settings::read(&file), file }
+    }
 }
 
 impl Config {
     /// The settings without a profile, and then with each.
     pub fn all(environment: &Environment) -> Vec<Self> {
         let folder = AGENT.user_dir(environment).unwrap_or_default();
-        let plain = [folder.as_path(), Path::new(SYSTEM_DIR)].map(|it| settings::read(&it.join("config.toml")));
+        let plain = [folder.as_path(), Path::new(SYSTEM_DIR)].map(|it| Layer::read(it.join("config.toml")));
         let mut all = vec![Self { profile: None, layers: plain.to_vec() }];
         for file in settings::children(&folder) {
             if let Some(name) = file.file_name().and_then(|name| name.to_str()?.strip_suffix(".config.toml")) {
-                let layers = [&[settings::read(&file)], plain.as_slice()].concat();
+                let layers = [&[Layer::read(file.clone())], plain.as_slice()].concat();
                 all.push(Self { profile: Some(name.to_owned()), layers });
             }
         }
@@ -43,27 +73,34 @@ impl Config {
         let main = repository.and_then(main_worktree);
         let level = |folder: &Path| {
             let key = folder.to_string_lossy();
-            self.layers.iter().find_map(|layer| layer["projects"][&*key]["trust_level"].as_str())
+            self.layers.iter().find_map(|layer| layer.root["projects"][&*key]["trust_level"].as_str())
         };
         [Some(project), repository, main.as_deref()].into_iter().flatten().find_map(level) == Some("trusted")
     }
 
     pub fn mcp_servers(&self) -> impl Iterator<Item = String> {
-        self.layers.iter().flat_map(|layer| settings::mcp_servers(&layer["mcp_servers"]))
+        self.layers.iter().flat_map(|layer| settings::mcp_servers(&layer.root["mcp_servers"]))
     }
 
-    /// The key under `features` that switches hooks off, if one does.
-    pub fn switch(&self, project: &Path) -> Option<&'static str> {
-        let projects = self.trusts(project).then(|| settings::read(&project.join(".codex/config.toml")));
-        let value = |key| projects.iter().chain(&self.layers).find_map(|layer| layer["features"][key].as_bool());
-        let (key, is_on) = ["hooks", "codex_hooks"].into_iter().find_map(|key| Some((key, value(key)?)))?;
-        (!is_on).then_some(key)
+    /// The key under `features` that switches hooks off, if one does, with its file.
+    pub fn switch(&self, project: &Path, level: Level) -> Option<(&'static str, PathBuf)> {
+        let required = Layer::read(requirements_file());
+        if let Some(is_on) = HOOKS_FEATURE.value_in(&required.root).as_bool() {
+            return (!is_on).then_some((HOOKS_FEATURE.key, required.file));
+        }
+        // A project's entry needs the same trust as the project's settings do.
+        let counts = level == Level::Project || self.trusts(project);
+        let projects = counts.then(|| Layer::read(project.join(".codex/config.toml")));
+        let (key, is_on, layer) = ["hooks", "codex_hooks"].into_iter().find_map(|key| {
+            projects.iter().chain(&self.layers).find_map(|it| Some((key, it.root["features"][key].as_bool()?, it)))
+        })?;
+        (!is_on).then(|| (key, layer.file.clone()))
     }
 
     /// Whether a person has trusted this handler of this file as it is now, and left it on.
     pub fn has_reviewed(&self, file: &Path, found: &Found) -> bool {
         let key = format!("{}:{}:{}:{}", file.display(), snake_case(found.event), found.group, found.index);
-        let state = |field| self.layers.iter().find_map(|layer| layer["hooks"]["state"][&key].get(field));
+        let state = |field| self.layers.iter().find_map(|layer| layer.root["hooks"]["state"][&key].get(field));
         state("enabled").is_none_or(|it| it != false)
             && state("trusted_hash").is_some_and(|it| *it == review_hash(found))
     }

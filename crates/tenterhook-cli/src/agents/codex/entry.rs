@@ -1,15 +1,15 @@
 //! Codex's entry, and the trust that it needs.
 
-use std::path::Path;
-
 use serde_json::Value;
 use tenterhook::Environment;
 
-use super::config::{Config, SYSTEM_DIR};
+use super::config::{Config, HOOKS_FEATURE, SYSTEM_DIR, allows_only_managed_hooks, requirements_file};
 use crate::agents::profile::entry::{EntryFile, EntryFormat, Level, Obstacle};
+use crate::agents::profile::managed::Managed;
 use crate::agents::profile::settings;
 
 pub const ENTRY: EntryFormat = EntryFormat {
+    managed: Some(Managed { setting: Some(HOOKS_FEATURE), ..Managed::at(|_| Some(SYSTEM_DIR.into()), "hooks.json") }),
     takes_on_failure: true,
     why_dropped: |file, _| file.why_not_plain_json().or_else(|| flaw_that_drops(file.root)),
     obstacles,
@@ -49,37 +49,40 @@ fn obstacles(file: &EntryFile, environment: &Environment) -> Vec<Obstacle> {
         match causes(config, file, environment).first() {
             None => runs_under.push(format!("`--profile {name}`")),
             Some(cause) if plain.is_empty() => {
-                obstacles.push(Obstacle::note(format!("under `--profile {name}` the entry does not run: {cause}")));
+                let message = format!("under `--profile {name}` the entry does not run: {}", cause.message);
+                obstacles.push(Obstacle::note(message));
             }
             Some(_) => {}
         }
     }
     obstacles.extend(plain.into_iter().map(|cause| match runs_under.as_slice() {
-        [] => Obstacle::problem(cause),
-        names => Obstacle::note(format!("the entry runs only under {}: {cause}", names.join(" or "))),
+        [] => cause,
+        names => Obstacle::note(format!("the entry runs only under {}: {}", names.join(" or "), cause.message)),
     }));
-    let required = settings::read(&Path::new(SYSTEM_DIR).join("requirements.toml"));
-    if required["allow_managed_hooks_only"] == true || required["features"]["hooks"] == false {
-        obstacles.push(Obstacle::problem("Codex's requirements.toml switches the entry off; ask your administrator"));
+    if file.level != Level::Managed && allows_only_managed_hooks() {
+        obstacles.push(Obstacle::managed_only("allow_managed_hooks_only", &requirements_file()));
     }
     obstacles
 }
 
 /// Why the entry does not run with these settings.
-fn causes(config: &Config, file: &EntryFile, environment: &Environment) -> Vec<String> {
+fn causes(config: &Config, file: &EntryFile, environment: &Environment) -> Vec<Obstacle> {
     let mut causes = Vec::new();
-    if let Some(key) = config.switch(environment.project()) {
-        causes.push(format!("`features.{key} = false` in Codex's config.toml switches the entry off; remove it"));
+    if let Some((key, set_in)) = config.switch(environment.project(), file.level) {
+        causes.push(Obstacle::switch(&format!("features.{key} = false"), &set_in, environment));
+    }
+    if file.level == Level::Managed {
+        return causes;
     }
     if file.level == Level::Project && !config.trusts(environment.project()) {
-        causes
-            .push("Codex runs a project's hooks only in a trusted folder; start `codex` here and trust it".to_owned());
+        causes.push(Obstacle::problem(
+            "Codex runs a project's hooks only in a trusted folder; start `codex` here and trust it",
+        ));
     }
     if !settings::entries(file.root).iter().all(|found| config.has_reviewed(file.path, found)) {
-        causes.push(
-            "Codex skips a hook that you have not reviewed, in silence; start `codex`, open /hooks and trust tenterhook's"
-                .to_owned(),
-        );
+        causes.push(Obstacle::problem(
+            "Codex skips a hook that you have not reviewed, in silence; start `codex`, open /hooks and trust tenterhook's",
+        ));
     }
     causes
 }

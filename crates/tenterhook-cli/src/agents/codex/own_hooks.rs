@@ -16,7 +16,7 @@ use tenterhook_core::dialect::matcher::Matcher;
 use tenterhook_core::event::table::{self, Spec, Stdout};
 
 use super::AGENT;
-use super::config::Config;
+use super::config::{Config, allows_only_managed_hooks};
 use super::entry::{ENTRY, FILE_KEYS, flaw_that_drops};
 use crate::agents::profile::answer::Reply;
 use crate::agents::profile::entry::Level;
@@ -62,6 +62,9 @@ fn load(loader: &mut Loader, project: &Path) {
 
 /// Nothing tells a hook which profile Codex was started with, so this must hold under each.
 fn is_switched_on(hook: &Hook, started: Level, environment: &Environment) -> bool {
+    if started == Level::Managed && allows_only_managed_hooks() {
+        return false;
+    }
     // It looks for a project's file no higher than the root of the repository that it runs in.
     let here = environment.working_dir();
     let root = here.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(here);

@@ -4,10 +4,18 @@ use serde_json::Value;
 use tenterhook::Environment;
 
 use super::{AGENT, CLAUDE_CODE_FILES};
-use crate::agents::profile::entry::{EntryFile, EntryFormat, Level, Obstacle};
+use crate::agents::profile::entry::{EntryFile, EntryFormat, Layout, Level, Obstacle};
+use crate::agents::profile::managed::{Managed, by_system};
 use crate::agents::profile::settings;
 
 pub const ENTRY: EntryFormat = EntryFormat {
+    managed: Some(Managed {
+        // In a policy file, a group or a handler with only `command` blocks every call, and `timeout` is not read.
+        layout: Layout::Flat,
+        other_names: &[("command", if cfg!(windows) { "powershell" } else { "bash" }), ("timeout", "timeoutSec")],
+        must_be_roots: true,
+        ..Managed::at(|_| Some(SYSTEM_DIR.into()), "policy.d/tenterhook.json")
+    }),
     empty_file: "{\n  \"version\": 1\n}\n",
     borrowed_from: &["claude-code", "vscode"],
     passes_rewrites_on: true,
@@ -15,6 +23,8 @@ pub const ENTRY: EntryFormat = EntryFormat {
     obstacles,
     ..EntryFormat::at(".github/hooks/tenterhook.json", "hooks/tenterhook.json")
 };
+
+const SYSTEM_DIR: &str = by_system("/etc/github-copilot", "/etc/github-copilot", r"C:\ProgramData\GitHub\Copilot");
 
 /// Whether Copilot's settings have it run the hooks of the environment's project.
 pub fn trusts(environment: &Environment) -> bool {
@@ -24,16 +34,22 @@ pub fn trusts(environment: &Environment) -> bool {
         || trusted.any(|folder| environment.project().starts_with(folder))
 }
 
+/// What switches off every hook but the managed ones.
+pub fn switches_below_managed(environment: &Environment) -> Vec<Obstacle> {
+    let names =
+        [".github/copilot/settings.json", ".github/copilot/settings.local.json"].iter().chain(CLAUDE_CODE_FILES);
+    let files = names.map(|name| environment.project().join(name));
+    let files = files.filter(|file| settings::read(file)["disableAllHooks"] == true);
+    files.map(|file| Obstacle::switch("disableAllHooks", &file, environment)).collect()
+}
+
 fn obstacles(file: &EntryFile, environment: &Environment) -> Vec<Obstacle> {
-    let (project, mut obstacles) = (environment.project(), Vec::new());
-    for name in [".github/copilot/settings.json", ".github/copilot/settings.local.json"].iter().chain(CLAUDE_CODE_FILES)
-    {
-        if settings::read(&project.join(name))["disableAllHooks"] == true {
-            obstacles.push(Obstacle::problem(format!("`disableAllHooks` in {name} switches the entry off; remove it")));
-        }
+    if file.level == Level::Managed {
+        return Vec::new();
     }
+    let mut obstacles = switches_below_managed(environment);
     if file.root["disableAllHooks"] == true {
-        obstacles.push(Obstacle::problem("`disableAllHooks` in the entry's own file switches it off; remove it"));
+        obstacles.push(Obstacle::switch("disableAllHooks", file.path, environment));
     }
     if file.level == Level::Project && !trusts(environment) {
         obstacles.push(Obstacle::problem(

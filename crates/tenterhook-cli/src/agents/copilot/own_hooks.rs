@@ -13,7 +13,7 @@ use tenterhook_core::config::loader::Loader;
 use tenterhook_core::config::mode::Mode;
 use tenterhook_core::event::table;
 
-use super::entry::trusts;
+use super::entry::{switches_below_managed, trusts};
 use super::{AGENT, CLAUDE_CODE_FILES, borrowed};
 use crate::agents::profile::entry::Level;
 use crate::agents::profile::own_hooks::{
@@ -26,7 +26,11 @@ use crate::agents::profile::stand_in::Heard;
 pub const OWN_HOOKS: OwnHooks = OwnHooks {
     running: Running {
         load,
-        runs_project_files: |level, environment| level == Level::Project || trusts(environment),
+        runs_project_files: |level, environment| match level {
+            Level::Managed => trusts(environment) && switches_below_managed(environment).is_empty(),
+            Level::User => trusts(environment),
+            Level::Project => true,
+        },
         borrowed_files: CLAUDE_CODE_FILES,
         runs_rightly: borrowed::runs_rightly,
         differences: borrowed::DIFFERENCES,

@@ -4,8 +4,10 @@ use tenterhook::Environment;
 use tenterhook_core::base::json;
 
 use crate::agents::profile::entry::{EntryFile, EntryFormat, Layout};
+use crate::agents::profile::managed::{Managed, by_system};
 
 pub const ENTRY: EntryFormat = EntryFormat {
+    managed: Some(Managed { layout: Layout::Flat, ..Managed::at(|_| Some(SYSTEM_DIR.into()), "hooks.json") }),
     empty_file: "{\n  \"version\": 1\n}\n",
     layout: Layout::Flat,
     // It may put the payload after the command, as a here-document. A last resort there would get it in tenterhook's place.
@@ -15,6 +17,8 @@ pub const ENTRY: EntryFormat = EntryFormat {
     why_dropped,
     ..EntryFormat::at(".cursor/hooks.json", "hooks.json")
 };
+
+const SYSTEM_DIR: &str = by_system("/etc/cursor", "/Library/Application Support/Cursor", r"C:\ProgramData\Cursor");
 
 /// Its events besides those of the entry.
 const OTHER_EVENTS: &[&str] = &[

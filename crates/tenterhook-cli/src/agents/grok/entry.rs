@@ -7,16 +7,23 @@ use tenterhook::Environment;
 use tenterhook_core::os::files;
 
 use super::AGENT;
-use crate::agents::profile::entry::{EntryFormat, Level, Obstacle};
+use crate::agents::profile::entry::{EntryFormat, FileKind, Level, Obstacle};
+use crate::agents::profile::managed::Managed;
 use crate::agents::profile::{Agent, settings};
 
 pub const ENTRY: EntryFormat = EntryFormat {
+    managed: Some(Managed {
+        kind: FileKind::TomlByEvent,
+        ..Managed::at(|_| cfg!(unix).then(|| SYSTEM_DIR.into()), "requirements.toml")
+    }),
     borrowed_from: &["claude-code", "cursor"],
     starts_borrowed,
-    why_dropped: |file, _| file.why_not_plain_json(),
+    why_dropped: |file, _| if file.level == Level::Managed { None } else { file.why_not_plain_json() },
     obstacles: |file, environment| obstacles(file.level, environment),
     ..EntryFormat::at(".grok/hooks/tenterhook.json", "hooks/tenterhook.json")
 };
+
+const SYSTEM_DIR: &str = "/etc/grok";
 
 fn users_settings(name: &str, environment: &Environment) -> Value {
     AGENT.user_dir(environment).map(|folder| settings::read(&folder.join(name))).unwrap_or_default()
@@ -30,15 +37,17 @@ fn starts_borrowed(owner: &Agent, level: Level, environment: &Environment) -> bo
 }
 
 fn obstacles(level: Level, environment: &Environment) -> Vec<Obstacle> {
+    if level == Level::Managed {
+        return Vec::new();
+    }
     let (user, mut obstacles) = (AGENT.user_dir(environment).unwrap_or_default(), Vec::new());
-    for folder in [&user, Path::new("/etc/grok")] {
-        for file in ["requirements.toml", "managed_config.toml"].map(|name| folder.join(name)) {
-            let policy = settings::read(&file);
-            if policy["allow_managed_hooks_only"] == true || policy["allowManagedHooksOnly"] == true {
-                let label = environment.label(&file);
-                obstacles.push(Obstacle::problem(format!("{label} allows only managed hooks; ask your administrator")));
-            }
-        }
+    let own = [&user, Path::new(SYSTEM_DIR)].map(|it| [it.join("requirements.toml"), it.join("managed_config.toml")]);
+    let claude_codes = environment.managed_dir().map(|folder| folder.join("managed-settings.json"));
+    for file in own.into_iter().flatten().chain(claude_codes) {
+        let policy = settings::read(&file);
+        let is_set = |key: &&str| policy.get(key).is_some_and(|value| value != false);
+        let key = ["allow_managed_hooks_only", "allowManagedHooksOnly"].into_iter().find(is_set);
+        obstacles.extend(key.map(|key| Obstacle::managed_only(key, &file)));
     }
     if files::read(&user.join("disabled-hooks")).ok().flatten().is_some_and(|names| names.contains("tenterhook")) {
         obstacles.push(Obstacle::problem("the entry is disabled in Grok; enable it in `/hooks`"));

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use tenterhook_core::tools::{Role, Tool, ToolMap};
 
 use super::profile::entry::EntryFormat;
+use super::profile::managed::{Managed, by_system};
 use super::profile::stand_in::{Models, StandIn};
 use super::profile::wire::Wire;
 use super::profile::{Agent, TimeUnit, plugin};
@@ -30,6 +31,10 @@ pub static AGENT: Agent = Agent {
         ..Wire::replying(plugin::reply)
     },
     entry: EntryFormat {
+        managed: Some(Managed {
+            moved_by: Some("KILO_TEST_MANAGED_CONFIG_DIR"),
+            ..opencode::managed_at(|_| Some(SYSTEM_DIR.into()), "kilo.json")
+        }),
         obstacles: |file, environment| opencode::switches("KILO", file, environment),
         ..opencode::entry_at(".kilo/plugins/tenterhook.js")
     },
@@ -40,6 +45,8 @@ pub static AGENT: Agent = Agent {
     },
     own_hooks: None,
 };
+
+const SYSTEM_DIR: &str = by_system("/etc/kilo", "/Library/Application Support/kilo", r"C:\ProgramData\kilo");
 
 static TOOLS: LazyLock<ToolMap> = LazyLock::new(|| {
     let background = [

@@ -2,6 +2,7 @@
 
 mod wire;
 
+use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use tenterhook::Environment;
@@ -10,6 +11,7 @@ use tenterhook_core::tools::{Role, Tool, ToolMap};
 
 pub use self::wire::{read, resolve, send};
 use super::profile::entry::{EntryFile, EntryFormat, FileKind, Level, Obstacle};
+use super::profile::managed::{Managed, Setting, Wanted, by_system};
 use super::profile::stand_in::{Models, StandIn};
 use super::profile::wire::Wire;
 use super::profile::{Abilities, Agent, AgentEvent, TimeUnit, event, plugin};
@@ -34,6 +36,10 @@ pub static AGENT: Agent = Agent {
         ..Wire::replying(plugin::reply)
     },
     entry: EntryFormat {
+        managed: Some(Managed {
+            moved_by: Some("OPENCODE_TEST_MANAGED_CONFIG_DIR"),
+            ..managed_at(|_| Some(SYSTEM_DIR.into()), "opencode.json")
+        }),
         obstacles: |file, environment| switches("OPENCODE", file, environment),
         ..entry_at(".opencode/plugins/tenterhook.js")
     },
@@ -44,6 +50,9 @@ pub static AGENT: Agent = Agent {
     },
     own_hooks: None,
 };
+
+const SYSTEM_DIR: &str =
+    by_system("/etc/opencode", "/Library/Application Support/opencode", r"C:\ProgramData\opencode");
 
 pub const CAN: Abilities =
     Abilities { ask: false, defer: false, rewrite: true, rewrite_when_asked: false, tell_failure: true };
@@ -70,12 +79,20 @@ pub fn events() -> Vec<AgentEvent> {
     names.map(event).into()
 }
 
-pub const fn entry_at(project_file: &'static str) -> EntryFormat {
-    EntryFormat {
-        kind: FileKind::Plugin(include_str!("plugin.js")),
-        passes_rewrites_on: true,
-        ..EntryFormat::at(project_file, "plugins/tenterhook.js")
+const PLUGIN: FileKind = FileKind::Plugin(include_str!("plugin.js"));
+
+/// In the managed folder it loads only the plugins that its `config` lists.
+pub const fn managed_at(folder: fn(&Environment) -> Option<PathBuf>, config: &'static str) -> Managed {
+    Managed {
+        kind: PLUGIN,
+        setting: Some(Setting { file: config, table: &[], key: "plugin", wanted: Wanted::Item("./tenterhook.js") }),
+        caveat: Some("`--pure` skips even this entry"),
+        ..Managed::at(folder, "tenterhook.js")
     }
+}
+
+pub const fn entry_at(project_file: &'static str) -> EntryFormat {
+    EntryFormat { kind: PLUGIN, passes_rewrites_on: true, ..EntryFormat::at(project_file, "plugins/tenterhook.js") }
 }
 
 /// The variables that keep it from loading the entry. Their names start with `prefix`.

@@ -15,11 +15,13 @@ pub const ENTRY: EntryFormat = EntryFormat {
 
 fn obstacles(file: &EntryFile, environment: &Environment) -> Vec<Obstacle> {
     let mut obstacles = Vec::new();
-    let beside = settings::read(&file.path.ancestors().nth(2).unwrap_or(file.path).join("settings.json"));
+    let set_in = file.path.ancestors().nth(2).unwrap_or(file.path).join("settings.json");
+    let beside = settings::read(&set_in);
     let mut patterns = beside["extensions"].as_array().into_iter().flatten().filter_map(|it| it.as_str());
     let may_hit = |pattern: &str| pattern.contains("tenterhook") || pattern.ends_with('*') || pattern.ends_with("*.js");
     if let Some(pattern) = patterns.find(|pattern| pattern.starts_with(['-', '!']) && may_hit(pattern)) {
-        obstacles.push(Obstacle::problem(format!("`extensions` in pi's settings has `{pattern}`; take it out")));
+        let message = format!("`extensions` in pi's settings has `{pattern}`; take it out");
+        obstacles.push(Obstacle { set_in: Some(set_in), ..Obstacle::problem(message) });
     }
     if file.level == Level::User {
         return obstacles;

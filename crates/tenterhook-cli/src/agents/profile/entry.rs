@@ -12,35 +12,51 @@ use tenterhook_core::config::loader::Loader;
 use tenterhook_core::config::mode::Mode;
 
 use super::Agent;
+use super::managed::Managed;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Level {
+    Managed,
     User,
     Project,
 }
 
 impl Level {
+    pub const ALL: [Self; 3] = [Self::Managed, Self::User, Self::Project];
+    /// The two that need no administrator.
     pub const BOTH: [Self; 2] = [Self::User, Self::Project];
 
     pub fn from_user_flag(is_given: bool) -> Self {
         if is_given { Self::User } else { Self::Project }
     }
 
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Managed => "managed",
+            Self::User => "user",
+            Self::Project => "project",
+        }
+    }
+
     /// What is added to a command line to choose this level.
     pub fn flag(self) -> &'static str {
         match self {
+            Self::Managed => " --managed",
             Self::User => " --user",
             Self::Project => "",
         }
     }
 }
 
+#[derive(Clone, Copy)]
 pub struct EntryFormat {
     /// The file for the entry, in a project and in the agent's `user_dir`.
     pub project_file: &'static str,
     pub user_file: &'static str,
     /// False if it takes hooks only from the user's file.
     pub has_project_level: bool,
+    /// None if it takes no hooks from an administrator.
+    pub managed: Option<Managed>,
     /// The folder by which it is found, in a project or the home, if its entry stands in another agent's.
     pub own_folder: Option<&'static str>,
     pub kind: FileKind,
@@ -51,7 +67,8 @@ pub struct EntryFormat {
     pub takes_on_failure: bool,
     /// Each handler is given a `name`.
     pub is_named: bool,
-    /// The key that has it block a call whose hook fails. A gate's entry then needs no last resort.
+    /// The key that has it block a call whose hook fails. A gate's entry then prints no last resort, and has the
+    /// reason in its command, which the agent shows.
     pub fail_closed_key: Option<&'static str>,
     /// What follows the command on an event that is no gate.
     pub fallback_elsewhere: &'static str,
@@ -83,6 +100,7 @@ impl EntryFormat {
             project_file,
             user_file,
             has_project_level: true,
+            managed: None,
             own_folder: None,
             kind: FileKind::Json,
             empty_file: "{\n}\n",
@@ -107,6 +125,8 @@ pub enum FileKind {
     Json,
     /// The agent's settings, with a `[[hooks]]` table for each handler.
     Toml,
+    /// The agent's settings, with a `[[hooks.EVENT]]` table for each group.
+    TomlByEvent,
     /// A JavaScript module of tenterhook's own. This is the part of it that is written for the agent.
     Plugin(&'static str),
     /// A shell script of tenterhook's own for each event, named after it. The entry's file is the one for the gate.
@@ -159,6 +179,8 @@ impl EntryFile<'_> {
 pub struct Obstacle {
     pub effect: Effect,
     pub message: String,
+    /// The file with the setting that switches the entry off, if that is the cause.
+    pub set_in: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -173,15 +195,27 @@ pub enum Effect {
 
 impl Obstacle {
     pub fn note(message: impl Into<String>) -> Self {
-        Self { effect: Effect::None, message: message.into() }
+        Self { effect: Effect::None, message: message.into(), set_in: None }
     }
 
     pub fn problem(message: impl Into<String>) -> Self {
-        Self { effect: Effect::GuardIsOff, message: message.into() }
+        Self { effect: Effect::GuardIsOff, message: message.into(), set_in: None }
+    }
+
+    /// A setting in this file switches the entry off.
+    pub fn switch(setting: &str, file: &Path, environment: &Environment) -> Self {
+        let message = format!("`{setting}` in {} switches the entry off; remove it", environment.label(file));
+        Self { set_in: Some(file.to_owned()), ..Self::problem(message) }
+    }
+
+    /// An administrator's setting switches off every hook but the managed ones.
+    pub fn managed_only(setting: &str, file: &Path) -> Self {
+        let cure = "an administrator can run `tenterhook install --managed`";
+        Self::problem(format!("`{setting}` in {} lets only managed hooks run; {cure}", file.display()))
     }
 
     pub fn lock_out(message: impl Into<String>) -> Self {
-        Self { effect: Effect::LockOut, message: message.into() }
+        Self { effect: Effect::LockOut, message: message.into(), set_in: None }
     }
 
     pub fn is_problem(&self) -> bool {
@@ -190,12 +224,22 @@ impl Obstacle {
 }
 
 impl Agent {
+    pub fn managed_dir(&self, environment: &Environment) -> Option<PathBuf> {
+        (self.entry.managed?.folder)(environment)
+    }
+
     /// None for the user's level where there is no home, and for a level that the agent does not have.
     pub fn entry_file(&self, level: Level, environment: &Environment) -> Option<PathBuf> {
         match level {
             _ if !self.entry.has_any_level() => None,
+            Level::Managed => Some(self.managed_dir(environment)?.join(self.entry.managed?.file)),
             Level::User => Some(self.user_dir(environment)?.join(self.entry.user_file)),
             Level::Project => self.entry.has_project_level.then(|| environment.project().join(self.entry.project_file)),
         }
     }
+}
+
+/// Whether a file is named after tenterhook, and so is there only for the entry.
+pub fn has_its_name(file: &Path) -> bool {
+    file.file_stem().is_some_and(|name| name.to_string_lossy().starts_with("tenterhook"))
 }

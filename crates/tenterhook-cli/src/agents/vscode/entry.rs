@@ -1,8 +1,10 @@
 //! VS Code's entry, and the settings that decide which entries it starts.
 
+use std::path::PathBuf;
+
 use tenterhook::Environment;
 
-use crate::agents::profile::entry::{EntryFile, EntryFormat, Level, Obstacle};
+use crate::agents::profile::entry::{EntryFormat, Level, Obstacle};
 use crate::agents::profile::{Agent, settings};
 
 pub const ENTRY: EntryFormat = EntryFormat {
@@ -11,32 +13,27 @@ pub const ENTRY: EntryFormat = EntryFormat {
     empty_file: "{\n  \"version\": 1\n}\n",
     borrowed_from: &["copilot", "claude-code"],
     starts_borrowed,
-    obstacles,
+    obstacles: |_, environment| switch(environment).into_iter().collect(),
     ..EntryFormat::at(".github/hooks/tenterhook-vscode.json", "hooks/tenterhook-vscode.json")
 };
 
 /// Where Linux, macOS and Windows keep `Code/User`, from the home.
 const USER_FOLDERS: [&str; 3] = [".config", "Library/Application Support", "AppData/Roaming"];
 
-/// The workspace's value, or else the user's.
-fn setting(key: &str, environment: &Environment) -> Option<bool> {
+/// The workspace's value, or else the user's, with its file.
+fn setting(key: &str, environment: &Environment) -> Option<(bool, PathBuf)> {
     let users = USER_FOLDERS.map(|folder| Some(environment.home()?.join(folder).join("Code/User/settings.json")));
     let mut files =
         [environment.project().join(".vscode/settings.json")].into_iter().chain(users.into_iter().flatten());
-    files.find_map(|file| settings::read(&file)[key].as_bool())
+    files.find_map(|file| Some((settings::read(&file)[key].as_bool()?, file)))
 }
 
-fn runs_hooks(environment: &Environment) -> bool {
-    setting("chat.useHooks", environment) != Some(false)
+fn switch(environment: &Environment) -> Option<Obstacle> {
+    let (is_on, file) = setting("chat.useHooks", environment)?;
+    (!is_on).then(|| Obstacle::switch("chat.useHooks", &file, environment))
 }
 
 fn starts_borrowed(owner: &Agent, _: Level, environment: &Environment) -> bool {
-    runs_hooks(environment) && (owner.name == "copilot" || setting("chat.useClaudeHooks", environment) == Some(true))
-}
-
-fn obstacles(_: &EntryFile, environment: &Environment) -> Vec<Obstacle> {
-    if runs_hooks(environment) {
-        return Vec::new();
-    }
-    vec![Obstacle::problem("`chat.useHooks` is false in VS Code's settings; remove it")]
+    let reads_claude_codes = || setting("chat.useClaudeHooks", environment).is_some_and(|(is_on, _)| is_on);
+    switch(environment).is_none() && (owner.name == "copilot" || reads_claude_codes())
 }

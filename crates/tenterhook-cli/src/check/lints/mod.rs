@@ -1,5 +1,6 @@
 //! One file for each family of faults. Where a lint cannot tell, it says nothing.
 
+mod deadlines;
 mod exits;
 mod matchers;
 mod patterns;
@@ -18,6 +19,7 @@ pub fn run(targets: &[Target]) -> Vec<Finding> {
     let lints = [
         matchers::check,
         settings::check,
+        deadlines::check,
         rules::check,
         startup::check,
         shell::check,

@@ -2,6 +2,7 @@
 
 mod command;
 mod configs;
+mod entries;
 mod other_agents;
 mod scripts;
 
