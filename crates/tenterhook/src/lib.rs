@@ -48,6 +48,7 @@ pub use tenterhook_core::session::{ResumeError, Session, ToolCall};
 pub use tenterhook_core::supplied::callback::{Callbacks, Cancellation};
 pub use tenterhook_core::supplied::{BoxError, BoxFuture};
 pub use tenterhook_core::tools::own::{Tools, ToolsError};
+pub use tenterhook_core::trust::embedded::Unapproved;
 pub use tenterhook_core::verdict::{Decision, FailureKind, HookReport, OnFailure, Outcome, Verdict, Warning};
 
 /// The client that `mcp_tool` hooks call through. An agent that has its own connections supplies one with

@@ -88,6 +88,12 @@ impl<'a> Loader<'a> {
         self.enabled_plugins();
     }
 
+    /// Loads one of a project's files for Claude Code or OpenHands, with the plugins that it enables.
+    pub fn agents_file(&mut self, path: &Path) {
+        self.file(path, kind_of(path, ""), Mode::Faithful);
+        self.enabled_plugins();
+    }
+
     /// Loads what OpenHands itself would.
     pub fn openhands_file(&mut self) {
         if let Some(file) = self.openhands_path() {
@@ -98,7 +104,7 @@ impl<'a> Loader<'a> {
     /// OpenHands' file: the project's, or else the user's.
     pub fn openhands_path(&self) -> Option<PathBuf> {
         let in_project = self.environment.project().join(".openhands").join("hooks.json");
-        if in_project.exists() {
+        if self.files.exists(&in_project) {
             return Some(in_project);
         }
         let users = self.environment.user_dir("OH_PERSISTENCE_DIR", ".openhands")?.join("hooks.json");

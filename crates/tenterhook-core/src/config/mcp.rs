@@ -33,7 +33,7 @@ pub struct Server {
 
 impl Loader<'_> {
     /// A fault here is no flaw of the config, since an agent's own client may know the server. It fails the hook.
-    pub(super) fn find_mcp_servers(&mut self) {
+    pub(crate) fn find_mcp_servers(&mut self) {
         let mut hooks = std::mem::take(&mut self.hooks);
         for hook in &mut hooks {
             if let Handler::McpTool(fields) = &hook.handler

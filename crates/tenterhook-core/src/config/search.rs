@@ -102,6 +102,17 @@ pub fn find<T>(environment: &Environment, starts: &[&Path], look_up: impl Fn(&Lo
     found
 }
 
+/// The place of another of a project's files, by its path from there.
+pub fn in_project(project: &Path, file: &str) -> Location {
+    let in_main = project.ancestors().find_map(Worktree::at).and_then(|worktree| worktree.in_main(project));
+    Location {
+        level: Level::Project,
+        path: project.join(file),
+        project: Some(project.to_owned()),
+        in_main_worktree: in_main.as_deref().unwrap_or(project).join(file),
+    }
+}
+
 /// A linked worktree of a git repository.
 struct Worktree<'a> {
     root: &'a Path,

@@ -99,6 +99,13 @@ impl Builder {
         self
     }
 
+    /// Starts the hooks that [`Builder::discover`] finds in the project only if they are approved, in the store of
+    /// `tenterhook trust`. Until then, a call that one of them would judge is blocked. See [`Engine::unapproved`].
+    pub fn approved_only(mut self, on: bool) -> Self {
+        self.sources.approved_only = on;
+        self
+    }
+
     /// Reads the sources again before each event, so that a change to a hook file counts at once. The earlier hooks stay
     /// in force while the change is broken, or if one of them on `ConfigChange` blocks it. Off unless set.
     pub fn reload(mut self, on: bool) -> Self {

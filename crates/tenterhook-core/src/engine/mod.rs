@@ -1,5 +1,6 @@
 //! The engine: load once, then run events.
 
+mod approvals;
 mod builder;
 mod context_file;
 pub mod openhands_sdk;

@@ -66,6 +66,11 @@ impl Engine {
         warnings
     }
 
+    /// Puts the files in force as they are now, since the user has decided so.
+    pub(super) fn load_again(&self) {
+        self.0.current.set(Loaded::of(Arc::new(self.0.current.sources.load(self.environment()))));
+    }
+
     /// Takes up a change of the files, if the engine is to. `next` is the event that is about to run.
     pub(crate) async fn reload_before(&self, next: &Event) {
         if self.0.options.reloads {

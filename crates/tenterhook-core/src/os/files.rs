@@ -14,20 +14,31 @@ pub enum Files {
     Disk,
     /// Only these files exist.
     Copies(Copies),
+    /// These files have another text, or do not exist.
+    DiskExcept(BTreeMap<PathBuf, Option<String>>),
 }
 
 impl Files {
     /// A file's text, or none if there is no such file.
     pub fn read(&self, path: &Path) -> io::Result<Option<String>> {
         match self {
-            Self::Disk => read(path),
+            Self::DiskExcept(replaced) if let Some(text) = replaced.get(path) => Ok(text.clone()),
+            Self::Disk | Self::DiskExcept(_) => read(path),
             Self::Copies(copies) => Ok(copies.get(path).cloned()),
+        }
+    }
+
+    pub fn exists(&self, path: &Path) -> bool {
+        match self {
+            Self::DiskExcept(replaced) if let Some(text) = replaced.get(path) => text.is_some(),
+            Self::Disk | Self::DiskExcept(_) => path.exists(),
+            Self::Copies(copies) => copies.contains_key(path),
         }
     }
 
     pub fn is_dir(&self, path: &Path) -> bool {
         match self {
-            Self::Disk => path.is_dir(),
+            Self::Disk | Self::DiskExcept(_) => path.is_dir(),
             Self::Copies(copies) => copies.keys().any(|file| file != path && file.starts_with(path)),
         }
     }
@@ -36,7 +47,7 @@ impl Files {
     pub fn same(&self, one: &Path, other: &Path) -> bool {
         let real = |path: &Path| path.canonicalize().ok();
         one == other
-            || matches!(self, Self::Disk)
+            || !matches!(self, Self::Copies(_))
                 && one.file_name() == other.file_name()
                 && real(one).is_some_and(|one| Some(one) == real(other))
     }

@@ -61,7 +61,7 @@ impl HookFile {
         Self::all(environment, &[environment.working_dir()])
     }
 
-    fn look_up(location: &Location, environment: &Environment) -> Option<Self> {
+    pub(super) fn look_up(location: &Location, environment: &Environment) -> Option<Self> {
         if location.level == Level::Managed {
             return None;
         }
@@ -170,7 +170,11 @@ impl HookFile {
     pub fn load<'a>(&self, files: Files, environment: &'a Environment) -> Loader<'a> {
         let mut loader = Loader::new(environment);
         loader.files = files;
-        loader.hook_file(&self.path, self.project.as_deref());
+        if self.project.is_some() && !self.path.ends_with(search::PROJECT_FILE) {
+            loader.agents_file(&self.path);
+        } else {
+            loader.hook_file(&self.path, self.project.as_deref());
+        }
         loader
     }
 

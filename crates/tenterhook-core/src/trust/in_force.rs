@@ -320,7 +320,7 @@ pub fn present<'a>(file: &HookFile, environment: &'a Environment) -> Loader<'a> 
 }
 
 /// A rule can only refuse, so it needs no approval. Any other hook does not start, and on a gate that blocks.
-fn withhold(hook: Hook, cause: &str) -> Option<Hook> {
+pub(super) fn withhold(hook: Hook, cause: &str) -> Option<Hook> {
     match hook.handler {
         Handler::Rule(_) => Some(hook),
         _ if table::spec(&hook.event).gate => {

@@ -1,6 +1,7 @@
 //! Which hooks may start: what the user has approved, what a conversation began with, and where they have paused.
 
 mod birth;
+pub mod embedded;
 pub mod held;
 mod history;
 pub mod hook_file;

@@ -2,6 +2,7 @@
 
 #![cfg(unix)]
 
+mod approvals;
 mod dialects;
 mod events;
 #[cfg(feature = "http")]
