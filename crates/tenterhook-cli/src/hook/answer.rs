@@ -4,6 +4,7 @@ use std::io;
 
 use serde_json::Value;
 use tenterhook::{Decision, Engine, Environment, Event, HookReport, Outcome, Verdict, Warning};
+use tenterhook_core::audit::mask::Secrets;
 use tenterhook_core::audit::{self, Judged};
 use tenterhook_core::config::HookSet;
 use tenterhook_core::event::{IdOrigin, read_payload};
@@ -75,7 +76,7 @@ pub async fn answer<S: Surroundings>(
     let agent = payload
         .as_ref()
         .map_or(entry.installed_for, |payload| agents::sender(entry.installed_for, payload, environment));
-    let mut exchange = Exchange { entry, agent, surroundings: surroundings(agent) };
+    let mut exchange = Exchange { entry, agent, environment, surroundings: surroundings(agent) };
     match payload.and_then(|payload| agent.read(payload, entry.event.as_deref())) {
         Ok(request) if (agent.wire.is_echo)(&request.event) => Answered::silently(request.event),
         Ok(request) => {
@@ -138,6 +139,7 @@ struct Exchange<'a, S> {
     entry: &'a Entry,
     /// The sender.
     agent: &'static Agent,
+    environment: &'a Environment,
     surroundings: S,
 }
 
@@ -159,8 +161,8 @@ impl<S: Surroundings> Exchange<'_, S> {
                 request.event = recalled.event;
                 (ticket, recalled.origin)
             }
-            Turn::Mine { .. } => return self.repeat(request, Ruling::Nothing),
-            Turn::Taken(ruling) => return self.repeat(request, ruling),
+            Turn::Mine { .. } => return self.repeat(request, Ruling::Nothing).await,
+            Turn::Taken(ruling) => return self.repeat(request, ruling).await,
         };
         let hooks = self.surroundings.hooks(&request.event);
         let transcript = self.surroundings.transcript(&hooks.engine, &request.event);
@@ -220,7 +222,7 @@ impl<S: Surroundings> Exchange<'_, S> {
         }
     }
 
-    fn repeat(&self, request: Request, ruling: Ruling) -> Answered {
+    async fn repeat(&self, request: Request, ruling: Ruling) -> Answered {
         let mut verdict = Verdict::proceed(&request.event);
         let mut input = None;
         match ruling {
@@ -229,6 +231,13 @@ impl<S: Surroundings> Exchange<'_, S> {
             Ruling::Refused(_) if self.agent.entry.joins_reasons => verdict.refuse("The call was not made.".into()),
             Ruling::Refused(reason) => verdict.refuse(reason),
             Ruling::Rewritten(rewritten) => input = Some(rewritten),
+            Ruling::RewrittenWithASecret => {
+                let mut again = self.run(&request.event, self.surroundings.hooks(&request.event)).await;
+                input = self.agent.adapt(&request, &mut again);
+                if again.is_blocked() {
+                    verdict = again;
+                }
+            }
         }
         let reply = self.reply(&request, &verdict, input);
         Answered { event: request.event, verdict, reply, postpones_context: false }
@@ -276,12 +285,19 @@ impl<S: Surroundings> Exchange<'_, S> {
         verdict: &mut Verdict,
     ) -> Option<io::Error> {
         let (agent, entry) = (self.agent, self.entry.id());
+        let secrets = || Secrets::of(self.environment);
+        // Text for the model that must wait for a later event is stored until then.
+        if !verdict.is_blocked() && !agent.habits.takes_context_on(event.name()) {
+            for text in &mut verdict.for_model {
+                *text = secrets().text(text);
+            }
+        }
         let ruling = match input {
             _ if !event.spec().gate => Ruling::Nothing,
-            _ if verdict.is_blocked() => Ruling::refused(&verdict.for_model.join("\n")),
+            _ if verdict.is_blocked() => Ruling::refused(&verdict.for_model.join("\n"), &secrets()),
             // Only a call without an id can be mistaken for an equal one.
             Some(input) if origin != IdOrigin::Given && !agent.entry.passes_rewrites_on => {
-                Ruling::Rewritten(input.clone())
+                Ruling::rewritten(input, &secrets())
             }
             _ => Ruling::Nothing,
         };

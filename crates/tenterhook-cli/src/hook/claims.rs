@@ -9,6 +9,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tenterhook::Event;
+use tenterhook_core::audit::mask::Secrets;
 use tenterhook_core::os::state;
 
 use crate::agents::profile::entry::Level;
@@ -47,11 +48,17 @@ pub enum Ruling {
     Refused(String),
     /// In the agent's own form.
     Rewritten(Value),
+    /// The input may not be stored, so the other entries must run the hooks to get it.
+    RewrittenWithASecret,
 }
 
 impl Ruling {
-    pub fn refused(reason: &str) -> Self {
-        Self::Refused(reason[..reason.floor_char_boundary(LONGEST_REFUSAL)].to_owned())
+    pub fn refused(reason: &str, secrets: &Secrets) -> Self {
+        Self::Refused(secrets.mask(reason, reason.floor_char_boundary(LONGEST_REFUSAL)))
+    }
+
+    pub fn rewritten(input: &Value, secrets: &Secrets) -> Self {
+        if secrets.value(input) == *input { Self::Rewritten(input.clone()) } else { Self::RewrittenWithASecret }
     }
 }
 

@@ -1,6 +1,6 @@
 //! The surroundings under a real agent: the approved hooks, a memory on the disk, and the audit log.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -9,7 +9,7 @@ use futures_util::FutureExt;
 use tenterhook::{AuditLog, Engine, Environment, Event, Verdict, Warning};
 use tenterhook_core::audit::Judged;
 use tenterhook_core::config::HookSet;
-use tenterhook_core::config::hook::Handler;
+use tenterhook_core::config::hook::{Handler, Hook};
 use tenterhook_core::config::search;
 use tenterhook_core::event::table::Boundary;
 use tenterhook_core::session::transcript::Transcript;
@@ -39,6 +39,8 @@ pub struct Live {
     paused_minutes: Option<u64>,
     /// Where in git the conversation began, once its hooks have been loaded.
     start: OnceCell<Start>,
+    /// The agent runs included hooks on this call by itself.
+    has_unseen_hooks: Cell<bool>,
     store: Option<Store>,
 }
 
@@ -68,6 +70,7 @@ impl Live {
             hook_files,
             paused_minutes,
             start: OnceCell::new(),
+            has_unseen_hooks: Cell::new(false),
             store: None,
         }
     }
@@ -104,8 +107,13 @@ impl Surroundings for Live {
         let run_by_agent =
             || self.agent.hooks_it_runs(&self.agent_dir, Some(self.level), event.tool_name(), &self.environment);
         let mut held = Held::open(&self.environment, self.agent.name, event);
-        let InForce { set, notices } =
+        let InForce { set, notices, left_to_agent } =
             in_force::load_holding(&mut held, &self.hook_files, event.name(), &self.environment, run_by_agent);
+        let may_stop_it = |hook: &Hook| {
+            hook.event == event.name()
+                && event.tool_name().is_some_and(|tool| hook.matcher.matches(tool) != Some(false))
+        };
+        self.has_unseen_hooks.set(event.spec().gate && left_to_agent.iter().any(may_stop_it));
         // The memory lies in the same folder, and its warning says when that cannot be written.
         let _ = held.save();
         if let Some(start) = held.start() {
@@ -153,7 +161,7 @@ impl Surroundings for Live {
     }
 
     fn log(&self, judged: Judged) -> Result<(), Warning> {
-        AuditLog::new(&self.environment).record(judged)
+        AuditLog::new(&self.environment).beside_unseen_hooks(self.has_unseen_hooks.get()).record(judged)
     }
 
     fn transcript(&self, engine: &Engine, event: &Event) -> Option<Transcript> {

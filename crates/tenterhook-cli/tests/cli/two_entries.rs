@@ -99,3 +99,26 @@ fn a_held_session_lock_costs_no_verdict() {
     );
     send("sudo ls").denies_with("claude-code", &["No sudo."]);
 }
+
+#[test]
+fn what_is_kept_for_another_entry_or_a_later_event_holds_no_secret() {
+    let rewriter = replying("PreToolUse", json!({"updatedInput": {"command": "API_KEY=hunter2 ls"}}));
+    let adviser = replying("PreToolUse", json!({"additionalContext": "Use API_KEY=hunter2"}));
+    let refuser = command("echo No API_KEY=hunter2 >&2; exit 2");
+    for (host, handlers, expected) in [
+        ("gemini", rewriter, ["API_KEY=hunter2 ls"; 2]),
+        ("codex", refuser, ["No API_KEY=hunter2", "No API_KEY=[masked]"]),
+        ("openhands", adviser, [""; 2]),
+    ] {
+        let stage = guarded(handlers);
+        let call = shell_call(&stage, host, "ls").to_string();
+        for (flags, expected) in [&[][..], &["--user"]].into_iter().zip(expected) {
+            let done = feed(&mut stage.command(&[&["hook", "--host", host], flags].concat()), &call);
+            assert!(done.stdout.contains(expected), "{host}: {}", done.stdout);
+        }
+        let kept = ["sessions", "log"].map(|name| files_in(&stage.path(&format!("~/.local/state/tenterhook/{name}"))));
+        let kept: String = kept.concat().iter().map(|file| std::fs::read_to_string(file).unwrap()).collect();
+        assert!(kept.contains("[masked]") && !kept.contains("hunter2"), "{host}: {kept}");
+        assert_eq!(stage.succeeds(&["log", "--json"]).lines().count(), 1);
+    }
+}

@@ -24,6 +24,8 @@ pub struct InForce {
     pub set: HookSet,
     /// What the user must be told.
     pub notices: Vec<String>,
+    /// The included hooks that the agent runs by itself.
+    pub left_to_agent: Vec<Hook>,
 }
 
 /// Loads the managed hooks and those of `hook_files` for an event. An included hook that is among `run_by_agent` is
@@ -235,7 +237,7 @@ impl Gathering<'_> {
         let has_includes = approved.hooks.iter().chain(others).any(is_included);
         let run_by_agent = if has_includes { run_by_agent() } else { HashSet::new() };
         let is_ours = |hook: &Hook| !is_left_to_the_agent(hook, &run_by_agent);
-        approved.hooks.retain(is_ours);
+        let left_to_agent = approved.hooks.extract_if(.., |hook| !is_ours(hook)).collect();
 
         for (label, mut hooks) in unapproved {
             hooks.retain(|hook| is_ours(hook) && !crate::config::entry::starts_tenterhook(hook, environment));
@@ -261,7 +263,7 @@ impl Gathering<'_> {
         }
         let mut said = HashSet::new();
         notices.retain(|notice| said.insert(notice.clone()));
-        InForce { set, notices }
+        InForce { set, notices, left_to_agent }
     }
 }
 

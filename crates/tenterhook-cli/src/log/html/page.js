@@ -96,6 +96,7 @@ function timeline(shown) {
 }
 
 const isPause = (record) => record.events[0] === "Pause";
+const isSwitch = (record) => ["Pause", "Ignore", "Forget"].includes(record.events[0]);
 const nameOf = (record) => (record.kind === "call" ? (record.tool_name ?? "") : record.events[0]);
 
 const lastName = (path) => path.split(/[/\\]/).findLast(Boolean) ?? path;
@@ -145,9 +146,9 @@ function row(record, timeFormat, lastCell) {
   return details;
 }
 
-/** The sessions, newest first. A pause belongs to none, and is shown in each that it bears on. */
+/** The sessions, newest first. A pause, or another use of a switch, belongs to none, and is shown in each that it bears on. */
 function findSessions() {
-  const [pauses, others] = [true, false].map((wanted) => records.filter((it) => (isPause(it) && !it.session_id) === wanted));
+  const [pauses, others] = [true, false].map((wanted) => records.filter((it) => (isSwitch(it) && !it.session_id) === wanted));
   const groups = [...Map.groupBy(others, sessionKey).values()];
   const withPauses = (own) => {
     const ends = (pause) => Date.parse(pause.time) + 60000 * (Number(pause.data.minutes) || 0);
