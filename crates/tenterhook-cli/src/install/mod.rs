@@ -21,7 +21,7 @@ use crate::ui::terminal::{BAD, CAUTION, FAINT, visible};
 use tenterhook_core::trust::hook_file::HookFile;
 use tenterhook_core::trust::in_force;
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 #[command(after_help = "\
 Examples:
   tenterhook install
@@ -57,6 +57,11 @@ enum Mode {
 }
 
 impl Args {
+    /// As the command without flags, or with `--user` alone.
+    pub fn for_found_agents(level: Level) -> Self {
+        Self { user: level == Level::User, ..Self::default() }
+    }
+
     fn consent(&self) -> Consent {
         match self.mode() {
             Mode::DryRun => Consent::DryRun,

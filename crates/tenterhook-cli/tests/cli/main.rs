@@ -2,6 +2,7 @@
 
 #![cfg(unix)]
 
+mod adopt;
 mod agreement;
 mod branches;
 mod cases;
