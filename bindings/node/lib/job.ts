@@ -71,6 +71,15 @@ export async function perform<T>(
   throw last.kind === "failed" ? new TypeError(last.cause) : signal?.reason;
 }
 
+/** Makes a call that returns at once. What the native side refuses is a `TypeError`, as in a job. */
+export function checked<T>(call: () => T): T {
+  try {
+    return call();
+  } catch (error) {
+    throw new TypeError((error as Error).message, { cause: error });
+  }
+}
+
 /** What JSON cannot hold at all, such as `undefined`, is null. */
 export function toJson(value: unknown): string {
   return JSON.stringify([value]).slice(1, -1);

@@ -11,7 +11,11 @@ export interface Job {
 export interface Engine {
   load(options: string, discover: boolean, listener: Listener): Job;
   run(event: string, listener: Listener): Job;
+  warnings(): string;
+  unapproved(listener: Listener): Job;
+  decide(choice: string, listener: Listener): Job;
   session(id?: string): Session;
+  resume(saved: string): Session;
 }
 
 export interface Session {
@@ -24,6 +28,11 @@ export interface Session {
   addSkill(file: string, listener: Listener): Job;
   removeSkill(file: string): void;
   addSubagent(agentId: string, file: string, listener: Listener): Job;
+  setTools(tools: string): string;
+  assistantMessage(text: string): void;
+  waitAtStop(seconds: string): void;
+  waitForBackground(seconds: string, listener: Listener): Job;
+  save(): string;
   envScript(): string;
   rewake(listener: Listener): Job;
 }

@@ -6,7 +6,7 @@ import { inspect } from "node:util";
 import type { HookInput } from "./generated/events.js";
 import type { McpCall, ModelRequest, Progress } from "./generated/results.js";
 import type { Functions } from "./job.js";
-import type { HookCallback, Hooks, McpClient, Model, Settings } from "./types.js";
+import type { HookCallback, Hooks, McpClient, Model, Settings, Tools } from "./types.js";
 
 /** The folders and variables that hooks are loaded from and run with. An engine reads them once. */
 export interface Environment {
@@ -37,6 +37,12 @@ export interface EngineOptions {
   plugins?: readonly string[] | undefined;
   /** Callbacks, as the Claude Agent SDK takes them. */
   hooks?: Hooks | undefined;
+  /** Your agent's tools, so that hooks which were written for Claude Code's see them. */
+  tools?: Tools | undefined;
+  /** A project's hooks start only once they are approved. See `Engine.unapproved`. */
+  approvedOnly?: boolean | undefined;
+  /** Read the sources again before each event, so that a change to a hook file counts at once. */
+  reload?: boolean | undefined;
   /** Answers prompt and agent hooks, in place of the built-in client. */
   model?: Model | undefined;
   /** Carries out `mcp_tool` hooks. No server of `.mcp.json` is started then. */
@@ -60,6 +66,7 @@ export function split(options: EngineOptions): { described: string; functions: F
   const plain = {
     ...options,
     environment: resolved(environment ?? {}),
+    tools: options.tools && listed(options.tools),
     model: model && register("model", (request: ModelRequest, signal) => model(request, { signal })),
     mcpClient: mcpClient && register("mcpClient", (call: McpCall, signal) => mcpClient(call, { signal })),
     onProgress: Boolean(onProgress),
@@ -74,6 +81,13 @@ export function split(options: EngineOptions): { described: string; functions: F
       (value as HookCallback)(JSON.parse(input) as HookInput, id ?? undefined, { signal }),
     );
   }
+}
+
+/** JSON would drop a tool whose value is undefined. As text, it is refused by name. */
+export function listed(tools: Tools): unknown {
+  if (tools instanceof Map) return inspect(tools);
+  const entries: [string, unknown][] = Object.entries(tools);
+  return Object.fromEntries(entries.map(([name, mapping]) => [name, mapping === undefined ? "undefined" : mapping]));
 }
 
 /** Fixes now what may change before the load starts, or differs in a worker thread. */

@@ -1,7 +1,9 @@
 import type { Verdict, Warning } from "./generated/results.js";
-import { type Functions, perform, type RunOptions, toJson } from "./job.js";
+import { checked, type Functions, perform, type RunOptions, toJson } from "./job.js";
 import * as native from "./native.js";
-import type { AgentEvent, InputOf } from "./types.js";
+import { listed } from "./options.js";
+import { converted, withPlainResult } from "./result.js";
+import type { AgentEvent, InputOf, Tools } from "./types.js";
 
 export interface ToolCallOptions {
   /** The id that the model gave the call. Without it, one is made up. */
@@ -20,7 +22,7 @@ export class ToolCall {
     nativeOf = (call) => call.#native;
   }
 
-  /** A call in Claude Code's names, such as `Bash` with `{ command }`. */
+  /** A call of one of the engine's `tools`, or else in Claude Code's names, such as `Bash` with `{ command }`. */
   constructor(name: string, input: unknown, options: ToolCallOptions = {}) {
     this.#native = new native.addon.ToolCall(toJson({ ...options, name, input }));
   }
@@ -66,9 +68,39 @@ export class Session {
     await this.#perform((listener) => this.#native.logTo(host, folder, listener));
   }
 
+  /**
+   * Lists all of this conversation's tools, for an adapter. Where the engine's `tools` have a name too, they decide.
+   * Gives a warning for each hook that is for none of them.
+   */
+  setTools(tools: Tools): Warning[] {
+    return JSON.parse(checked(() => this.#native.setTools(toJson(listed(tools))))) as Warning[];
+  }
+
+  /** Adds text of the model's to the transcript. Prompts, calls, results and a stop's message get there by themselves. */
+  assistantMessage(text: string): void {
+    this.#native.assistantMessage(text);
+  }
+
+  /** Has each stop wait this long for background hooks. An `asyncRewake` hook that exits 2 then blocks it. */
+  waitAtStop(seconds: number): void {
+    checked(() => {
+      this.#native.waitAtStop(toJson(seconds));
+    });
+  }
+
+  /** Waits this long for the background hooks, which `end` would cut short. True if all have ended. */
+  waitForBackground(seconds: number, options?: RunOptions): Promise<boolean> {
+    return this.#perform((listener) => this.#native.waitForBackground(toJson(seconds), listener), options);
+  }
+
+  /** The session as JSON, for `Engine.resume`. It may hold a call's input unmasked. */
+  save(): string {
+    return this.#native.save();
+  }
+
   /** Runs any event. A call without a `tool_use_id` is given one, and its result the same by its tool and input. */
   run<Name extends string>(event: AgentEvent<Name>, options?: RunOptions): Promise<Verdict> {
-    return this.#perform((listener) => this.#native.run(toJson(event), listener), options);
+    return this.#perform((listener) => this.#native.run(toJson(withPlainResult(event)), listener), options);
   }
 
   /** `SessionStart`. */
@@ -91,9 +123,14 @@ export class Session {
     return this.#step(call, { permissionRequest: null }, options);
   }
 
-  /** `PostToolUse`: the call has succeeded. */
+  /** `PermissionDenied`: the person, or your own policy, has refused the call. The log then shows it as blocked. */
+  permissionDenied(call: ToolCall, reason: string, options?: RunOptions): Promise<Verdict> {
+    return this.#step(call, { permissionDenied: reason }, options);
+  }
+
+  /** `PostToolUse`: the call has succeeded. What JSON cannot hold, such as a BigInt or bytes, is converted. */
   postToolUse(call: ToolCall, response: unknown, options?: RunOptions): Promise<Verdict> {
-    return this.#step(call, { postToolUse: response ?? null }, options);
+    return this.#step(call, { postToolUse: [converted(response)] }, options);
   }
 
   /** `PostToolUseFailure`: the call has failed. */

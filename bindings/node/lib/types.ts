@@ -48,3 +48,23 @@ export type Model = (request: ModelRequest, options: { signal: AbortSignal }) =>
 
 /** Calls a tool for an `mcp_tool` hook, and gives the result of `tools/call`. It must fire no hooks. */
 export type McpClient = (call: McpCall, options: { signal: AbortSignal }) => object | Promise<object>;
+
+/** One tool in full. A tool that does several jobs has a list of these, each with its `when`. */
+export interface ToolRow {
+  /** Claude Code's tool that does the same. */
+  as: string;
+  /** From the tool's keys to Claude Code's. */
+  keys?: Record<string, string>;
+  /** The row is only for calls whose input has these values. */
+  when?: Record<string, unknown>;
+  /** The key of an object that holds the real input. */
+  within?: string;
+  /** What hooks see under these keys of Claude Code's, where the call has nothing. */
+  defaults?: Record<string, unknown>;
+}
+
+/** Claude Code's tool or a provider's, that with the keys that differ, whole rows, or null for a tool like no other. */
+export type ToolMapping = string | readonly [string, Record<string, string>] | ToolRow | readonly ToolRow[] | null;
+
+/** An agent's tools in Claude Code's terms, by their own names. */
+export type Tools = Record<string, ToolMapping>;

@@ -3,8 +3,9 @@
 use std::sync::{Arc, OnceLock};
 
 use napi_derive::napi;
+use serde::Deserialize;
 use serde_json::json;
-use tenterhook::Event;
+use tenterhook::{Event, Unapproved};
 use tenterhook_core::base::json;
 use tokio::runtime::Handle;
 
@@ -17,6 +18,13 @@ use crate::{read, thrown};
 pub struct Engine {
     runtime: Handle,
     loaded: Arc<OnceLock<tenterhook::Engine>>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+enum Choice {
+    Approve(Unapproved),
+    Ignore(Unapproved),
 }
 
 #[napi]
@@ -32,7 +40,7 @@ impl Engine {
         job::start_blocking(&self.runtime, listener, move || {
             let options: Options = read(json::parse(&options)?)?;
             let engine = loaded.get_or_init(|| options.build(discover));
-            Ok(json!({"project": engine.environment().project().to_string_lossy(), "warnings": engine.warnings()}))
+            Ok(json!({"project": engine.environment().project().to_string_lossy()}))
         })
     }
 
@@ -40,6 +48,33 @@ impl Engine {
     pub fn run(&self, event: String, listener: Listener) -> napi::Result<Job> {
         let engine = self.engine()?.clone();
         Ok(job::start(&self.runtime, listener, async move { Ok(engine.run(&Event::from_json(event)?).await) }))
+    }
+
+    #[napi]
+    pub fn warnings(&self) -> napi::Result<String> {
+        Ok(json!(self.engine()?.current_warnings()).to_string())
+    }
+
+    #[napi]
+    pub fn unapproved(&self, listener: Listener) -> napi::Result<Job> {
+        let engine = self.engine()?.clone();
+        Ok(job::start_blocking(&self.runtime, listener, move || Ok(serde_json::to_value(engine.unapproved())?)))
+    }
+
+    #[napi]
+    pub fn decide(&self, choice: String, listener: Listener) -> napi::Result<Job> {
+        let engine = self.engine()?.clone();
+        Ok(job::start_blocking(&self.runtime, listener, move || match read(json::parse(&choice)?)? {
+            Choice::Approve(file) => Ok(engine.approve(&file)?),
+            Choice::Ignore(file) => Ok(engine.ignore(&file)?),
+        }))
+    }
+
+    #[napi]
+    pub fn resume(&self, saved: String) -> napi::Result<Session> {
+        let engine = self.engine()?;
+        let inner = engine.resume(&saved).map_err(thrown)?;
+        Ok(Session { runtime: self.runtime.clone(), engine: engine.clone(), inner })
     }
 
     #[napi]

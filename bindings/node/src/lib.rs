@@ -12,7 +12,7 @@ use schemars::generate::SchemaSettings;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tenterhook::model::{Answer, Request};
-use tenterhook::{BoxError, Progress, Verdict, mcp};
+use tenterhook::{BoxError, Progress, Unapproved, Verdict, mcp};
 use tenterhook_core::{config, dialect, event};
 
 /// The JSON Schemas that the package's types are generated from.
@@ -20,7 +20,7 @@ use tenterhook_core::{config, dialect, event};
 pub fn schemas() -> String {
     let mut sent = SchemaSettings::draft07().for_serialize().into_generator();
     let mut taken = SchemaSettings::draft07().into_generator();
-    sent.subschema_for::<(Verdict, Progress, Request, mcp::Call)>();
+    sent.subschema_for::<(Verdict, Progress, Unapproved, Request, mcp::Call)>();
     taken.subschema_for::<Answer>();
     let mut results = sent.take_definitions(true);
     results.extend(taken.take_definitions(true));

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tenterhook::model::Request;
-use tenterhook::{Builder, Callbacks, Engine, Environment, OnFailure, mcp};
+use tenterhook::{Builder, Callbacks, Engine, Environment, OnFailure, Tools, mcp};
 use tenterhook_core::config::grammar::Seconds;
 
 use crate::{job, read};
@@ -20,6 +20,9 @@ pub struct Options {
     openhands: Option<Value>,
     plugins: Vec<PathBuf>,
     hooks: BTreeMap<String, Vec<Group>>,
+    tools: Tools,
+    approved_only: bool,
+    reload: bool,
     model: Option<Function>,
     mcp_client: Option<Function>,
     on_progress: bool,
@@ -81,6 +84,7 @@ impl Options {
         if self.on_progress {
             builder = builder.observer(job::tell);
         }
+        builder = builder.tools(self.tools).approved_only(self.approved_only).reload(self.reload);
         builder.strict(self.strict).desktop_defaults(self.desktop_defaults).build()
     }
 }

@@ -1,16 +1,18 @@
 //! The session and its tool calls.
 
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use napi_derive::napi;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tenterhook::{AuditLog, Event};
-use tenterhook_core::base::json::Object;
+use tenterhook::{AuditLog, BoxError, Event};
+use tenterhook_core::base::json::{self, Object};
+use tenterhook_core::config::grammar::Seconds;
 use tokio::runtime::Handle;
 
 use crate::job::{self, Job, Listener, lock};
-use crate::{read_payload, thrown};
+use crate::{read, read_payload, thrown};
 
 #[napi]
 pub struct Session {
@@ -38,7 +40,9 @@ enum Moment {
 enum Step {
     PreToolUse,
     PermissionRequest,
-    PostToolUse(Value),
+    PermissionDenied(String),
+    /// In a list, where JavaScript writes null for what it would leave out of an object.
+    PostToolUse([Value; 1]),
     PostToolUseFailure(String),
 }
 
@@ -87,7 +91,8 @@ impl Session {
             let verdict = match step {
                 Step::PreToolUse => session.pre_tool_use(&mut call).await,
                 Step::PermissionRequest => session.permission_request(&mut call).await,
-                Step::PostToolUse(response) => return Ok(session.post_tool_use(call, response).await),
+                Step::PermissionDenied(reason) => return Ok(session.permission_denied(call, &reason).await),
+                Step::PostToolUse([response]) => return Ok(session.post_tool_use(call, response).await),
                 Step::PostToolUseFailure(error) => return Ok(session.post_tool_use_failure(call, &error).await),
             };
             *lock(&shared) = call;
@@ -122,6 +127,37 @@ impl Session {
     }
 
     #[napi]
+    pub fn set_tools(&self, tools: String) -> napi::Result<String> {
+        let tools = read(json::parse(&tools).map_err(thrown)?).map_err(thrown)?;
+        Ok(json!(self.inner.set_tools(tools)).to_string())
+    }
+
+    #[napi]
+    pub fn assistant_message(&self, text: String) {
+        self.inner.assistant_message(&text);
+    }
+
+    #[napi]
+    pub fn wait_at_stop(&self, seconds: String) -> napi::Result<()> {
+        self.inner.wait_at_stop(duration(&seconds).map_err(thrown)?);
+        Ok(())
+    }
+
+    #[napi]
+    pub fn wait_for_background(&self, seconds: String, listener: Listener) -> Job {
+        let session = self.inner.clone();
+        job::start(&self.runtime, listener, async move {
+            let limit = duration(&seconds)?;
+            Ok(session.wait_for_background(limit).await)
+        })
+    }
+
+    #[napi]
+    pub fn save(&self) -> String {
+        self.inner.save()
+    }
+
+    #[napi]
     pub fn env_script(&self) -> String {
         self.inner.env_script()
     }
@@ -131,6 +167,11 @@ impl Session {
         let session = self.inner.clone();
         job::start(&self.runtime, listener, async move { Ok(session.rewake().await) })
     }
+}
+
+fn duration(seconds: &str) -> Result<Duration, BoxError> {
+    let Seconds(duration) = read(json::parse(seconds)?)?;
+    Ok(duration)
 }
 
 #[napi]

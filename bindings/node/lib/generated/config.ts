@@ -1,7 +1,7 @@
 // Generated from the Rust types by `npm run generate`. Do not edit.
 
 /**
- * A settings file or a plugin's folder, to run unchanged under every agent.
+ * A settings file or a plugin, to run unchanged under every agent.
  */
 export type Include =
   | string
@@ -14,6 +14,20 @@ export type Include =
        * Block when one of its hooks fails on a gate.
        */
       strict?: boolean;
+    }
+  | {
+      /**
+       * Its id, as in `enabledPlugins`: `name@marketplace`.
+       */
+      plugin: string;
+      /**
+       * Block when one of its hooks fails on a gate, and when it is not installed.
+       */
+      strict?: boolean;
+      /**
+       * Say nothing where it is not installed.
+       */
+      optional?: boolean;
     };
 /**
  * The fields that every handler takes.

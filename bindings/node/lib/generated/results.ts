@@ -181,6 +181,29 @@ export interface Progress {
   report: HookReport | null;
 }
 /**
+ * A file of the project whose hooks wait for the user's approval.
+ */
+export interface Unapproved {
+  /**
+   * Where it is.
+   */
+  path: string;
+  /**
+   * A line for each of its hooks, and for each setting that bears on hooks, to show to the user.
+   */
+  hooks: string[];
+  /**
+   * Its text and that of each file that it brings in, by path. These are what gets approved. A deleted file has none.
+   */
+  texts: {
+    [k: string]: string;
+  };
+  /**
+   * An earlier content is approved, and runs meanwhile.
+   */
+  has_changed: boolean;
+}
+/**
  * A conversation so far.
  */
 export interface ModelRequest {
