@@ -54,14 +54,19 @@ def plugin_in(folder: str) -> OwnHook:
     return write
 
 
-def mcp_call(server: str, tool: str, arguments: dict[str, object], _: Configuration) -> Call:
+def mcp_call(server: str, tool: str, arguments: dict[str, object], configuration: Configuration) -> Call:
+    if "EXPERIMENTAL" in configuration.options.get("switches", ()):  # MCP tools are then called from a script.
+        call = f"tools[{json.dumps(server)}][{json.dumps(tool)}]({json.dumps(arguments)})"
+        return Call("execute", {"code": f"return await {call}"})
     return Call(f"{server}_{tool}", arguments)
 
 
 CONFIGURATIONS = [
     Configuration("default", servers=SEVERAL_SERVERS),
     Configuration(
-        "gpt-experimental", {"model": "gpt-5", "switches": ["EXPERIMENTAL", "ENABLE_EXA", "ENABLE_QUESTION_TOOL"]}
+        "gpt-experimental",
+        {"model": "gpt-5", "switches": ["EXPERIMENTAL", "ENABLE_EXA", "ENABLE_QUESTION_TOOL"]},
+        servers=["my_files"],
     ),
 ]
 DOORS = [
