@@ -88,7 +88,7 @@ impl<'a> ProjectFiles<'a> {
             self.withhold_what_waits(file, loader, &mut addendum);
         }
 
-        let InForce { set, notices } = in_force::load(&self.hook_files, "", environment, HashSet::new);
+        let InForce { set, notices, .. } = in_force::load(&self.hook_files, "", environment, HashSet::new);
         loader.hooks.extend(set.hooks.into_iter().filter_map(Arc::into_inner));
         loader.flaws.extend(set.flaws);
         addendum.notices.extend(notices);
