@@ -139,7 +139,9 @@ impl Place {
         let (agent, spec) = (self.agent, table::spec(event.canonical));
         let seconds = event.entry_timeout.unwrap_or(usual_timeout(spec));
         let is_plugin = matches!(agent.entry.kind, FileKind::Plugin(_));
-        let fallback = if !spec.gate || is_plugin {
+        let fails_closed = spec.gate
+            || spec.name == "UserPromptSubmit" && self.managed().is_some_and(|managed| managed.fails_closed_on_prompts);
+        let fallback = if !fails_closed || is_plugin {
             agent.entry.fallback_elsewhere.to_owned()
         } else if agent.entry.fail_closed_key.is_some() {
             format!(" {} {}", last_resort::FLAG, last_resort::quoted(&last_resort::reason(self)))

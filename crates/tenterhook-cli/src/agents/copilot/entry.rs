@@ -14,6 +14,7 @@ pub const ENTRY: EntryFormat = EntryFormat {
         layout: Layout::Flat,
         other_names: &[("command", if cfg!(windows) { "powershell" } else { "bash" }), ("timeout", "timeoutSec")],
         must_be_roots: true,
+        fails_closed_on_prompts: true,
         ..Managed::at(|_| Some(SYSTEM_DIR.into()), "policy.d/tenterhook.json")
     }),
     empty_file: "{\n  \"version\": 1\n}\n",

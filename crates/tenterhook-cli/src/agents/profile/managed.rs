@@ -22,6 +22,8 @@ pub struct Managed {
     pub moved_by: Option<&'static str>,
     /// It skips the file unless only root can change it.
     pub must_be_roots: bool,
+    /// It blocks a prompt when a managed hook for that fails, and does not say why.
+    pub fails_closed_on_prompts: bool,
     /// What must be set beside the entry.
     pub setting: Option<Setting>,
     /// What an administrator must know: what still gets past the entry, or what else its file does.
@@ -39,6 +41,7 @@ impl Managed {
             other_names: &[],
             moved_by: None,
             must_be_roots: false,
+            fails_closed_on_prompts: false,
             setting: None,
             caveat: None,
         }

@@ -16,7 +16,6 @@ pub const ENTRY: EntryFormat = EntryFormat {
         caveat: Some("Qwen skips even this entry under `--safe-mode` and `--bare`"),
         ..Managed::at(|_| Some(SYSTEM_DIR.into()), "settings.json")
     }),
-    joins_reasons: true,
     obstacles,
     ..EntryFormat::at(".qwen/settings.json", "settings.json")
 };
