@@ -79,6 +79,7 @@ codes! {
     STOP_LOOP "stop-loop" Warning "A `Stop` hook blocks without looking at `stop_hook_active`."
     FOREIGN_REPLY "foreign-reply" Error "The reply is in another agent's words."
     FOREIGN_NAME "foreign-name" Warning "The script looks for another agent's tool or field."
+    LEFT_BEHIND "left-behind" Note "An enabled plugin or a `permissions.deny` entry does not reach the other agents."
     NOT_PORTABLE "not-portable" Warning "Part of a hook will not carry over to another agent that the project uses."
 }
 

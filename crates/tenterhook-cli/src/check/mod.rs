@@ -20,6 +20,7 @@ pub mod finding;
 mod flow;
 pub mod in_force;
 mod launch;
+mod left_behind;
 mod lints;
 mod mask;
 pub mod render;

@@ -13,8 +13,8 @@ use tenterhook_core::config::loader::Loader;
 use tenterhook_core::config::mode::Mode;
 use tenterhook_core::os::files;
 
-use super::agent_files;
 use super::finding::Finding;
+use super::{agent_files, left_behind};
 use crate::agents::profile::entry::Level;
 use crate::agents::profile::settings::children;
 use crate::agents::{self, Agent};
@@ -101,6 +101,7 @@ pub fn load(environment: &Environment, sources: &Sources, entry_files: &[PathBuf
     let set = loader.finish(Mode::strict_if(sources.strict));
     let included = own.documents.iter().map(|document| document.path.clone()).collect();
     let mut loaded = Loaded { included, ..Loaded::of(&set, environment) };
+    loaded.findings.extend(left_behind::check(&set.documents, &own, environment));
     for file in &agent_paths {
         agent_files::read(file, environment, &mut loaded);
     }

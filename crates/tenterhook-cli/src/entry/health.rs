@@ -10,10 +10,10 @@ use tenterhook_core::trust::in_force;
 
 use super::soundness::Written;
 use super::{Place, access};
-use crate::agents::Agent;
 use crate::agents::profile::entry::{Effect, Level, Obstacle};
 use crate::agents::profile::managed::{Managed, Wanted};
 use crate::agents::profile::settings;
+use crate::agents::{self, Agent};
 
 /// Why `hook` may not run this file as it is now.
 pub fn of_hook_file(file: &HookFile, environment: &Environment) -> Option<Obstacle> {
@@ -69,7 +69,9 @@ impl Installed {
 
 /// The agent's entries, from the managed one to the project's.
 pub fn of_entries(agent: &'static Agent, environment: &Environment, hooks: &HookSet) -> Vec<Installed> {
-    let levels = Level::ALL.into_iter();
+    // An administrator's file that cannot be read is no sign of an entry.
+    let may_have_one = |level: &Level| *level != Level::Managed || agents::has_entry(agent, *level, environment);
+    let levels = Level::ALL.into_iter().filter(may_have_one);
     let mut places: Vec<Place> = levels.filter_map(|level| Place::new(agent, level, environment).ok()).collect();
     places.dedup_by(|one, other| one.path == other.path);
     let installed = |place| Some(Installed { obstacles: examine(&place, environment, hooks)?, place });

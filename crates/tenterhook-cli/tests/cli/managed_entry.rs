@@ -260,6 +260,7 @@ fn doctor_names_what_switches_a_managed_entry_off() {
 fn doctor_says_where_the_managed_hooks_lack_a_managed_entry() {
     let stage = machine();
     stage.succeeds(&["install", "--host=openhands", "--host=claude-code"]);
+    stage.write("~/etc/grok/requirements.toml", "not tenterhook's");
     assert!(!succeeds(&stage, &["doctor"]).contains("managed"));
     stage.write("~/etc/tenterhook/hooks.json", "{}");
     let said = succeeds(&stage, &["doctor"]);

@@ -3,6 +3,7 @@
 mod command;
 mod configs;
 mod entries;
+mod left_behind;
 mod other_agents;
 mod scripts;
 
