@@ -197,7 +197,7 @@ fn waits(file: &HookFile) -> bool {
     }
 }
 
-/// The project wrote this text, so nothing in it may move a terminal's cursor or start a line.
+/// The project wrote this text, so nothing in it may steer a terminal or start a line.
 fn line(item: &Item) -> String {
     let place =
         if item.matcher.is_empty() { item.event.clone() } else { format!("{} on {}", item.event, item.matcher) };
