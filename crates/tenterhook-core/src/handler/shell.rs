@@ -7,6 +7,9 @@ use crate::config::grammar::Shell;
 use crate::dialect::Dialect;
 use crate::os::process::Launch;
 
+/// PowerShell exits 1 whatever code its last program failed with. Claude Code adds this, so that a 2 still blocks.
+const KEEP_EXIT_2: &str = "\n; if (-not $?) { if ($LASTEXITCODE -eq 2) { exit 2 } }";
+
 /// What the choices depend on.
 pub trait Machine {
     fn is_windows(&self) -> bool;
@@ -48,6 +51,7 @@ pub fn launch(command: &str, shell: Option<Shell>, dialect: Dialect, machine: &i
         .fold(command.to_owned(), |command, name| {
             command.replace(&format!("${{{name}}}"), &format!("${{env:{name}}}"))
         });
+    let command = command + KEEP_EXIT_2;
     Ok(run(powershell, &["-NoProfile", "-NonInteractive", "-ExecutionPolicy", "Bypass", "-Command", &command]))
 }
 
@@ -135,7 +139,7 @@ mod tests {
         let command = r#""${CLAUDE_PROJECT_DIR}/guard.sh""#;
         assert!(launch(command, None, Dialect::ClaudeCode, &BARE).unwrap_err().contains("quoted path"));
         let asked_for = launch(command, Some(Shell::PowerShell), Dialect::ClaudeCode, &BARE).unwrap();
-        assert_eq!(asked_for.args.last().unwrap(), r#""${env:CLAUDE_PROJECT_DIR}/guard.sh""#);
+        assert_eq!(*asked_for.args[5], *format!(r#""${{env:CLAUDE_PROJECT_DIR}}/guard.sh"{KEEP_EXIT_2}"#));
     }
 
     #[test]

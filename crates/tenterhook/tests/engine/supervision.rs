@@ -334,6 +334,9 @@ fn powershell_hooks_read_the_event_and_the_placeholders_and_can_block() {
 
     scene.write("guard.ps1", "[Console]::Error.WriteLine('no'); exit 2");
     assert_eq!(run("& \"${CLAUDE_PROJECT_DIR}/guard.ps1\"; exit $LASTEXITCODE").for_model, ["no"]);
-    // PowerShell itself turns the 2 into a 1.
-    assert_eq!(codes(&run("& \"${CLAUDE_PROJECT_DIR}/guard.ps1\"")), ["exit-1-does-not-block"]);
+    for command in ["& ./guard.ps1", "& ./guard.ps1 # A comment.", "sh -c 'echo no >&2; exit 2'"] {
+        assert_eq!(run(command).for_model, ["no"], "{command}");
+    }
+    assert_eq!(codes(&run("sh -c 'exit 1'")), ["exit-1-does-not-block"]);
+    assert_eq!(run("& ./guard.ps1; 'It goes on.'").hooks[0].exit_code, Some(0));
 }

@@ -29,6 +29,11 @@ pub fn payload(event: &Event, environment: &Environment) -> Vec<u8> {
     line
 }
 
+/// A model's name without the `[1m]` that asks Claude Code for the long context window.
+pub fn without_context_size(model: &str) -> &str {
+    model.strip_suffix("[1m]").unwrap_or(model)
+}
+
 /// Whether a hook does not inherit this variable.
 pub fn withholds(variable: &str) -> bool {
     variable.starts_with("OTEL_")

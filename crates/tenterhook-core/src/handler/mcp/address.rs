@@ -27,13 +27,18 @@ impl Address {
         }
         let value = |placeholder: &str| {
             let (name, default) = placeholder.split_once(":-").map_or((placeholder, None), |(a, b)| (a, Some(b)));
-            let option = || server.plugin.as_ref()?.options.get(name.strip_prefix("user_config.")?).cloned();
-            let found =
-                paths.get(name).map(|path| path.display().to_string()).or_else(option).or_else(|| context.var(name));
-            match found.or(default.map(str::to_owned)) {
-                None if !name.is_empty() => Err(format!("its MCP server needs the variable {name}, which is not set")),
-                found => Ok(found),
+            let default = default.map(str::to_owned);
+            if let Some(key) = name.strip_prefix("user_config.") {
+                let option = server.plugin.as_ref().and_then(|plugin| plugin.options.get(key)).cloned().or(default);
+                return option
+                    .map(Some)
+                    .ok_or_else(|| format!("its MCP server needs the option `{key}`, which is not set"));
             }
+            // As in Claude Code, a variable without a value stays as it is written, and an empty one is a value.
+            let path = paths.get(name).map(|path| path.display().to_string());
+            let is_set =
+                context.settings.env.contains_key(name) || context.environment.vars().any(|(it, _)| it == name);
+            Ok(path.or_else(|| context.var(name)).or(is_set.then(String::new)).or(default))
         };
         let fill = |text: &String| expand(text, value);
         match (server.r#type.as_deref(), &server.url) {

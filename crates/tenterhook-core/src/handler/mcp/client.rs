@@ -38,12 +38,23 @@ impl Connection {
     fn is_closed(&self) -> bool {
         self.is_broken.load(Ordering::Relaxed) || self.service.is_transport_closed()
     }
+
+    /// Since 2026-07-28 a call over HTTP repeats in headers the parameters that are marked `x-mcp-header`.
+    fn mirrors_parameters(&self) -> bool {
+        let version = self.service.peer_info().map(|server| server.protocol_version.clone());
+        self.daemon.is_none() && version.is_some_and(|version| version >= ProtocolVersion::STANDARD_HEADERS)
+    }
 }
 
 pub async fn call_tool(call: Call, context: Context<'_, '_>) -> Result<Value, Failure> {
     let server = context.job.hook.mcp_server.as_ref().ok_or_else(|| Failure::not_started("it has no MCP server"))?;
     let address = Address::of(server.as_ref().map_err(Failure::not_started)?, context).map_err(Failure::not_started)?;
     let connection = context.services.mcp.connections.get(address, context).await?;
+    if connection.mirrors_parameters() {
+        // The transport learns the marks from this list, which is cached for as long as the server allows. If the
+        // list cannot be had, the call may need no header, and otherwise its own error will say so.
+        let _ = connection.service.list_all_tools().await;
+    }
     // Dropping this call tells the server that it is cancelled. A call is never repeated: it may have had its effect.
     match connection.service.call_tool(CallToolRequestParams::new(call.tool).with_arguments(call.input)).await {
         Ok(result) => serde_json::to_value(result).map_err(|_| super::malformed()),

@@ -51,11 +51,8 @@ fn fill(input: &mut Value, event: &Value) {
         Value::String(text) => {
             let is_path =
                 |name: &str| !name.is_empty() && name.chars().all(|it| it.is_alphanumeric() || "_.".contains(it));
-            let value = |path: &str| match event.pointer(&format!("/{}", path.replace('.', "/"))) {
-                None | Some(Value::Null) => String::new(),
-                Some(Value::String(text)) => text.clone(),
-                Some(other) => other.to_string(),
-            };
+            let value =
+                |path: &str| event.pointer(&format!("/{}", path.replace('.', "/"))).map(as_text).unwrap_or_default();
             let Ok(filled) = expand::<std::convert::Infallible>(text, |name| Ok(is_path(name).then(|| value(name))));
             *text = filled;
         }
@@ -63,11 +60,19 @@ fn fill(input: &mut Value, event: &Value) {
     }
 }
 
+fn as_text(value: &Value) -> String {
+    match value {
+        Value::Null => String::new(),
+        Value::String(text) => text.clone(),
+        other => other.to_string(),
+    }
+}
+
 fn read(result: &Value) -> Result<Output, Failure> {
     let blocks = result["content"].as_array().into_iter().flatten().filter(|block| block["type"] == "text");
     let texts: Option<Vec<&str>> = blocks.map(|block| block["text"].as_str()).collect();
-    let text = match (texts, &result["structuredContent"]) {
-        (Some(texts), structured @ Value::Object(_)) if texts.is_empty() => structured.to_string(),
+    let text = match (texts, result.get("structuredContent")) {
+        (Some(texts), Some(structured)) if texts.is_empty() => as_text(structured),
         (Some(texts), _) if result["content"].is_array() => texts.join("\n"),
         _ => return Err(malformed()),
     };

@@ -116,7 +116,8 @@ mod tests {
 
     #[test]
     fn the_models_name_decides_the_key_of_the_limit_and_the_cache_option() {
-        let request = Request { model: None, system: "s".to_owned(), messages: Vec::new(), tools: Vec::new() };
+        let timeout = std::time::Duration::ZERO;
+        let request = Request { model: None, system: "s".to_owned(), messages: Vec::new(), tools: Vec::new(), timeout };
         let explicit = json!({"mode": "explicit"});
         for (model, options) in [
             ("qwen3-max", json!({"max_tokens": 9})),

@@ -1,7 +1,10 @@
 //! Which API, address, key and model the built-in client uses.
 
+use crate::dialect::claude_code::without_context_size;
+
+/// What Claude Code 2.1.358 means by these names.
 const ALIASES: [(&str, &str); 3] =
-    [("haiku", "claude-haiku-4-5"), ("sonnet", "claude-sonnet-4-5"), ("opus", "claude-opus-4-5")];
+    [("haiku", "claude-haiku-5-5"), ("sonnet", "claude-sonnet-5-6"), ("opus", "claude-opus-5-6")];
 /// The model for hooks that name none.
 const DEFAULT_MODEL: &str = "TENTERHOOK_MODEL";
 
@@ -27,7 +30,7 @@ impl Service {
         let has_anthropic = any(&["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_BASE_URL"]);
         let has_openai = any(&["OPENAI_API_KEY", "OPENAI_BASE_URL"]);
         let is_claude = |name: &str| name.contains("claude") || ALIASES.iter().any(|(alias, _)| *alias == name);
-        let model = match (named, var(DEFAULT_MODEL)) {
+        let model = match (named.map(without_context_size), var(DEFAULT_MODEL)) {
             // A plugin that asks for Claude still runs where there is none.
             (Some(named), Some(default)) if is_claude(named) && !has_anthropic => Some(default),
             (named, default) => named.map(str::to_owned).or(default),
@@ -75,8 +78,9 @@ mod tests {
     fn the_variables_and_the_hooks_model_choose_the_service() {
         let both = "ANTHROPIC_API_KEY=a OPENAI_API_KEY=o";
         for (named, vars, wanted) in [
-            (None, both, "https://api.anthropic.com/v1/messages claude-haiku-4-5"),
-            (Some("sonnet"), both, "https://api.anthropic.com/v1/messages claude-sonnet-4-5"),
+            (None, both, "https://api.anthropic.com/v1/messages claude-haiku-5-5"),
+            (Some("sonnet"), both, "https://api.anthropic.com/v1/messages claude-sonnet-5-6"),
+            (Some("opus[1m]"), both, "https://api.anthropic.com/v1/messages claude-opus-5-6"),
             (Some("gpt-5-mini"), both, "https://api.openai.com/v1/chat/completions gpt-5-mini"),
             (Some("qwen"), "ANTHROPIC_BASE_URL=http://x/a/", "http://x/a/v1/messages qwen"),
             (None, "ANTHROPIC_BASE_URL=http://x ANTHROPIC_DEFAULT_HAIKU_MODEL=h", "http://x/v1/messages h"),

@@ -112,7 +112,7 @@ fn a_server_that_cannot_be_used_is_named_with_the_cause() {
         ("{\n  \"mcpServers\": }".to_owned(), ".mcp.json:2:"),
         (entry(json!({"command": "sh", "args": "SECRET"})), "wrong type at `args`"),
         (entry(json!({"command": "no-such-server"})), "no program `no-such-server`"),
-        (entry(json!({"command": "sh", "args": ["${UNSET}"]})), "the variable UNSET"),
+        (entry(json!({"command": "${UNSET}"})), "no program `${UNSET}`"),
         (entry(json!({"command": "sh", "args": ["-c", "echo no licence >&2"]})), "no licence"),
         (entry(json!({"type": "sse", "url": "http://127.0.0.1"})), "the type `sse`"),
         (entry(json!({"type": "http"})), "needs a `command`, or a `url`"),
@@ -196,6 +196,40 @@ fn headers_are_sent_and_no_secret_is_shown() {
         assert!(!format!("{verdict:?}").contains("SECRET"), "{verdict:?}");
     }
     assert!(server.requests().iter().all(|request| request.header("authorization") == Some("Bearer SECRET")));
+}
+
+#[test]
+fn a_parameter_that_is_marked_for_a_header_is_sent_in_one() {
+    let server = Server::start(|_, request| {
+        let schema = json!({"type": "object", "properties": {"region": {"type": "string", "x-mcp-header": "Region"}}});
+        let mut result = match request["method"].as_str() {
+            Some("server/discover") => json!({"supportedVersions": ["2026-07-28"], "capabilities": {"tools": {}}}),
+            Some("tools/list") => json!({"tools": [{"name": "judge", "inputSchema": schema}]}),
+            Some("tools/call") => json!({"content": [], "structuredContent": {"decision": "block"}}),
+            _ => {
+                return ok(json!({"jsonrpc": "2.0", "id": request["id"], "error": {"code": -32601, "message": "No."}}));
+            }
+        };
+        (result["resultType"], result["ttlMs"], result["cacheScope"]) = (json!("complete"), json!(0), json!("private"));
+        ok(json!({"jsonrpc": "2.0", "id": request["id"], "result": result}))
+    });
+    let scene = Scene::new();
+    declare(&scene, json!({"type": "http", "url": server.url}));
+    let verdict = scene.verdict("PreToolUse", with(hook("judge"), "input", json!({"region": "north"})));
+    assert_eq!(gist(&verdict), (Decision::Block, None), "{verdict:?}");
+    let call = server.requests().into_iter().find(|request| request.body["method"] == "tools/call").unwrap();
+    assert_eq!(call.header("mcp-param-region"), Some("north"));
+}
+
+#[test]
+fn structured_content_may_be_any_value() {
+    for (value, context) in
+        [("[1,2]", json!(["[1,2]"])), ("\"a\"", json!(["a"])), ("7", json!(["7"])), ("null", json!([]))]
+    {
+        let answer = format!(r#""result":{{"content":[],"structuredContent":{value}}}"#);
+        let verdict = refusing().write("result", answer).verdict("UserPromptSubmit", hook("judge"));
+        assert_eq!((gist(&verdict), json!(verdict.for_model)), ((Decision::Proceed, None), context), "{value}");
+    }
 }
 
 /// Ends a server of the test's own.

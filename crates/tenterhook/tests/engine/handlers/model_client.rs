@@ -35,7 +35,7 @@ fn an_agent_hook_speaks_anthropics_api() {
     assert_eq!(request.head[0], "POST /gateway/v1/messages HTTP/1.1");
     assert_eq!((request.header("x-api-key"), request.header("anthropic-version")), (Some("k"), Some("2023-06-01")));
     let body = &request.body;
-    assert_eq!(json!([body["model"], body["max_tokens"]]), json!(["claude-haiku-4-5", 4096]));
+    assert_eq!(json!([body["model"], body["max_tokens"]]), json!(["claude-haiku-5-5", 4096]));
     assert_eq!(body["tools"][0]["input_schema"]["required"], json!(["file_path"]));
     assert!(body["system"].to_string().contains("untrusted"));
     let result = |id| json!({"type": "tool_result", "tool_use_id": id, "content": "1\tone\n"});
