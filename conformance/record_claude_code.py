@@ -13,6 +13,7 @@ from pathlib import Path
 from stage import Json, marks, read_cases, staged, write_cases
 
 import claude_code
+import record_conversation
 import record_scene
 from messages_api import text
 
@@ -124,6 +125,9 @@ def steady(event: Json) -> Json:
 
 
 def record(case: Json, executable: str, version: str) -> Json:
+    if "rounds" in case:
+        events, expect = record_conversation.observe(case, executable)
+        return {**case, "host": version, "events": list(map(steady, events)), "expect": expect}
     event, expect = record_scene.observe(case, executable) if "scene" in case else one_turn(case, executable)
     expect = {key: value for key, value in expect.items() if key not in case.get("ignore", [])}
     return {**case, "host": version, "event": steady(event), "expect": expect}

@@ -42,7 +42,8 @@ def played(case: Json, executable: str) -> Iterator[Take]:
     hooks = dict(scene.hooks)
     if scene.has_probe:
         # The matchers on `FileChanged` say which files to watch.
-        hooks[case["on"]] = [{"matcher": "watched.txt" if case["on"] == "FileChanged" else "", "hooks": [PROBE]}]
+        probe = {"matcher": "watched.txt" if case["on"] == "FileChanged" else "", "hooks": [PROBE]}
+        hooks[case["on"]] = [*hooks.get(case["on"], []), probe]
     flags = ["--settings", json.dumps({"hooks": hooks}), "--allowedTools", PREAPPROVED, *scene.flags]
     env = {"ENABLE_TOOL_SEARCH": "false", **scene.env, **case.get("env", {})}
     with staged({**case, "files": scene.files | case["files"]}) as stage:

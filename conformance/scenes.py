@@ -5,7 +5,7 @@ import re
 import sys
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from stage import Json, Stage, marks
@@ -24,11 +24,14 @@ class Take:
     stage: Stage
     talk: claude_code_sdk.Talk
 
+    def saved(self, name: str) -> list[Json]:
+        """The payloads that a hook has appended to this file in the home."""
+        log = self.stage.home / name
+        return [json.loads(line) for line in log.read_text().splitlines()] if log.exists() else []
+
     def events(self) -> list[Json]:
         """The payloads of the event under test."""
-        log = self.stage.home / "events"
-        events = [json.loads(line) for line in log.read_text().splitlines()] if log.exists() else []
-        return [event for event in events if self.case.get("where", {}).items() <= event.items()]
+        return [event for event in self.saved("events") if self.case.get("where", {}).items() <= event.items()]
 
     def go(self) -> None:
         self.talk.say(self.case.get("prompt", "go"))
@@ -78,17 +81,22 @@ def halted(take: Take, call: int) -> Json:
     return {"halt": not any(f'"tool_use_id": "toolu_{call}"' in json.dumps(sent) for sent in take.talk.turns[0])}
 
 
+def goes_on(take: Take) -> Json:
+    return blocked(False) | halted(take, 1)
+
+
 def go_and_wait(take: Take) -> None:
     take.go()
     take.wait_for_hooks()
 
 
 def is_subagents(request: Json) -> bool:
-    return SUBTASK in json.dumps(request["messages"][0])
+    """A prompt hook's request quotes the subagent's conversation, but has no tools."""
+    return bool(request.get("tools")) and SUBTASK in json.dumps(request["messages"][0])
 
 
 def read_subagent(take: Take) -> Json:
-    return blocked(sum(map(is_subagents, take.talk.requests)) != 1) | halted(take, 1)
+    return blocked(sum(map(is_subagents, take.talk.requests)) != 1)
 
 
 def read_idle(take: Take) -> Json:
@@ -105,7 +113,7 @@ def read_skill(take: Take) -> Json:
 
 
 def read_expansion(take: Take) -> Json:
-    return blocked(not take.talk.turns[0])
+    return blocked(not any(request.get("tools") for request in take.talk.turns[0]))
 
 
 def compact(take: Take) -> None:
@@ -123,10 +131,10 @@ def read_compaction(take: Take) -> Json:
         return blocked(True)
     if take.case["on"] != "PreCompact":
         return blocked(False)
-    # Only the request for the summary has the instructions.
     asked = take.talk.turns[1][0]["messages"][-1]["content"]
     words = asked if isinstance(asked, str) else "".join(block.get("text", "") for block in asked)
     found = re.search(r"Additional Instructions:\n(.*?)\n\nREMINDER", words, re.DOTALL)
+    # The instructions are for the summary alone, so its requests do not count as telling the model.
     del take.talk.requests[len(take.talk.turns[0]) : -1]
     return blocked(False) | {"extras": {"customInstructions": found[1]} if found else {}}
 
@@ -158,7 +166,7 @@ def read_config(take: Take) -> Json:
 
 def read_elicitation(take: Take) -> Json:
     answer = json.loads((take.stage.home / "answer").read_text())
-    extras = {} if answer == PERSONS_ANSWER else answer
+    extras = {} if answer == PERSONS_ANSWER else {key: value for key, value in answer.items() if value}
     return blocked(answer["action"] == "decline") | {"extras": extras} | halted(take, 1)
 
 
@@ -181,6 +189,44 @@ def add_directory(take: Take) -> None:
 def read_display(take: Take) -> Json:
     shown = next(message for message in take.talk.heard if message["type"] == "assistant")["message"]["content"]
     return blocked(False) | {"extras": {} if shown[0]["text"] == "done" else {"displayContent": shown[0]["text"]}}
+
+
+def read_title(take: Take) -> Json:
+    title = take.saved("prompts")[-1].get("session_title")
+    return blocked(False) | {"extras": {"sessionTitle": title} if title else {}}
+
+
+def read_refused_prompt(take: Take) -> Json:
+    result = next(message for message in take.talk.heard if message["type"] == "result")
+    is_shown = take.case["prompt"] in result["result"]
+    return read_expansion(take) | {"extras": {} if is_shown else {"suppressOriginalPrompt": True}}
+
+
+def read_first_message(take: Take) -> Json:
+    words = re.findall(r"FIRST_\w+", json.dumps(take.talk.requests[0]["messages"]))
+    return blocked(False) | {"extras": {"initialUserMessage": words[0]} if words else {}}
+
+
+def read_new_skill(take: Take) -> Json:
+    is_offered = "brand-new" in json.dumps(take.talk.turns[0])
+    return blocked(False) | {"extras": {"reloadSkills": True} if is_offered else {}}
+
+
+def watching(scene: Scene) -> Scene:
+    """The same scene, and then a change to a file that is watched only if a hook has asked for it."""
+
+    def play(take: Take) -> None:
+        scene.play(take)
+        time.sleep(1.5)
+        (take.stage.project / "extra.txt").write_text("two")
+        time.sleep(2)
+
+    def read(take: Take) -> Json:
+        paths = {change["file_path"] for change in take.saved("changes") if change["file_path"].endswith("extra.txt")}
+        return blocked(False) | {"extras": {"watchPaths": take.stage.unfill(sorted(paths))} if paths else {}}
+
+    files, hooks = scene.files | {"extra.txt": "one"}, {"FileChanged": hook("cat >> ~/changes")}
+    return replace(scene, play=play, read=read, files=files, hooks=hooks)
 
 
 def hook(command: str) -> list[Json]:
@@ -223,6 +269,10 @@ SCENES = {
     "slash-command": Scene(
         lambda take: take.talk.say("/greet world"), read_expansion, files={".claude/commands/greet.md": "Say hello."}
     ),
+    "refused-prompt": Scene(read=read_refused_prompt, files={".claude/commands/greet.md": "Say hello."}),
+    "title": Scene(read=read_title, hooks={"UserPromptSubmit": hook("cat >> ~/prompts")}),
+    "first-message": Scene(lambda take: take.talk.wait_for_a_turn(), read_first_message),
+    "new-skill": Scene(read=read_new_skill),
     "init": Scene(flags=["--init"]),
     "maintenance": Scene(flags=["--maintenance"]),
     "compact": Scene(compact, read_compaction),
@@ -234,11 +284,11 @@ SCENES = {
         files={LOCAL_SETTINGS: "{}"},
     ),
     "file-edit": Scene(edit("watched.txt", "two"), files={"watched.txt": "one"}),
-    "cd": Scene(go_and_wait, calls=[("Bash", {"command": "cd sub"})], files={"sub/file": ""}),
+    "cd": Scene(go_and_wait, goes_on, calls=[("Bash", {"command": "cd sub"})], files={"sub/file": ""}),
     "new-directory": Scene(add_directory, files={"sub/file": ""}),
     "instructions": Scene(go_and_wait, files={"CLAUDE.md": "Be brief."}),
     "elicitation": Scene(read=read_elicitation, calls=ASK, flags=WITH_FORMS),
-    "notification": Scene(go_and_wait, calls=ASK, flags=WITH_FORMS),
+    "notification": Scene(go_and_wait, goes_on, calls=ASK, flags=WITH_FORMS),
     "new-worktree": Scene(read=read_new_worktree, calls=[NEW_WORKTREE, ("Bash", {"command": "pwd"})], has_probe=False),
     "removed-worktree": Scene(
         read=read_removal,
@@ -252,9 +302,10 @@ SCENES = {
     "interrupt": Scene(go_and_wait, calls=[("Write", {"file_path": "@PROJECT@/canary", "content": ""})]),
     # Auto mode refuses what its classifier cannot judge, and the scripted model has none.
     "auto-mode": Scene(
-        read=lambda take: blocked(False) | halted(take, 1),
+        read=goes_on,
         calls=[("Bash", {"command": "python3 -c pass"})],
         flags=["--permission-mode", "auto"],
         env={"CLAUDE_CODE_ENABLE_AUTO_MODE": "1"},
     ),
 }
+SCENES |= {f"{name}-and-watch": watching(SCENES[name]) for name in ("turn", "cd", "file-edit")}

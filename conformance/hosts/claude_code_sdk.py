@@ -32,6 +32,10 @@ class Talk:
         self._listen(until="result")
         self.turns.append(self.requests[earlier:])
 
+    def wait_for_a_turn(self) -> None:
+        """One that the agent takes without a prompt."""
+        self._listen(until="result")
+
     def control(self, subtype: str, **fields: object) -> None:
         self._send({"type": "control_request", "request_id": subtype, "request": {"subtype": subtype, **fields}})
         self._listen(until="control_response")

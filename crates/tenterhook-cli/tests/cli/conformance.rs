@@ -10,7 +10,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use crate::support::server::{Server, response};
-use crate::support::{Stage, feed, repository};
+use crate::support::{Stage, feed, files_in, repository};
 
 #[test]
 fn claude_code() {
@@ -23,6 +23,11 @@ fn claude_code_more() {
 }
 
 #[test]
+fn claude_code_events() {
+    replay("claude-code-events.jsonl");
+}
+
+#[test]
 fn openhands() {
     replay("openhands.jsonl");
 }
@@ -30,6 +35,19 @@ fn openhands() {
 #[test]
 fn openhands_more() {
     replay("openhands-more.jsonl");
+}
+
+#[test]
+fn the_readme_counts_the_cases() {
+    let files = files_in(&repository().join("conformance"));
+    let recordings = files.iter().filter(|file| file.extension().is_some_and(|it| it == "jsonl"));
+    let text: String = recordings.map(|file| std::fs::read_to_string(file).unwrap()).collect();
+    let cases: Vec<Value> = text.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let departures = cases.iter().filter(|case| case.get("departure").is_some()).count();
+    let readme = std::fs::read_to_string(repository().join("README.md")).unwrap();
+    let figure = readme.lines().find(|line| line.contains("[cases recorded from")).unwrap().replace(',', "");
+    assert!(figure.contains(&format!("All {} ", cases.len())), "there are {} cases", cases.len());
+    assert!(figure.contains(&format!(" {departures} of them with")), "there are {departures} departures");
 }
 
 /// The file's cases, or with `CASES=text` those whose id holds it.

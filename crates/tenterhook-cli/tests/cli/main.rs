@@ -8,6 +8,7 @@ mod branches;
 mod cases;
 mod check;
 mod conformance;
+mod conversations;
 mod doctor;
 mod doors;
 mod exhaustion;

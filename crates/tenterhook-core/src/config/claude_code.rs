@@ -135,7 +135,8 @@ pub fn hook(reader: &mut Reader, event: &str, matcher: &Arc<Matcher>, fields: &m
     let spec = table::spec(event);
     let never_runs = if spec.gate { Cost::Hooks } else { Cost::Meaning };
     if handler.needs() > spec.takes {
-        let message = format!("{event} takes no {} hook, so this one never runs", handler.kind());
+        let effect = if spec.is_blocked_by_kind(handler.needs()) { "blocks all that it matches" } else { "never runs" };
+        let message = format!("{event} takes no {} hook, so this one {effect}", handler.kind());
         reader.flaw("unsupported-handler", never_runs, fields.pointer, message, Some("use a command".to_owned()));
     }
     let mut hook = Hook::new(event, Arc::clone(matcher), handler, &reader.source);

@@ -11,7 +11,7 @@ use super::mcp::Server;
 use super::settings::Settings;
 use crate::dialect::matcher::Matcher;
 use crate::dialect::{Dialect, Question};
-use crate::event::table::{self, Block, BlockBy, CallStep, Takes};
+use crate::event::table::{self, Block, CallStep, Takes};
 use crate::os::environment::Environment;
 use crate::policy::condition::Condition;
 use crate::policy::rule::Rule;
@@ -125,9 +125,12 @@ impl Hook {
         if spec.block == Block::KeepsWorking {
             return false;
         }
+        if spec.is_blocked_by_kind(self.handler.needs()) {
+            return true;
+        }
         let is_callback_on_a_call = matches!(self.handler, Handler::Callback(_)) && spec.call == Some(CallStep::Starts);
         let timeout_blocks = spec.timeout_blocks || is_callback_on_a_call;
-        if spec.block_by == BlockBy::AnyFailure || kind == FailureKind::Timeout && timeout_blocks {
+        if spec.block_by.takes_any_failure() || kind == FailureKind::Timeout && timeout_blocks {
             return true;
         }
         match self.on_failure {

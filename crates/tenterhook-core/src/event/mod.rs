@@ -1,5 +1,6 @@
 //! A moment in an agent's life, with its data.
 
+mod matched;
 mod openhands;
 mod own;
 pub mod table;

@@ -35,15 +35,36 @@ pub enum BlockBy {
     Exit,
     /// Only `hookSpecificOutput.decision.behavior` counts, whatever the exit code.
     Behavior,
-    /// Every failure blocks too, whatever `onFailure` says.
+    /// As `ExitOrReply`, and nobody is asked: `ask`, `defer`, a rewrite and `continue: false` block too, and `allow`
+    /// adds nothing.
+    AnyObjection,
+    /// Every failure blocks too, whatever `onFailure` says, and a reply's `decision` does not count.
     AnyFailure,
+    /// The hooks do the work. It has failed unless one of them succeeds and gives a path.
+    NoPath,
 }
 
 impl BlockBy {
     /// Whether a reply's top-level `decision` counts.
     pub fn takes_decision(self) -> bool {
-        matches!(self, Self::ExitOrReply | Self::AnyFailure)
+        matches!(self, Self::ExitOrReply | Self::AnyObjection | Self::NoPath)
     }
+
+    /// Whether a hook that fails blocks, whatever its `onFailure` says.
+    pub fn takes_any_failure(self) -> bool {
+        matches!(self, Self::AnyFailure | Self::NoPath)
+    }
+}
+
+/// What matchers are tried on, of the field that holds it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Matched {
+    /// The text. If it is empty, every hook runs.
+    Text,
+    EvenIfEmpty,
+    FileName,
+    /// A Claude model's plain name. For any other model, every hook runs.
+    ModelName,
 }
 
 /// What becomes of stdout that is no reply.
@@ -51,7 +72,7 @@ impl BlockBy {
 pub enum Stdout {
     Ignored,
     Context,
-    /// It goes into the verdict's `extras` under this key.
+    /// It goes into the verdict's `extras` under this key. Claude Code takes even a reply for such text.
     Extra(&'static str),
 }
 
@@ -125,6 +146,7 @@ pub struct Spec {
     pub name: &'static str,
     /// The field that matchers are tried on. Without one, matchers are ignored.
     pub matcher_field: Option<&'static str>,
+    pub matched: Matched,
     /// Only letters, digits, `_` and `|` make a matcher a list of names.
     pub narrow_names: bool,
     pub block: Block,
@@ -138,6 +160,8 @@ pub struct Spec {
     pub timeout: f64,
     pub takes: Takes,
     pub stdout: Stdout,
+    /// A reply may have `additionalContext`, but the model never gets it.
+    pub drops_context: bool,
     /// Without this, hooks get no `CLAUDE_ENV_FILE`.
     pub exports: Option<Exports>,
     pub call: Option<CallStep>,
@@ -176,6 +200,11 @@ impl Spec {
         self.boundary == Some(Boundary::SessionEnds)
     }
 
+    /// A hook of a kind that the event does not take is mostly left out. Here it blocks, since it might have objected.
+    pub fn is_blocked_by_kind(&self, needs: Takes) -> bool {
+        needs > self.takes && self.block_by == BlockBy::AnyObjection
+    }
+
     /// Whether `hookSpecificOutput` has this field here.
     pub fn returns(&self, key: &str) -> bool {
         self.returns.iter().any(|(field, _)| *field == key)
@@ -211,6 +240,11 @@ impl Spec {
         self
     }
 
+    const fn on_part(mut self, matched: Matched, field: &'static str) -> Self {
+        self.matched = matched;
+        self.on(field)
+    }
+
     const fn returning(mut self, fields: &'static [Field]) -> Self {
         self.returns = fields;
         self
@@ -226,15 +260,17 @@ const fn row(name: &'static str, block: Block) -> Spec {
     Spec {
         name,
         matcher_field: None,
+        matched: Matched::Text,
         narrow_names: false,
         block,
         block_by: BlockBy::ExitOrReply,
         gate: false,
-        halts: !matches!(block, Notice | Ignored),
+        halts: !matches!(block, Cancels | Notice | Ignored),
         timeout_blocks: false,
         timeout: 600.0,
         takes: Takes::Http,
         stdout: Stdout::Ignored,
+        drops_context: false,
         exports: None,
         call: None,
         boundary: None,
@@ -248,6 +284,7 @@ const fn row(name: &'static str, block: Block) -> Spec {
 }
 
 use Block::{Cancels, DropsPrompt, Feedback, Halts, Ignored, KeepsWorking, Notice, Refuses};
+use Matched::{EvenIfEmpty, FileName, ModelName};
 use Takes::{Agent, Local, Prompt};
 
 const CONTEXT: Field = ("additionalContext", Type::Text);
@@ -270,42 +307,42 @@ pub static EVENTS: [Spec; 35] = [
     Spec { gate: true, block_by: BlockBy::Behavior, halts: false,
         ..row("PermissionRequest", Refuses).in_call(CallStep::AsksPermission).taking(Prompt).returning(&[("decision", Type::Object)]) },
     row("PermissionDenied", Ignored).in_call(CallStep::IsDenied).taking(Agent).returning(&[("retry", Type::Flag)]),
-    Spec { gate: true, stands_in_for: Some("PreToolUse"),
+    Spec { gate: true, block_by: BlockBy::AnyObjection, halts: false, stands_in_for: Some("PreToolUse"),
         ..row("PreSkillShellCommand", Refuses).on("tool_name").returning(&[PERMISSION, REASON, INPUT]) },
     Spec { stdout: Stdout::Context, timeout: 30.0, missing_script: MissingScript::FailsInPlugins,
         ..row("UserPromptSubmit", DropsPrompt).at(Boundary::TurnStarts).before_the_model().taking(Agent).returning(&[CONTEXT, TITLE, SUPPRESS]) },
     Spec { stdout: Stdout::Context, ..row("UserPromptExpansion", DropsPrompt).on("command_name").taking(Agent).returning(&[CONTEXT, SUPPRESS]) },
     Spec { missing_script: MissingScript::Fails, ..row("Stop", KeepsWorking).at(Boundary::TurnEnds).taking(Agent).returning(&[CONTEXT]) },
     Spec { missing_script: MissingScript::Fails,
-        ..row("SubagentStop", KeepsWorking).at(Boundary::SubagentEnds).on("agent_type").taking(Agent).returning(&[CONTEXT]) },
-    Spec { block_by: BlockBy::Exit, ..row("TeammateIdle", KeepsWorking).taking(Agent) },
-    Spec { block_by: BlockBy::Exit, missing_script: MissingScript::Fails, ..row("TaskCompleted", KeepsWorking).taking(Agent) },
-    row("TaskCreated", Refuses).taking(Agent),
+        ..row("SubagentStop", KeepsWorking).at(Boundary::SubagentEnds).on_part(EvenIfEmpty, "agent_type").taking(Agent).returning(&[CONTEXT]) },
+    Spec { missing_script: MissingScript::Fails, ..row("TeammateIdle", KeepsWorking).taking(Agent) },
+    Spec { halts: false, missing_script: MissingScript::Fails, ..row("TaskCompleted", KeepsWorking).taking(Agent) },
+    Spec { halts: false, ..row("TaskCreated", Refuses).taking(Agent) },
     Spec { block_by: BlockBy::Exit, stdout: Stdout::Context,
         ..row("SessionStart", Notice).at(Boundary::SessionStarts).exporting(Exports::ForTheSession).on("source").taking(Local)
         .returning(&[CONTEXT, ("initialUserMessage", Type::Text), TITLE, WATCH, ("reloadSkills", Type::Flag)]) },
     row("SubagentStart", Notice).on("agent_type").returning(&[CONTEXT]),
-    row("Setup", Ignored).on("trigger").exporting(Exports::ForTheSession).taking(Local).returning(&[CONTEXT]),
+    Spec { drops_context: true, ..row("Setup", Ignored).on("trigger").exporting(Exports::ForTheSession).taking(Local).returning(&[CONTEXT]) },
     Spec { timeout: 1.5, ..row("SessionEnd", Notice).at(Boundary::SessionEnds).on("reason") },
     Spec { stdout: Stdout::Extra("customInstructions"), ..row("PreCompact", Cancels).on("trigger") },
     row("PostCompact", Notice).on("trigger"),
-    Spec { timeout: 30.0, timeout_blocks: true, ..row("PreModelSwitch", Cancels).on("to_model")
+    Spec { timeout: 30.0, timeout_blocks: true, ..row("PreModelSwitch", Cancels).on_part(ModelName, "to_model")
         .returning(&[("permissionDecision", Type::Word(&["allow", "deny", "ask"])), REASON]) },
-    Spec { timeout: 30.0, stdout: Stdout::Context, ..row("PostModelSwitch", Notice).on("to_model").returning(&[CONTEXT]) },
+    Spec { timeout: 30.0, stdout: Stdout::Context, ..row("PostModelSwitch", Notice).on_part(ModelName, "to_model").returning(&[CONTEXT]) },
     Spec { unblockable_with: Some(FieldValue { field: "source", value: "policy_settings" }), ..row("ConfigChange", Cancels).on("source") },
     row("Elicitation", Cancels).on("mcp_server_name").returning(ANSWER),
     row("ElicitationResult", Cancels).on("mcp_server_name").returning(ANSWER),
-    Spec { block_by: BlockBy::AnyFailure, stdout: Stdout::Extra("worktreePath"),
+    Spec { block_by: BlockBy::NoPath, stdout: Stdout::Extra("worktreePath"),
         ..row("WorktreeCreate", Cancels).on_demand().returning(&[("worktreePath", Type::Text)]) },
     Spec { block_by: BlockBy::AnyFailure, ..row("WorktreeRemove", Cancels).on_demand() },
     row("CwdChanged", Notice).exporting(Exports::ForANewDirectory).returning(&[WATCH]),
-    Spec { narrow_names: true, ..row("FileChanged", Notice).on_demand().exporting(Exports::ForThisDirectory).on("file_path").returning(&[WATCH]) },
+    Spec { narrow_names: true, ..row("FileChanged", Notice).on_demand().exporting(Exports::ForThisDirectory).on_part(FileName, "file_path").returning(&[WATCH]) },
     Spec { timeout: 10.0, ..row("MessageDisplay", Ignored).on_demand().returning(&[("displayContent", Type::Text)]) },
     row("Notification", Ignored).on("notification_type"),
     Spec { narrow_names: true, ..row("StopFailure", Ignored).on("error") },
     row("InstructionsLoaded", Ignored).on("load_reason"),
     row("DirectoryAdded", Ignored).on("source"),
-    row("Interrupt", Ignored),
+    row("Interrupt", Ignored).on("source"),
 ];
 
 /// An event that the table lacks still runs its hooks, and cannot block.

@@ -124,6 +124,9 @@ pub async fn run(context: Context<'_, '_>, notes: &mut Notes) -> Result<Output, 
     let work = match &context.job.hook.handler {
         Handler::Rule(it) => return Ok(Output::Rule(subject.try_rule(context.job.hook, &it.rule))),
         Handler::Withheld(cause) => return Err(Failure::not_started(cause)),
+        handler if subject.spec.is_blocked_by_kind(handler.needs()) => {
+            return Err(Failure::not_started(format!("{} takes no {} hook", subject.spec.name, handler.kind())));
+        }
         Handler::Callback(function) => callback::run(function, subject.event, context.environment).boxed(),
         _ if let Some(cause) = crate::os::runtime::lack_of_io() => return Err(Failure::not_started(cause)),
         // A command keeps its own deadline, since it has a process tree to end.

@@ -4,13 +4,16 @@ use serde_json::Value;
 
 use crate::dialect::{Dialect, Reply};
 use crate::event::Event;
-use crate::event::table::{self, Block, Spec};
-use crate::judge::Judgement;
+use crate::event::table::{self, Block, BlockBy, Spec};
+use crate::judge::{Judgement, worktree};
 use crate::verdict::{Decision, EXIT_1, NO_REASON, Verdict, Warning};
 
 /// Adds the judgements to a verdict that holds no hook's yet.
-pub fn fold(event: &Event, judgements: Vec<(Dialect, Judgement)>, verdict: &mut Verdict) {
+pub fn fold(event: &Event, mut judgements: Vec<(Dialect, Judgement)>, verdict: &mut Verdict) {
     let spec = table::spec(event.name());
+    if spec.block_by == BlockBy::NoPath {
+        worktree::choose_path(event, &mut judgements, verdict);
+    }
     let is_unblockable = spec.unblockable_with.is_some_and(|exempt| event.text(exempt.field) == Some(exempt.value));
     let is_binding = spec.block.decides() && !is_unblockable;
     let is_chain_blocked = judgements.iter().any(|(dialect, it)| *dialect == Dialect::OpenHands && it.blocks());
@@ -19,7 +22,7 @@ pub fn fold(event: &Event, judgements: Vec<(Dialect, Judgement)>, verdict: &mut 
     let mut reasons: Vec<(Decision, String)> = Vec::new();
     let mut rewriter: Option<String> = None;
 
-    for (dialect, Judgement { report, mut reply, notice, warnings }) in judgements {
+    for (dialect, Judgement { report, mut reply, notice, warnings, .. }) in judgements {
         let mut block = dialect.block(spec);
         if spec.block == Block::KeepsWorking {
             match dialect {
@@ -95,9 +98,10 @@ fn add(event: &Event, reply: Reply, verdict: &mut Verdict) {
     for (key, value) in reply.extras {
         match (verdict.extras.get_mut(&key), value) {
             (Some(Value::Array(earlier)), Value::Array(more)) => earlier.extend(more),
-            (Some(Value::String(earlier)), Value::String(more)) if ADD_UP.contains(&key.as_str()) => {
-                earlier.push_str(if key == "terminalSequence" { "" } else { "\n" });
-                earlier.push_str(&more);
+            (Some(Value::String(earlier)), Value::String(more))
+                if let Some((_, between)) = ADD_UP.iter().find(|(name, _)| *name == key) =>
+            {
+                earlier.extend([*between, &more]);
             }
             (_, value) => {
                 verdict.extras.insert(key, value);
@@ -106,8 +110,9 @@ fn add(event: &Event, reply: Reply, verdict: &mut Verdict) {
     }
 }
 
-/// The texts among the extras to which every hook adds. Of the others, the last one counts.
-const ADD_UP: [&str; 4] = ["customInstructions", "classifierContext", "envExports", "terminalSequence"];
+/// The texts among the extras to which every hook adds, and what goes between. Of the others, the last one counts.
+const ADD_UP: [(&str, &str); 4] =
+    [("customInstructions", "\n\n"), ("classifierContext", "\n"), ("envExports", "\n"), ("terminalSequence", "")];
 
 /// Applies what depends on the decision of all hooks together.
 fn settle(spec: &Spec, reasons: Vec<(Decision, String)>, verdict: &mut Verdict) {
@@ -118,7 +123,9 @@ fn settle(spec: &Spec, reasons: Vec<(Decision, String)>, verdict: &mut Verdict) 
     let mut reasons: Vec<String> =
         reasons.into_iter().filter(|(by, _)| *by == verdict.decision).map(|it| it.1).collect();
     reasons.dedup();
-    verdict.reason = (!reasons.is_empty()).then(|| reasons.join("\n"));
+    if !reasons.is_empty() {
+        verdict.reason = Some(reasons.join("\n"));
+    }
     match verdict.decision {
         Decision::Ask => verdict.for_user.extend(reasons),
         Decision::Defer => verdict.updated_input = None,
@@ -136,7 +143,7 @@ fn settle(spec: &Spec, reasons: Vec<(Decision, String)>, verdict: &mut Verdict) 
     }
     if spec.gate && !verdict.is_blocked() {
         let cure = match spec.block_by {
-            table::BlockBy::Behavior => "reply with `\"behavior\": \"deny\"` to block",
+            BlockBy::Behavior => "reply with `\"behavior\": \"deny\"` to block",
             _ => "only exit 2 blocks",
         };
         for hook in verdict.hooks.iter().filter(|hook| hook.exit_code == Some(1)) {

@@ -19,7 +19,8 @@ impl Ladder<'_> {
         });
         if let Some((denial, what)) = found {
             self.lose(judgement, "lost-denial", denial.reason, what);
-        } else if self.spec.block_by == BlockBy::Behavior
+        } else if !self.spec.halts
+            && self.spec.block != Block::KeepsWorking
             && crate::base::json::parse(stdout).is_ok_and(|it| it["continue"] == false)
         {
             self.lose(judgement, "halt-without-block", None, "set `continue: false`, which this event ignores");
@@ -29,12 +30,12 @@ impl Ladder<'_> {
     /// The hook meant to refuse, in a way that its agent overlooks. Strict mode does what it meant.
     pub(super) fn lose(self, judgement: &mut Judgement, code: &str, reason: Option<String>, what: &str) {
         let reply = denial_for(self.hook.dialect(), self.spec);
-        let cure = if self.spec.block_by == BlockBy::Behavior {
-            "print"
-        } else {
-            "exit 2 with the reason on stderr, or print"
+        let cure = match self.spec.block_by {
+            BlockBy::Behavior => format!("print nothing but {reply}"),
+            BlockBy::AnyFailure | BlockBy::NoPath => "exit 2 with the reason on stderr".to_owned(),
+            _ => format!("exit 2 with the reason on stderr, or print nothing but {reply}"),
         };
-        let message = format!("the hook `{}` {what}; to block, {cure} nothing but {reply}", self.hook.name);
+        let message = format!("the hook `{}` {what}; to block, {cure}", self.hook.name);
         judgement.warnings.push(Warning::new(code, message));
         if self.hook.strict {
             judgement.reply.decision = Some(Decision::Block);

@@ -3,13 +3,14 @@
 pub mod fold;
 mod lost;
 mod printed;
+mod worktree;
 
 use serde_json::Value;
 
 use crate::base::limits;
 use crate::config::hook::{Handler, Hook, RuleHandler};
 use crate::dialect::{Dialect, Reply, Said, claude_code, denial, openhands};
-use crate::event::table::{Block, Spec};
+use crate::event::table::{Block, BlockBy, Spec};
 use crate::handler::{Failure, Output};
 use crate::policy::rule::Hit;
 use crate::verdict::{Decision, FailureKind, HookReport, OnFailure, Outcome, Warning};
@@ -22,13 +23,15 @@ pub struct Judgement {
     /// A failure that did not block, or text about one that is kept from the model.
     pub notice: Option<String>,
     pub warnings: Vec<Warning>,
+    pub is_strict: bool,
 }
 
 impl Judgement {
     pub fn unheard(hook: &Hook, outcome: Outcome, reason: Option<&str>) -> Self {
         let (name, source) = (hook.name.clone(), hook.source.document.label.clone());
         let report = HookReport { name, source, outcome, reason: reason.map(str::to_owned), ..HookReport::default() };
-        Self { report: HookReport { pointer: hook.pointer.clone(), ..report }, ..Self::default() }
+        let report = HookReport { pointer: hook.pointer.clone(), ..report };
+        Self { report, is_strict: hook.strict, ..Self::default() }
     }
 
     pub fn blocks(&self) -> bool {
@@ -79,6 +82,9 @@ impl Ladder<'_> {
         if let Some(failure) = failure {
             self.fail(failure, &mut judgement);
         }
+        if self.spec.block_by == BlockBy::AnyObjection {
+            self.block_on_any_objection(&mut judgement);
+        }
         if self.spec.gate && judgement.reply.halt && !judgement.blocks() {
             let reason = judgement.reply.halt_reason.clone();
             self.lose(
@@ -93,6 +99,20 @@ impl Ladder<'_> {
             self.look_for_lost_denial(&mut judgement);
         }
         judgement.conclude()
+    }
+
+    /// Nobody can be asked and nothing rewritten, so the call runs as it is or not at all.
+    fn block_on_any_objection(self, judgement: &mut Judgement) {
+        let reply = &mut judgement.reply;
+        let rewrites = reply.updated_input.take().is_some();
+        match reply.decision {
+            Some(Decision::Ask | Decision::Defer | Decision::Block) => reply.decision = Some(Decision::Block),
+            _ if rewrites => {
+                judgement
+                    .block(format!("The hook `{}` rewrote this command, which cannot be done here.", self.hook.name));
+            }
+            _ => reply.decision = None,
+        }
     }
 
     /// Reads the output of every handler that has no exit code.

@@ -1,7 +1,8 @@
 //! The rungs for a process: its exit code, what it printed, and what its children did to its pipes.
 
-use super::{Judgement, Ladder, invalid_reply, take_reply};
+use super::{Judgement, Ladder, invalid_reply, take_reply, worktree};
 use crate::base::limits;
+use crate::config::hook::{Handler, SourceKind};
 use crate::dialect::{Dialect, Reply, Said, claude_code};
 use crate::event::table::{Block, BlockBy, MissingScript, Spec, Stdout};
 use crate::handler::Failure;
@@ -19,10 +20,21 @@ impl Ladder<'_> {
             true if self.hook.strict && spec.gate => Said::Invalid(too_large()),
             _ => self.hook.dialect().read(&stdout, spec),
         };
-        if matches!(said, Said::Text) && exit == Exit::Code(0) && is_claude_code {
+        let said = match said {
+            Said::Reply(_) if self.must_print_a_path() => Said::Invalid("a command prints just the path".to_owned()),
+            said => said,
+        };
+        let counts_as_text = match &said {
+            Said::Text => true,
+            Said::Reply(reply) => {
+                matches!(spec.stdout, Stdout::Extra(key) if !spec.returns(key)) && reply.decision.is_none()
+            }
+            Said::Invalid(_) | Said::Unreadable(_) => false,
+        };
+        let invalid = take_reply(said, &stdout, judgement);
+        if counts_as_text && exit == Exit::Code(0) && is_claude_code {
             take_text(&stdout, spec, &mut judgement.reply);
         }
-        let invalid = take_reply(said, &stdout, judgement);
         if exit != Exit::Code(0) && judgement.reply.extras.shift_remove("action").is_some() {
             judgement.reply = Reply::default();
         }
@@ -51,6 +63,13 @@ impl Ladder<'_> {
         judgement.report.exit_code = if let Exit::Code(code) = exit { Some(code) } else { None };
         (judgement.report.stdout, judgement.report.stderr) = (stdout, stderr);
         failure
+    }
+
+    /// Claude Code takes `worktreePath` in a reply only from other handlers. A hook file's commands may give it too.
+    fn must_print_a_path(self) -> bool {
+        self.spec.block_by == BlockBy::NoPath
+            && matches!(self.hook.handler, Handler::Command(_))
+            && self.hook.source.kind != SourceKind::HookFile
     }
 
     fn exit_2(self, complaint: Option<String>, judgement: &mut Judgement) {
@@ -103,6 +122,9 @@ fn take_text(stdout: &str, spec: &Spec, reply: &mut Reply) {
     match (claude_code::reply::trim(stdout), spec.stdout) {
         ("", _) | (_, Stdout::Ignored) => {}
         (text, Stdout::Context) => reply.context = Some(text.to_owned()),
+        (text, Stdout::Extra(worktree::PATH)) => {
+            reply.extras.extend(worktree::path_in(text).map(|path| (worktree::PATH.to_owned(), path.into())));
+        }
         (text, Stdout::Extra(key)) => {
             reply.extras.insert(key.to_owned(), text.into());
         }

@@ -12,7 +12,6 @@ pub use self::views::{Fault, Subjects, Views};
 use crate::config::hook::Hook;
 use crate::config::identity::{Identity, disarms};
 use crate::dialect::{ByDialect, Dialect};
-use crate::event::table;
 use crate::tools::claude_code::also_matched_as;
 use crate::verdict::Warning;
 
@@ -86,8 +85,9 @@ fn applies(hook: &Hook, subject: &Subject, warnings: &mut Vec<Warning>) -> bool 
         // Claude Code runs every hook when the event lacks the field; OpenHands, only those without a matcher.
         None => is_claude_code || hook.matcher.matches_everything(),
     };
+    let needs = hook.handler.needs();
     matched
-        && hook.handler.needs() <= if is_claude_code { subject.spec.takes } else { table::Takes::Agent }
+        && (!is_claude_code || needs <= subject.spec.takes || subject.spec.is_blocked_by_kind(needs))
         && hook.condition.as_ref().is_none_or(|condition| {
             subject.spec.is_about_a_tool()
                 && condition.parsed.as_ref().is_some_and(|it| subject.with_call(hook, |call| it.holds(call)))

@@ -1,6 +1,5 @@
 //! An event as hooks are run on it.
 
-use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use crate::config::hook::Hook;
@@ -80,12 +79,7 @@ impl<'a> Subject<'a> {
         if dialect == Dialect::OpenHands {
             return Keys { event: openhands::event_name(event.name()), matched: openhands::payload::tool_name(event) };
         }
-        let matched = match self.spec.matcher_field {
-            Some("file_path") => event.text("file_path").and_then(|path| Path::new(path).file_name()?.to_str()),
-            Some(field) => event.text(field),
-            None => None,
-        };
-        Keys { event: event.name(), matched }
+        Keys { event: event.name(), matched: event.matched_text(self.spec) }
     }
 }
 

@@ -4,10 +4,17 @@ use serde_json::{Value, json};
 use tenterhook::{Decision, FailureKind};
 use tenterhook_core::event::table::{self, EVENTS, Spec, Stdout, Takes};
 
-use crate::scene::{Scene, event, names, print, sh, specific, with};
+use crate::scene::{Scene, codes, config, event, names, print, sh, specific, with};
+
+/// Follows what no recorded case shows.
+const MARK: &str = " †";
 
 /// The rows of the page's table, as cells.
 fn rows() -> Vec<Vec<String>> {
+    marked_rows().iter().map(|row| row.iter().map(|cell| cell.replace(MARK, "")).collect()).collect()
+}
+
+fn marked_rows() -> Vec<Vec<String>> {
     let page = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/events.md")).unwrap();
     let cells = |line: &str| line.split('|').skip(1).map(|cell| cell.trim().replace('`', "")).collect::<Vec<_>>();
     page.lines().filter(|line| line.starts_with("| `")).map(cells).collect()
@@ -35,6 +42,41 @@ fn the_page_has_the_tables_events_matchers_timeouts_handlers_and_fields() {
 }
 
 #[test]
+fn the_page_marks_just_what_no_recorded_case_shows() {
+    let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../conformance")).unwrap();
+    let files = files.map(Result::unwrap).filter(|file| file.file_name().to_string_lossy().starts_with("claude-code"));
+    let lines: String = files.map(|file| std::fs::read_to_string(file.path()).unwrap()).collect();
+    let all: Vec<Value> = lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+
+    let mut wrong = Vec::new();
+    for row in marked_rows() {
+        let name = row[0].replace(MARK, "");
+        let cases: Vec<&Value> = all.iter().filter(|case| case["on"] == name).collect();
+        let written: String = cases.iter().map(|case| case["files"].to_string().replace(['\\', ' '], "")).collect();
+        let is_among_extras = |key: &str| cases.iter().any(|case| case["expect"]["extras"].get(key).is_some());
+        let mut claims = vec![
+            (row[0].as_str(), !cases.is_empty()),
+            (&row[1], written.contains(r#""matcher":"#)),
+            (&row[2], written.contains("exit2")),
+            (&row[3], written.contains(r#""continue":false"#)),
+        ];
+        for cell in row[6].split(", ") {
+            let field = cell.trim_end_matches(MARK).trim_start_matches("stdout as ");
+            let has_a_key_of_its_own = ["permissionDecision", "updated", "additionalContext", "decision"];
+            let is_shown = match field {
+                "context" => written.contains("MARK_text"),
+                _ if has_a_key_of_its_own.iter().any(|start| field.starts_with(start)) => written.contains(field),
+                _ => is_among_extras(field),
+            };
+            claims.push((cell, is_shown));
+        }
+        claims.retain(|(cell, is_shown)| !cell.is_empty() && cell.ends_with(MARK) == *is_shown);
+        wrong.extend(claims.iter().map(|(cell, _)| format!("{name}: {cell}")));
+    }
+    assert!(wrong.is_empty(), "add or remove the mark: {wrong:#?}");
+}
+
+#[test]
 fn every_event_does_with_exit_2_and_with_continue_false_what_the_page_says() {
     let scene = Scene::new();
     for row in rows() {
@@ -58,9 +100,10 @@ fn every_event_tries_matchers_on_its_own_field() {
     let scene = Scene::new();
     for row in rows() {
         let group = |name: &str| json!({"matcher": name, "hooks": [with(sh(&format!(": {name}")), "name", name)]});
-        let engine = scene.builder().settings(json!({"hooks": {&row[0]: [group("this"), group("that")]}})).build();
-        let verdict = engine.run_blocking(&event(&row[0]).with(&row[1], "this"));
-        assert_eq!(names(&verdict), ["this", "that"][..if row[1].is_empty() { 2 } else { 1 }], "{}", row[0]);
+        let both = ["claude-this", "claude-that"];
+        let engine = scene.builder().settings(json!({"hooks": {&row[0]: both.map(group)}})).build();
+        let verdict = engine.run_blocking(&event(&row[0]).with(&row[1], both[0]));
+        assert_eq!(names(&verdict), both[..if row[1].is_empty() { 2 } else { 1 }], "{}", row[0]);
     }
 }
 
@@ -89,8 +132,10 @@ fn every_reply_field_reaches_the_verdict() {
         ["PreToolUse", {}, {"permissionDecision": "defer"}, {"decision": "defer"}],
         ["PreToolUse", {}, {"permissionDecision": "deny", "permissionDecisionReason": "a", "additionalContext": "b"},
             {"decision": "block", "for_model": ["a", "b"]}],
-        ["PreSkillShellCommand", {}, {"updatedInput": {"a": 1}, "additionalContext": "b"},
-            {"decision": "proceed", "updated_input": {"a": 1}, "for_model": []}],
+        ["PreSkillShellCommand", {}, {"updatedInput": {"a": 1}}, {"decision": "block", "updated_input": null}],
+        ["PreSkillShellCommand", {}, {"permissionDecision": "allow", "additionalContext": "b"},
+            {"decision": "proceed", "for_model": []}],
+        ["PreModelSwitch", {}, {"permissionDecision": "ask"}, {"decision": "ask"}],
         ["PermissionRequest", {}, {"decision": {"behavior": "allow", "updatedInput": {}, "updatedPermissions": update}},
             {"decision": "allow", "updated_input": {}, "extras": {"updatedPermissions": update}}],
         ["PermissionRequest", {}, {"decision": {"behavior": "deny", "message": "a", "interrupt": true}},
@@ -119,7 +164,6 @@ fn what_only_one_event_returns_is_in_the_extras() {
         "UserPromptSubmit": {"sessionTitle": "a", "suppressOriginalPrompt": true},
         "SessionStart": {"initialUserMessage": "a", "sessionTitle": "b", "watchPaths": ["/c"], "reloadSkills": true},
         "ElicitationResult": {"action": "accept", "content": {"a": 1}},
-        "WorktreeCreate": {"worktreePath": "/a"},
         "FileChanged": {"watchPaths": ["/a"]},
         "MessageDisplay": {"displayContent": "a"},
     });
@@ -130,6 +174,43 @@ fn what_only_one_event_returns_is_in_the_extras() {
     assert_eq!(scene.verdict("WorktreeCreate", sh("echo /a")).extras["worktreePath"], "/a");
     assert_eq!(scene.verdict("PreCompact", sh("echo a")).extras["customInstructions"], "a");
     assert_eq!(scene.verdict("Setup", sh("echo export A=1 >$CLAUDE_ENV_FILE")).extras["envExports"], "export A=1\n");
+}
+
+#[test]
+fn a_worktree_needs_a_path_only_if_a_hook_is_to_make_it() {
+    let scene = Scene::new();
+    assert_eq!(
+        scene.engine("Stop", json!([sh("true")])).run_blocking(&event("WorktreeCreate")).decision,
+        Decision::Proceed
+    );
+    let verdict = scene.verdict("WorktreeCreate", sh("true"));
+    assert!(verdict.is_blocked() && verdict.reason.unwrap().contains("gave the path"));
+}
+
+#[test]
+fn a_hook_files_command_may_give_the_worktrees_path_in_a_reply() {
+    let reply = sh(&print(specific("WorktreeCreate", json!({"worktreePath": "/a"}))));
+    let scene = Scene::new();
+    assert_eq!(scene.verdict("WorktreeCreate", reply.clone()).hooks[0].failure, Some(FailureKind::InvalidOutput));
+    scene.write(".tenterhook/hooks.json", config("WorktreeCreate", json!([reply])));
+    assert_eq!(scene.builder().discover().build().run_blocking(&event("WorktreeCreate")).extras["worktreePath"], "/a");
+}
+
+#[test]
+fn a_refusal_that_claude_code_overlooks_is_a_warning_and_in_strict_mode_a_block() {
+    let scene = Scene::new();
+    for (name, handlers, code) in [
+        ("WorktreeCreate", json!([sh("exit 2"), sh("echo /a")]), "lost-denial"),
+        ("WorktreeRemove", json!([sh(&print(json!({"decision": "block"})))]), "lost-denial"),
+        ("ConfigChange", json!([sh(&print(json!({"continue": false})))]), "halt-without-block"),
+        ("TaskCreated", json!([sh(&print(json!({"continue": false})))]), "halt-without-block"),
+    ] {
+        let run = |strict| {
+            scene.builder().settings(config(name, handlers.clone())).strict(strict).build().run_blocking(&event(name))
+        };
+        assert_eq!((run(false).decision, codes(&run(false))), (Decision::Proceed, vec![code]), "{name}");
+        assert!(run(true).is_blocked() && run(true).extras.is_empty(), "{name}");
+    }
 }
 
 #[test]

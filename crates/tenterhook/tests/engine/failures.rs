@@ -137,7 +137,6 @@ fn what_an_agent_overlooks_on_a_gate_blocks_only_in_strict_mode() {
         (GATES[1], &format!("sleep 5 & {grant}; exit 2"), "exit-2-ignored"),
         (GATES[0], &halt, "halt-without-block"),
         (GATES[1], &halt, "halt-without-block"),
-        (GATES[2], &halt, "halt-without-block"),
     ] {
         let [faithful, strict] = [false, true].map(|strict| run(Builder::settings, name, &sh(command), strict));
         assert_eq!(

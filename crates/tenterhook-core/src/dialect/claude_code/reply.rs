@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::base::json::{self, Object};
 use crate::dialect::{Question, Reply, Said, object_in};
-use crate::event::table::{self, Block, BlockBy, Field, Spec, Type};
+use crate::event::table::{self, BlockBy, Field, Spec, Type};
 use crate::verdict::Decision;
 
 pub const FIELDS: [Field; 8] = [
@@ -83,12 +83,13 @@ fn reply(mut outer: Object, spec: &Spec) -> Result<Reply, String> {
         None if outer_decision.is_some() && decides_permission => (Some(Decision::Allow), outer_reason),
         None => (None, None),
     };
+    let wants_to_halt = outer.get("continue") == Some(&Value::Bool(false));
     let mut reply = Reply {
         decision,
         reason,
-        halt: spec.halts && outer.get("continue") == Some(&Value::Bool(false)),
+        halt: spec.halts && wants_to_halt,
         halt_reason: take_text(&mut outer, "stopReason"),
-        context: take_text(&mut inner, "additionalContext"),
+        context: take_text(&mut inner, "additionalContext").filter(|_| !spec.drops_context),
         message: take_text(&mut outer, "systemMessage"),
         updated_input: inner.shift_remove("updatedInput"),
         updated_output: inner.shift_remove("updatedToolOutput").filter(|output| !output.is_null()),
@@ -100,6 +101,9 @@ fn reply(mut outer: Object, spec: &Spec) -> Result<Reply, String> {
     }
     if inner.get("action").is_some_and(|action| action == "decline") {
         reply.decision = Some(Decision::Block);
+    }
+    if spec.block_by == BlockBy::AnyObjection && wants_to_halt && reply.decision != Some(Decision::Block) {
+        (reply.decision, reply.reason) = (Some(Decision::Block), reply.halt_reason.take());
     }
     reply.explains_exit = reply.decision == Some(Decision::Block);
     reply.extras.extend(inner);
@@ -150,7 +154,7 @@ pub fn answer(text: &str, question: &Question, spec: &Spec) -> Said {
     let Some(ok) = ok else {
         return Said::Invalid(r#"the model did not answer {"ok": true} or {"ok": false, "reason": "..."}"#.to_owned());
     };
-    let given_up = spec.block == Block::KeepsWorking && answer.get("impossible") == Some(&Value::Bool(true));
+    let given_up = spec.is_stop() && answer.get("impossible") == Some(&Value::Bool(true));
     if ok || given_up || spec.block_by == BlockBy::Behavior {
         return Reply::default().into();
     }
