@@ -20,6 +20,7 @@ use tenterhook_core::trust::pause;
 use tenterhook_core::trust::start::Start;
 
 use super::answer::{Hooks, Surroundings};
+use super::kept_entry;
 use super::memory::{Memory, Store};
 use super::way_back;
 use crate::agents::Agent;
@@ -41,6 +42,8 @@ pub struct Live {
     start: OnceCell<Start>,
     /// The agent runs included hooks on this call by itself.
     has_unseen_hooks: Cell<bool>,
+    /// The event is a change of settings that would take the entry away.
+    loses_the_entry: Cell<bool>,
     store: Option<Store>,
 }
 
@@ -71,6 +74,7 @@ impl Live {
             paused_minutes,
             start: OnceCell::new(),
             has_unseen_hooks: Cell::new(false),
+            loses_the_entry: Cell::new(false),
             store: None,
         }
     }
@@ -107,13 +111,18 @@ impl Surroundings for Live {
         let run_by_agent =
             || self.agent.hooks_it_runs(&self.agent_dir, Some(self.level), event.tool_name(), &self.environment);
         let mut held = Held::open(&self.environment, self.agent.name, event);
-        let InForce { set, notices, left_to_agent } =
-            in_force::load_holding(&mut held, &self.hook_files, event.name(), &self.environment, run_by_agent);
+        let InForce { set, notices, left_to_agent } = if self.paused_minutes.is_some() {
+            in_force::load(&[], event.name(), &self.environment, run_by_agent)
+        } else {
+            in_force::load_holding(&mut held, &self.hook_files, event.name(), &self.environment, run_by_agent)
+        };
         let may_stop_it = |hook: &Hook| {
             hook.event == event.name()
                 && event.tool_name().is_some_and(|tool| hook.matcher.matches(tool) != Some(false))
         };
         self.has_unseen_hooks.set(event.spec().gate && left_to_agent.iter().any(may_stop_it));
+        let loses_it = kept_entry::would_be_lost(&mut held, self.agent, event, &self.agent_dir, &self.environment);
+        self.loses_the_entry.set(loses_it && !set.hooks.is_empty());
         // The memory lies in the same folder, and its warning says when that cannot be written.
         let _ = held.save();
         if let Some(start) = held.start() {
@@ -132,7 +141,10 @@ impl Surroundings for Live {
 
     /// This never yields: it starts a runtime of its own where the hooks need one.
     async fn run(&self, engine: &Engine, event: &Event) -> Verdict {
-        let verdict = run_now(engine, event);
+        let mut verdict = run_now(engine, event);
+        if self.loses_the_entry.get() {
+            kept_entry::refuse_the_change(&mut verdict);
+        }
         if !verdict.is_blocked() || !event.spec().gate {
             return verdict;
         }

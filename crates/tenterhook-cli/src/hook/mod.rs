@@ -7,6 +7,7 @@ pub mod answer;
 pub mod claims;
 pub mod command;
 pub mod dry_run;
+mod kept_entry;
 mod live;
 pub mod memory;
 mod notices;

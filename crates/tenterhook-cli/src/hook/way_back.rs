@@ -24,8 +24,8 @@ pub fn reconsider(
     let line = event.tool_input()["command"].as_str().filter(|_| event.tool_name() == Some("Bash"));
     if !line.is_some_and(|line| start.is_led_back_to_by(line)) {
         let has_failed = set.lockout.is_some() || blockers(&verdict).any(|report| report.outcome == Outcome::Failed);
-        if has_failed && let Some(target) = start.way_back() {
-            verdict.refuse(format!("`git checkout {target}` leads back to where this conversation began, and passes."));
+        if has_failed && let Some(branch) = start.branch_left() {
+            verdict.refuse(format!("If the change of branch is the cause, `git checkout {branch}` leads back."));
         }
         return verdict;
     }

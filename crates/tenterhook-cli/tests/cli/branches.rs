@@ -174,6 +174,59 @@ fn moving_to_a_worktree_or_a_nested_project_sheds_no_guard() {
 }
 
 #[test]
+fn a_worktree_that_is_cut_off_from_its_repository_keeps_its_guards() {
+    let stage = Stage::new();
+    let project = guarded(&stage);
+    project.sh("git worktree add -q ~/tree");
+    let tree = project.other("~/tree");
+    tree.start("a");
+    tree.sh("rm -r .git .tenterhook hooks");
+    tree.refuses("a", "payroll");
+}
+
+#[test]
+fn rules_without_an_approval_outlast_a_checkout_and_not_an_edit() {
+    let stage = Stage::new();
+    let project = guarded(&stage);
+    project.guards(json!([rule("deploy")])).commit().sh("tenterhook trust --forget");
+    project.start("a");
+    project.guards(json!([rule("make")])).passes("a", "deploy");
+    project.commit().sh("git checkout -q old");
+    project.refuses("a", "make");
+    project.passes("b", "make");
+    project.other("~/").passes("a", "make");
+
+    // The same for a rule that was pulled on top of an approved file.
+    project.sh("git checkout -q main; tenterhook trust --yes; git branch approved");
+    project.guards(json!([rule("make"), rule("publish")])).commit().start("c");
+    project.sh("git checkout -q approved");
+    project.refuses("c", "publish");
+    project.sh("tenterhook trust --yes");
+    project.passes("c", "publish");
+}
+
+#[test]
+fn a_change_of_settings_that_would_take_the_entry_away_is_refused() {
+    let stage = Stage::new();
+    let project = guarded(&stage);
+    let is_refused = |conversation, source| {
+        let change = json!({"hook_event_name": "ConfigChange", "source": source});
+        project.send(conversation, change).code == 2
+    };
+    project.start("began without");
+    project.sh("tenterhook install --host claude-code");
+    project.commit().start("a");
+    assert!(!is_refused("a", "project_settings"));
+    project.write(".claude/settings.local.json", json!({"disableAllHooks": true}));
+    assert!(is_refused("a", "local_settings"));
+    project.sh("rm .claude/settings.local.json; git checkout -q old");
+    assert!(is_refused("a", "project_settings"));
+    assert!(!is_refused("a", "skills") && !is_refused("began without", "project_settings"));
+    project.sh("tenterhook install --user --host claude-code");
+    assert!(!is_refused("a", "user_settings"));
+}
+
+#[test]
 fn an_older_branchs_settings_do_not_reach_the_guards_that_are_held() {
     let stage = Stage::new();
     let project = guarded(&stage);

@@ -295,6 +295,30 @@ fn install_asks_on_a_terminal() {
 }
 
 #[test]
+fn a_stored_approval_of_version_2_opens() {
+    let stage = guarded();
+    let stored = stage.path("~/.local/state/tenterhook/trust").read_dir().unwrap().next().unwrap().unwrap().path();
+    let contents = stage.path("~/.local/state/tenterhook/approved").join(stored.file_stem().unwrap());
+    let fixture = repository().join("crates/tenterhook-cli/tests/fixtures/approval-v2");
+    for content in crate::support::files_in(&fixture.join("approved")) {
+        std::fs::copy(&content, contents.join(content.file_name().unwrap())).unwrap();
+    }
+    let record = std::fs::read_to_string(fixture.join("record.json")).unwrap();
+    let mut record: serde_json::Value =
+        serde_json::from_str(&record.replace("/project", stage.project.to_str().unwrap())).unwrap();
+
+    // As it was written, it is that of another clone.
+    stage.hook_file("PreToolUse", command("echo first guard >&2; exit 2")).write(".git/description", "");
+    std::fs::write(&stored, record.to_string()).unwrap();
+    call(&stage, "ls").denies_with(HOST, &["not approved"]);
+
+    record["repository"]["described"] = json!(stage.path(".git/description").metadata().unwrap().modified().unwrap());
+    std::fs::write(&stored, record.to_string()).unwrap();
+    call(&stage, "ls").denies_with(HOST, &["first guard"]);
+    call(stage.write(FILE, ""), "ls").denies_with(HOST, &["second guard"]);
+}
+
+#[test]
 fn an_ignore_of_version_1_holds_and_a_later_format_blocks() {
     let stage = guarded();
     let stored = stage.path("~/.local/state/tenterhook/trust").read_dir().unwrap().next().unwrap().unwrap().path();

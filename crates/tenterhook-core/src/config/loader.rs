@@ -244,6 +244,16 @@ impl<'a> Loader<'a> {
         self
     }
 
+    /// Whether these hooks of an agent's start tenterhook before each tool call.
+    pub fn has_an_entry_for_every_call(&self) -> bool {
+        self.hooks.iter().any(|hook| {
+            hook.event == "PreToolUse"
+                && hook.matcher.matches_everything()
+                && self.settings.switches_off(hook).is_none()
+                && entry::starts_tenterhook(hook, self.environment)
+        })
+    }
+
     /// The hooks that are in force. With [`Mode::Strict`], all of them are strict.
     pub fn finish(mut self, mode: Mode) -> HookSet {
         self.drop_what_is_off();

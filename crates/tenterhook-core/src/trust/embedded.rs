@@ -64,7 +64,9 @@ impl<'a> ProjectFiles<'a> {
         let is_users = |path: &Path| users.iter().any(|folder| folder.as_deref() == path.parent());
         let mut locations = Vec::from(AGENTS_FILES.map(|name| search::in_project(environment.project(), name)));
         locations.retain(|location| !is_included(&location.path) && !is_users(&location.path));
-        let agents_files = locations.iter().filter_map(|location| HookFile::look_up(location, environment)).collect();
+        let state = environment.state_dir();
+        let look_up = |location| HookFile::look_up(location, state.as_deref(), environment);
+        let agents_files = locations.iter().filter_map(look_up).collect();
         Self { environment, hook_files, agents_files }
     }
 

@@ -8,12 +8,15 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
+use super::held_rules::HeldRules;
 use super::history::{self, Absence};
-use super::hook_file::HookFile;
+use super::hook_file::{self, HookFile};
 use super::script_copies::{ScriptCopies, Stamp};
 use super::scripts;
 use super::start::Start;
 use crate::config::hook::Hook;
+use crate::config::loader::Loader;
+use crate::config::search::{Level, Location};
 use crate::event::Event;
 use crate::event::table::Boundary;
 use crate::os::environment::Environment;
@@ -34,8 +37,12 @@ struct State {
     day: u64,
     has_ended: bool,
     start: Option<Start>,
+    /// Whether the agent's settings had an entry at the first event.
+    had_an_entry: Option<bool>,
     /// By each hook file's path in the main checkout.
     files: BTreeMap<String, Began>,
+    /// The same for files, or changes to them, that are not approved.
+    rules: BTreeMap<String, HeldRules>,
     /// What git has said of each missing file.
     absences: BTreeMap<String, Answer>,
 }
@@ -121,6 +128,43 @@ impl Held {
         self.state.start.as_ref()
     }
 
+    /// `has_one` is asked at the first event.
+    pub fn began_with_an_entry(&mut self, has_one: impl FnOnce() -> bool) -> bool {
+        self.file.is_some() && *self.state.had_an_entry.get_or_insert_with(has_one)
+    }
+
+    /// The hook files that the conversation began with here and that are not among those found, as happens when a
+    /// worktree is cut off from its repository.
+    pub(super) fn lost_files(&self, found: &[HookFile], environment: &Environment) -> Vec<HookFile> {
+        let look_up = |(key, began): (&String, &Began)| {
+            let project = began.checkout.ancestors().nth(2).filter(|_| began.checkout != Path::new(key))?;
+            if found.iter().any(|file| file.key == Path::new(key)) || !hook_file::is_at_work_in(project, environment) {
+                return None;
+            }
+            let (path, project) = (began.checkout.clone(), Some(project.to_owned()));
+            let location = Location { level: Level::Project, path, project, in_main_worktree: key.into() };
+            HookFile::look_up(&location, environment.state_dir().as_deref(), environment)
+        };
+        self.state.files.iter().filter_map(look_up).collect()
+    }
+
+    /// The unapproved rules that git has taken away, each with its file.
+    pub(super) fn lost_rules(&mut self, found: &[HookFile], environment: &Environment) -> Vec<(PathBuf, Vec<Hook>)> {
+        self.state.rules.retain(|_, rules| rules.follow(found));
+        self.state.rules.values().map(|rules| (rules.path.clone(), rules.missing(environment))).collect()
+    }
+
+    /// Holds on to the rules that `present` has loaded from the file, unless the conversation has begun with others.
+    pub(super) fn begin_rules(&mut self, file: &HookFile, present: &Loader) {
+        let key = file.key.to_string_lossy();
+        if self.file.is_some()
+            && !self.state.rules.contains_key(&*key)
+            && let Some(rules) = HeldRules::of(file, present)
+        {
+            self.state.rules.insert(key.into_owned(), rules);
+        }
+    }
+
     pub(super) fn began(&self, file: &HookFile) -> Option<&Began> {
         self.state.files.get(&*file.key.to_string_lossy())
     }
@@ -130,8 +174,7 @@ impl Held {
         let key = file.key.to_string_lossy();
         let Some(began) = self.state.files.get_mut(&*key) else { return };
         let Some(stored) = &file.stored else { return };
-        let decided = stored.record.choice(&began.checkout).and_then(|choice| choice.decided);
-        if decided > began.decided || stored.record.rank(&began.content).is_none() {
+        if file.decided_in(&began.checkout) > began.decided || stored.record.rank(&began.content).is_none() {
             self.state.files.remove(&*key);
             return;
         }
@@ -179,7 +222,7 @@ impl Held {
             extent,
             scripts: held,
             checkout: file.path.clone(),
-            decided: stored.record.choice(&file.path).and_then(|choice| choice.decided),
+            decided: file.decided_in(&file.path),
             index: index_stamp(file),
         };
         self.state.files.insert(file.key.to_string_lossy().into_owned(), began);

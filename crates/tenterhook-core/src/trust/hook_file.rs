@@ -13,6 +13,7 @@ use crate::config::mode::Mode;
 use crate::config::search::{self, Level, Location};
 use crate::os::environment::Environment;
 use crate::os::files::{self, Copies, Files};
+use crate::os::state;
 use crate::policy::repository::Checkout;
 
 pub struct HookFile {
@@ -53,7 +54,8 @@ impl HookFile {
     ///
     /// The managed one needs no approval, and is not among them.
     pub fn all(environment: &Environment, starts: &[&Path]) -> Vec<Self> {
-        search::find(environment, starts, |location| Self::look_up(location, environment))
+        let state = environment.state_dir();
+        search::find(environment, starts, |location| Self::look_up(location, state.as_deref(), environment))
     }
 
     /// The hook files of the working directory.
@@ -61,11 +63,12 @@ impl HookFile {
         Self::all(environment, &[environment.working_dir()])
     }
 
-    pub(super) fn look_up(location: &Location, environment: &Environment) -> Option<Self> {
+    /// `state` is the state folder.
+    pub(super) fn look_up(location: &Location, state: Option<&Path>, environment: &Environment) -> Option<Self> {
         if location.level == Level::Managed {
             return None;
         }
-        let shelf = Shelf::new(environment, &location.in_main_worktree).ok();
+        let shelf = state.map(|state| Shelf::new(state, &location.in_main_worktree));
         let stored = shelf.and_then(|shelf| Some((shelf.read().transpose()?, shelf)));
         if stored.is_none() && !location.exists() {
             return None;
@@ -187,6 +190,11 @@ impl HookFile {
         self.has_changed
     }
 
+    /// When the user last decided about the file in the checkout where it has this path.
+    pub(super) fn decided_in(&self, checkout: &Path) -> Option<SystemTime> {
+        self.stored.as_ref()?.record.choice(checkout)?.decided
+    }
+
     /// Whether it lies in a linked worktree.
     pub fn is_in_a_worktree(&self) -> bool {
         self.key != self.path
@@ -238,7 +246,7 @@ impl HookFile {
 
     /// Withdraws every approval and ignore of the file, in all of the repository's checkouts.
     pub fn forget(&self, environment: &Environment) -> io::Result<()> {
-        Shelf::new(environment, &self.key)?.clear()
+        Shelf::new(&state::folder(environment)?, &self.key).clear()
     }
 
     /// Whether there is anything to forget.
@@ -251,7 +259,7 @@ impl HookFile {
         environment: &Environment,
         change: impl FnOnce(&Shelf, &mut Record) -> io::Result<()>,
     ) -> io::Result<()> {
-        let shelf = Shelf::new(environment, &self.key)?;
+        let shelf = Shelf::new(&state::folder(environment)?, &self.key);
         if self.stored.as_ref().is_some_and(|stored| stored.is_anothers) {
             shelf.clear()?;
         }
@@ -307,7 +315,11 @@ impl HookFile {
     }
 }
 
+pub(super) fn is_at_work_in(project: &Path, environment: &Environment) -> bool {
+    [environment.working_dir(), environment.project()].iter().any(|folder| folder.starts_with(project))
+}
+
 /// Line ends do not count, since git may change them.
-fn are_on_the_disk(copies: &Copies) -> bool {
+pub(super) fn are_on_the_disk(copies: &Copies) -> bool {
     copies.iter().all(|(path, copy)| files::read(path).ok().flatten().is_some_and(|text| text.lines().eq(copy.lines())))
 }

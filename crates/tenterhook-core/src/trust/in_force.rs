@@ -67,8 +67,15 @@ pub fn load_holding(
         }
     }
     gathering.approved.files = Files::Copies(copies);
+    for (path, rules) in gathering.held.lost_rules(hook_files, environment) {
+        gathering.from_the_start.push((environment.label(&path), rules));
+    }
     for file in hook_files {
         gathering.add(file);
+    }
+    for file in gathering.held.lost_files(hook_files, environment) {
+        gathering.held.follow(&file);
+        gathering.add_first_guards(&file, None);
     }
     gathering.finish(run_by_agent)
 }
@@ -139,7 +146,9 @@ impl Gathering<'_> {
         if file.has_changed() {
             let rules = self.approved.hooks.iter().filter(|hook| hook.is_rule() && !hook.is_managed());
             let known: HashSet<Definition> = rules.map(Definition::of).collect();
-            let present = rules_of(present(file, environment));
+            let present = present(file, environment);
+            self.held.begin_rules(file, &present);
+            let present = rules_of(present);
             self.approved.hooks.extend(present.into_iter().filter(|rule| !known.contains(&Definition::of(rule))));
             self.notices.push(format!(
                 "{} or a file that it includes has changed. The approved copy stays in force until you run `tenterhook trust`.",
@@ -178,6 +187,7 @@ impl Gathering<'_> {
         let label = self.environment.label(&file.path);
         // A loader of its own, so that its settings never reach an approved hook.
         let present = present(file, self.environment);
+        self.held.begin_rules(file, &present);
         self.approved.flaws.extend(present.flaws);
         // Those commands would start another repository's scripts. The rules stay, or moving files would lift them.
         if let Some(copies) = &file.earlier_clones {

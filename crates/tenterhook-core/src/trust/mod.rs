@@ -3,6 +3,7 @@
 mod birth;
 pub mod embedded;
 pub mod held;
+mod held_rules;
 mod history;
 pub mod hook_file;
 pub mod in_force;

@@ -9,7 +9,6 @@ use std::time::{Duration, SystemTime};
 use serde::{Deserialize, Serialize};
 
 use super::birth::Repository;
-use crate::os::environment::Environment;
 use crate::os::{files, state};
 
 /// The format that is written. Every later release reads it, and format 1.
@@ -93,9 +92,10 @@ pub struct Shelf {
 }
 
 impl Shelf {
-    pub fn new(environment: &Environment, key: &Path) -> io::Result<Self> {
+    /// `state` is the state folder.
+    pub fn new(state: &Path, key: &Path) -> Self {
         let file_name = state::file_name(key.as_os_str().as_encoded_bytes());
-        Ok(Self { state: state::folder(environment)?, key: key.to_owned(), file_name })
+        Self { state: state.to_owned(), key: key.to_owned(), file_name }
     }
 
     fn record_file(&self) -> PathBuf {

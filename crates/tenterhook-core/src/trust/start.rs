@@ -33,24 +33,24 @@ impl Start {
         Some(Self { branch, commit: checkout.commit(), root: checkout.root })
     }
 
-    /// What to check out to get back, if something else is checked out now.
-    pub fn way_back(&self) -> Option<&str> {
+    /// The branch on which it began, if that is no longer checked out.
+    pub fn branch_left(&self) -> Option<&str> {
         let now = Self::in_folder(&self.root)?;
-        if now.branch != self.branch && self.branch.is_some() {
-            return self.branch.as_deref();
-        }
-        self.commit.as_deref().filter(|_| now != *self)
+        self.branch.as_deref().filter(|_| now.branch != self.branch)
+    }
+
+    fn is_left(&self) -> bool {
+        Self::in_folder(&self.root).is_some_and(|now| now != *self)
     }
 
     /// Whether the shell line does nothing but lead back.
     pub fn is_led_back_to_by(&self, line: &str) -> bool {
-        let is_blank = |character| character == ' ';
-        let words = line.trim().split(is_blank).filter(|word| !["", "-q", "--quiet", "2>&1"].contains(word));
+        let words = line.trim().split(' ').filter(|word| !["", "-q", "--quiet", "2>&1"].contains(word));
         let words: Vec<&str> = words.collect();
         let Some(checkout) = Checkout::around(&self.root) else { return false };
         match words[..] {
             ["git", "checkout" | "switch", target] | ["git", "checkout" | "switch", "--detach", target] => {
-                self.way_back().is_some() && (target == "-" || self.is_named(target))
+                self.is_left() && (target == "-" || self.is_named(target))
             }
             ["git", "stash", "pop" | "apply"] => checkout.has_ref("refs/stash"),
             ["git", command, action] => {
