@@ -9,8 +9,9 @@ use pyo3::prelude::*;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tenterhook::model::Request;
-use tenterhook::{Callbacks, OnFailure, mcp};
+use tenterhook::{Callbacks, OnFailure, Tools, mcp};
 use tenterhook_core::config::grammar::Seconds;
+use tenterhook_core::engine::openhands_sdk;
 
 use crate::event::Event;
 use crate::run::{self, Run};
@@ -47,6 +48,7 @@ impl Environment {
 }
 
 #[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 struct Options {
     discover: bool,
     settings: Option<Value>,
@@ -56,7 +58,10 @@ struct Options {
     model: Option<usize>,
     mcp_client: Option<usize>,
     on_progress: bool,
+    tools: Tools,
     strict: bool,
+    reload: bool,
+    approved_only: bool,
     desktop_defaults: bool,
     time_limit: Option<f64>,
 }
@@ -129,12 +134,28 @@ impl Engine {
             builder = builder.observer(run::tell);
         }
         builder = seconds(options.time_limit, "time_limit")?.into_iter().fold(builder, Builder::time_limit);
+        builder = builder.tools(options.tools).reload(options.reload).approved_only(options.approved_only);
         builder = builder.strict(options.strict).desktop_defaults(options.desktop_defaults);
         Ok(Self(Unforked::new(py.detach(|| builder.build()))))
     }
 
     fn warnings(&self) -> PyResult<String> {
-        Ok(to_json(self.0.get()?.warnings()))
+        Ok(to_json(&self.0.get()?.current_warnings()))
+    }
+
+    fn unapproved(&self, py: Python) -> PyResult<String> {
+        let engine = self.0.get()?;
+        Ok(to_json(&py.detach(|| engine.unapproved())))
+    }
+
+    fn approve(&self, py: Python, file: &str) -> PyResult<()> {
+        let (engine, file) = (self.0.get()?, from_json(file)?);
+        Ok(py.detach(|| engine.approve(&file))?)
+    }
+
+    fn ignore(&self, py: Python, file: &str) -> PyResult<()> {
+        let (engine, file) = (self.0.get()?, from_json(file)?);
+        Ok(py.detach(|| engine.ignore(&file))?)
     }
 
     fn run(&self, py: Python, event: &Event) -> PyResult<Run> {
@@ -146,5 +167,14 @@ impl Engine {
         let engine = self.0.get()?;
         let session = id.map_or_else(|| engine.session(), |id| engine.session_with_id(id));
         Ok(Session(Unforked::new((engine.clone(), session))))
+    }
+
+    fn resume(&self, saved: &str) -> PyResult<Session> {
+        let engine = self.0.get()?;
+        Ok(Session(Unforked::new((engine.clone(), engine.resume(saved).map_err(invalid)?))))
+    }
+
+    fn openhands_can_be_woken(&self) -> PyResult<bool> {
+        Ok(openhands_sdk::can_be_woken(self.0.get()?.hook_set()))
     }
 }

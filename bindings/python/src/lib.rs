@@ -24,16 +24,15 @@ mod _native {
     #[pymodule_export]
     use crate::openhands::{
         openhands_can_block, openhands_event_name, openhands_file, openhands_matches, openhands_refusal,
-        openhands_result_text,
     };
     #[pymodule_export]
     use crate::run::Run;
     #[pymodule_export]
     use crate::runtime::shut_down;
     #[pymodule_export]
-    use crate::schemas;
-    #[pymodule_export]
     use crate::session::Session;
+    #[pymodule_export]
+    use crate::{result_text, schemas};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -43,6 +42,12 @@ mod _native {
 #[pyfunction]
 fn schemas() -> String {
     to_json(&tenterhook_core::dialect::schema::definitions())
+}
+
+/// What a tool's result says, for an agent whose tools give text.
+#[pyfunction]
+fn result_text(output: &str) -> PyResult<String> {
+    Ok(tenterhook_core::tools::result::result_text(&from_json(output)?))
 }
 
 fn invalid(cause: impl ToString) -> PyErr {

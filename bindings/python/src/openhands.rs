@@ -6,7 +6,6 @@ use pyo3::prelude::*;
 use tenterhook_core::config::loader::Loader;
 use tenterhook_core::engine::openhands_sdk;
 use tenterhook_core::event::table;
-use tenterhook_core::tools::result::result_text;
 
 use crate::engine::Environment;
 use crate::from_json;
@@ -29,11 +28,6 @@ pub fn openhands_refusal(handler: &str) -> PyResult<Option<String>> {
 #[pyfunction]
 pub fn openhands_can_block(event_name: &str) -> bool {
     table::spec(event_name).block.decides()
-}
-
-#[pyfunction]
-pub fn openhands_result_text(output: &str) -> PyResult<String> {
-    Ok(result_text(&from_json(output)?))
 }
 
 #[pyfunction]

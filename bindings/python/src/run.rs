@@ -42,7 +42,7 @@ enum Message {
 
 pub enum Done {
     Verdict(Box<Verdict>),
-    Text(Option<String>),
+    Plain(Value),
 }
 
 impl From<Verdict> for Done {
@@ -54,7 +54,7 @@ impl From<Verdict> for Done {
 impl Done {
     fn to_value(&self) -> Value {
         match self {
-            Self::Text(text) => json!(text),
+            Self::Plain(value) => value.clone(),
             Self::Verdict(verdict) => {
                 let mut value = json!(verdict);
                 value["hooks"] = verdict.hooks.iter().map(with_output).collect();

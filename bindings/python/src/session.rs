@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
 use pyo3::prelude::*;
 use serde_json::Value;
@@ -46,6 +47,30 @@ impl Session {
         Ok(())
     }
 
+    fn set_tools(&self, tools: &str) -> PyResult<String> {
+        Ok(to_json(&self.session()?.set_tools(from_json(tools)?)))
+    }
+
+    fn wait_at_stop(&self, seconds: f64) -> PyResult<()> {
+        self.session()?.wait_at_stop(limit(seconds)?);
+        Ok(())
+    }
+
+    fn assistant_message(&self, py: Python, text: &str) -> PyResult<()> {
+        let (session, text) = (self.session()?, from_json::<String>(text)?);
+        py.detach(|| session.assistant_message(&text));
+        Ok(())
+    }
+
+    fn save(&self) -> PyResult<String> {
+        Ok(self.session()?.save())
+    }
+
+    fn wait_for_background(&self, py: Python, seconds: f64) -> PyResult<Run> {
+        let limit = limit(seconds)?;
+        self.start(py, |session| async move { Done::Plain(session.wait_for_background(limit).await.into()) })
+    }
+
     fn add_skill(&self, file: PathBuf) -> PyResult<String> {
         Ok(to_json(&self.session()?.add_skill(file)))
     }
@@ -69,7 +94,7 @@ impl Session {
     }
 
     fn rewake(&self, py: Python) -> PyResult<Run> {
-        self.start(py, |session| async move { Done::Text(session.rewake().await) })
+        self.start(py, |session| async move { Done::Plain(session.rewake().await.into()) })
     }
 
     /// Calls the typed method of this name, of those that take only text.
@@ -111,4 +136,13 @@ impl Session {
         let (call, error) = (lock(&call.0).clone(), from_json::<String>(error)?);
         self.start(py, |session| async move { session.post_tool_use_failure(call, &error).await })
     }
+
+    fn permission_denied(&self, py: Python, call: &ToolCall, reason: &str) -> PyResult<Run> {
+        let (call, reason) = (lock(&call.0).clone(), from_json::<String>(reason)?);
+        self.start(py, |session| async move { session.permission_denied(call, &reason).await })
+    }
+}
+
+fn limit(seconds: f64) -> PyResult<Duration> {
+    Duration::try_from_secs_f64(seconds).map_err(|_| invalid(format!("{seconds} is no number of seconds to wait")))
 }

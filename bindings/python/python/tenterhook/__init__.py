@@ -8,12 +8,14 @@ A hook that exits 0 succeeds, and one that exits 2 blocks. Any other code is a f
 """
 
 from . import _native
+from ._approvals import Unapproved
 from ._callbacks import HookCallback, HookContext, HookMatcher
 from ._engine import Engine, Environment
 from ._event import Event, ToolCall
 from ._mcp import McpCall, McpClient
 from ._model import Model, ModelAnswer, ModelMessage, ModelRequest, ModelTool, ModelToolUse
 from ._session import AsyncSession, Session
+from ._tools import ToolMapping
 from ._verdict import Decision, FailureKind, HookReport, HookWarning, Outcome, Progress, Verdict
 
 __version__: str = _native.VERSION
@@ -42,5 +44,7 @@ __all__ = [
     "Progress",
     "Session",
     "ToolCall",
+    "ToolMapping",
+    "Unapproved",
     "Verdict",
 ]

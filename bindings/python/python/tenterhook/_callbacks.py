@@ -13,10 +13,10 @@ class HookContext(TypedDict):
     """Set when nobody waits for the reply any more: the hook has timed out, or its run was cancelled."""
 
 
-HookCallback = Callable[[Any, str | None, HookContext], Mapping[str, Any] | Awaitable[Mapping[str, Any]]]
-"""Takes the event, its `tool_use_id` and a context. Returns a reply in Claude Code's form; `{}` is no opinion.
+HookCallback = Callable[[Any, str | None, Any], Mapping[str, Any] | Awaitable[Mapping[str, Any]]]
+"""Takes the event, its `tool_use_id` and a `HookContext`. Returns a reply in Claude Code's form; `{}` is no opinion.
 
-The event is a dictionary. `tenterhook.types` describes each event and reply.
+Both are dictionaries, which a callback may annotate with `tenterhook.types` or with the Claude Agent SDK's types.
 """
 
 

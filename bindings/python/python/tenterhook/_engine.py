@@ -10,11 +10,12 @@ from typing import Any
 
 from typing_extensions import TypedDict, Unpack
 
-from . import _callbacks, _mcp, _model, _native
+from . import _approvals, _callbacks, _mcp, _model, _native
 from ._event import Event
 from ._json import dumps
 from ._run import Functions, Run
 from ._session import AsyncSession, Session, StrPath
+from ._tools import Tools
 from ._verdict import HookWarning, Progress, Verdict, read_verdict, read_warnings
 
 
@@ -48,10 +49,13 @@ class LoadOptions(TypedDict, total=False):
     openhands: Mapping[str, Any] | None
     plugins: Iterable[StrPath]
     hooks: _callbacks.Hooks | None
+    tools: Tools | None
     model: _model.Model | None
     mcp_client: _mcp.McpClient | None
     on_progress: Callable[[Progress], object] | None
     strict: bool
+    reload: bool
+    approved_only: bool
     desktop_defaults: bool
     time_limit: float | None
 
@@ -60,7 +64,7 @@ class Engine:
     """A loaded set of hooks. It runs any number of events at once, from any thread.
 
     A flawed config is no error: it shows in `warnings` and in every verdict. Hooks are code, so load a project's only
-    if the user trusts it.
+    if the user trusts it, or with `approved_only`.
 
     Args:
         environment: By default this process's, with the project around its working directory.
@@ -70,10 +74,13 @@ class Engine:
         openhands: Hooks in the form of OpenHands' `hooks.json`.
         plugins: Folders of Claude Code plugins.
         hooks: Callbacks, by the name of their event.
+        tools: The agent's own tools in Claude Code's terms: `{"run": "Bash", "save": ("Write", {"to": "file_path"})}`.
         model: Answers prompt and agent hooks.
         mcp_client: Carries out `mcp_tool` hooks. No server of `.mcp.json` is started then.
         on_progress: Hears when each hook starts and ends, in the thread or on the loop that waits for the verdict.
         strict: A failure, a denial that the agent would lose, and a flawed config all block a tool call.
+        reload: Read the sources again before each event, so that a change to a hook file counts at once.
+        approved_only: Start the hooks that `discover` finds in the project only if approved. See `unapproved`.
         desktop_defaults: A shell-form `PermissionRequest` hook without `onFailure` denies when it fails.
         time_limit: Seconds that one event may take. Hooks that are still running then have timed out.
     """
@@ -88,10 +95,13 @@ class Engine:
         openhands: Mapping[str, Any] | None = None,
         plugins: Iterable[StrPath] = (),
         hooks: _callbacks.Hooks | None = None,
+        tools: Tools | None = None,
         model: _model.Model | None = None,
         mcp_client: _mcp.McpClient | None = None,
         on_progress: Callable[[Progress], object] | None = None,
         strict: bool = False,
+        reload: bool = False,
+        approved_only: bool = False,
         desktop_defaults: bool = False,
         time_limit: float | None = None,
     ) -> None:
@@ -108,7 +118,10 @@ class Engine:
             "model": None if model is None else self._functions.add(_model.function(model)),
             "mcp_client": None if mcp_client is None else self._functions.add(_mcp.function(mcp_client)),
             "on_progress": on_progress is not None,
+            "tools": tools or {},
             "strict": strict,
+            "reload": reload,
+            "approved_only": approved_only,
             "desktop_defaults": desktop_defaults,
             "time_limit": time_limit,
         }
@@ -126,8 +139,20 @@ class Engine:
 
     @property
     def warnings(self) -> list[HookWarning]:
-        """What is wrong with the sources, each with file, line and column."""
+        """What is wrong with the sources now, each with file, line and column; and which hooks are for no tool."""
         return read_warnings(self._native.warnings())
+
+    def unapproved(self) -> list[_approvals.Unapproved]:
+        """Under `approved_only`, the files whose hooks wait. Show each to the user, then `approve` or `ignore` it."""
+        return _approvals.read(self._native.unapproved())
+
+    def approve(self, file: _approvals.Unapproved) -> None:
+        """Approves the texts in `file`, whatever is on the disk by now. Its hooks run from the next event."""
+        self._native.approve(_approvals.write(file))
+
+    def ignore(self, file: _approvals.Unapproved) -> None:
+        """Leaves the file out, so that its guards no longer block calls for want of approval."""
+        self._native.ignore(_approvals.write(file))
 
     def run(self, event: Mapping[str, Any]) -> Verdict:
         """Runs the hooks that match an `Event` or a payload. Ctrl-C ends their process trees.
@@ -147,6 +172,17 @@ class Engine:
     def async_session(self, id: str | None = None) -> AsyncSession:
         """`session` for asyncio."""
         return AsyncSession(self._native.session(id), self._functions)
+
+    def resume(self, saved: str) -> Session:
+        """Takes up what `Session.save` gave, in this process or another. Anything else raises `ValueError`.
+
+        Call `log_to`, `set_tools` and `wait_at_stop` again, as on a new session.
+        """
+        return Session(self._native.resume(saved), self._functions)
+
+    def async_resume(self, saved: str) -> AsyncSession:
+        """`resume` for asyncio."""
+        return AsyncSession(self._native.resume(saved), self._functions)
 
     def _start(self, event: Mapping[str, Any]) -> Run:
         return Run(self._native.run(Event.from_dict(event)._native), self._functions)

@@ -8,6 +8,7 @@ from . import _native
 from ._event import Event, ToolCall
 from ._json import converted, dumps, text_of
 from ._run import Functions, Run
+from ._tools import Tools
 from ._verdict import HookWarning, Verdict, read_verdict, read_warnings
 
 StrPath = str | os.PathLike[str]
@@ -33,6 +34,25 @@ class _State:
     def log_to(self, host: str, folder: StrPath | None = None) -> None:
         """Writes every later event and its verdict to the user's audit log, or to `folder`, under your agent's name."""
         self._native.log_to(host, folder)
+
+    def set_tools(self, tools: Tools) -> list[HookWarning]:
+        """Lists all the tools of this conversation's agent. The engine's own `tools` decide where both have a name.
+
+        Returns a warning for each hook that is for none of them.
+        """
+        return read_warnings(self._native.set_tools(dumps(tools)))
+
+    def wait_at_stop(self, seconds: float) -> None:
+        """Has each `stop` wait so long for the background hooks. An `asyncRewake` hook that exits 2 then blocks it."""
+        self._native.wait_at_stop(seconds)
+
+    def assistant_message(self, text: str) -> None:
+        """Adds text of the model's to the transcript, such as what it says before a tool call."""
+        self._native.assistant_message(dumps(text))
+
+    def save(self) -> str:
+        """The session as JSON, for `Engine.resume`. It may hold a call's input unmasked."""
+        return self._native.save()
 
     def add_skill(self, file: StrPath) -> list[HookWarning]:
         """Adds the hooks in a skill's frontmatter, until `remove_skill`. Returns the file's flaws."""
@@ -76,7 +96,10 @@ class Session(_State):
         return self._wait(self._tell("user_prompt_submit", prompt))
 
     def pre_tool_use(self, call: ToolCall) -> Verdict:
-        """`PreToolUse`. A rewrite is applied to `call`, so run the tool with `call.input`."""
+        """`PreToolUse`. A rewrite is applied to `call`, so run the tool with `call.input`.
+
+        After an ask, the same call may come once more. It gets the same verdict, and no hook runs or is logged again.
+        """
         return self._wait(self._native.before(call._native, is_permission_request=False))
 
     def permission_request(self, call: ToolCall) -> Verdict:
@@ -91,8 +114,12 @@ class Session(_State):
         """`PostToolUseFailure`: the call has failed."""
         return self._wait(self._native.post_tool_use_failure(call._native, dumps(text_of(error))))
 
+    def permission_denied(self, call: ToolCall, reason: str) -> Verdict:
+        """`PermissionDenied`: the person, or the agent's own policy, has refused the call."""
+        return self._wait(self._native.permission_denied(call._native, dumps(reason)))
+
     def stop(self, last_message: str = "") -> Verdict:
-        """`Stop`. On a block, give the model `for_model` and go on. The ninth block in a row is let through."""
+        """`Stop`. On a block, give the model `for_model` and go on. The session ends a loop that makes no call."""
         return self._wait(self._tell("stop", last_message))
 
     def subagent_start(self, agent_id: str, agent_type: str) -> Verdict:
@@ -113,6 +140,10 @@ class Session(_State):
         """Waits until an `asyncRewake` hook exits 2, and gives the text to wake the model with. `None` after `end`."""
         text: str | None = Run(self._native.rewake(), Functions()).wait()
         return text
+
+    def wait_for_background(self, seconds: float) -> bool:
+        """Waits at most so long for the background hooks, which `end` would cut short. True if all have ended."""
+        return bool(Run(self._native.wait_for_background(seconds), Functions()).wait())
 
     def __enter__(self) -> "Session":
         return self
@@ -149,6 +180,9 @@ class AsyncSession(_State):
     async def post_tool_use_failure(self, call: ToolCall, error: str | BaseException) -> Verdict:
         return await self._wait(self._native.post_tool_use_failure(call._native, dumps(text_of(error))))
 
+    async def permission_denied(self, call: ToolCall, reason: str) -> Verdict:
+        return await self._wait(self._native.permission_denied(call._native, dumps(reason)))
+
     async def stop(self, last_message: str = "") -> Verdict:
         return await self._wait(self._tell("stop", last_message))
 
@@ -167,6 +201,9 @@ class AsyncSession(_State):
     async def rewake(self) -> str | None:
         text: str | None = await Run(self._native.rewake(), Functions()).wait_async()
         return text
+
+    async def wait_for_background(self, seconds: float) -> bool:
+        return bool(await Run(self._native.wait_for_background(seconds), Functions()).wait_async())
 
     async def __aenter__(self) -> "AsyncSession":
         return self

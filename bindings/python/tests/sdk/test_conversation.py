@@ -223,7 +223,7 @@ def test_a_fork_and_an_async_run_keep_the_hooks(begin):
         fork.send_message("go")
         asyncio.run(fork.arun())
         assert [it.blocked for it in fork.state.events if isinstance(it, HookExecutionEvent)] == [True]
-    assert not Path("ran").exists() and not (Path.home() / ".local/state/tenterhook").exists()
+    assert not Path("ran").exists() and not (Path.home() / ".local/state/tenterhook/log").exists()
 
 
 def batches(*steps):
@@ -284,3 +284,51 @@ def test_attaching_late_or_twice_is_refused(begin):
         attach(conversation)
     with pytest.raises(RuntimeError, match="attached already"):
         attach(attach(begin(calling())[0]))
+
+
+def rounds(*replies):
+    """A script that gives these replies in turn."""
+    remaining = iter(replies)
+    return lambda _: next(remaining)
+
+
+def test_a_claude_code_hook_reads_the_transcript(converse):
+    said = []
+
+    def read(event, *_):
+        said.extend(line["message"]["content"] for line in lines(event["transcript_path"]))
+        return {}
+
+    script = rounds([text("First this."), tool_use("toolu_1", *TOUCH)], [text("Done.")])
+    converse(script, hooks={"Stop": [HookMatcher(hooks=[read])]})
+    prompt, thought, call, result, last = said
+    assert (prompt, thought, last) == ("go", [text("First this.")], [text("Done.")])
+    assert (call[0]["name"], call[0]["input"]["command"], result[0]["tool_use_id"]) == ("Bash", "touch ran", "toolu_1")
+
+
+def test_a_background_review_wakes_the_agent_before_it_stops(converse):
+    review = "[ -e reviewed ] || { touch reviewed; sleep 0.2; echo A finding. >&2; exit 2; }"
+    write("review.json", settings(review, "Stop", asyncRewake=True))
+    done = converse(rounds([text("Done.")], [text("Mended.")]), configs=["review.json"])
+    assert len(done.requests) == 2 and "A finding." in done.told
+
+
+def test_a_stop_waits_for_no_other_background_hook(converse):
+    write(".openhands/hooks.json", {"Stop": [{"hooks": [{"command": "sleep 30; touch late", "async": True}]}]})
+    converse(rounds([text("Done.")]))
+    assert not Path("late").exists()
+
+
+@pytest.mark.parametrize(("decision", "after"), [("ask", ["PermissionDenied"]), ("deny", [])])
+def test_a_call_that_nobody_approves_is_logged_as_refused(converse, decision, after):
+    converse(calling(TOUCH), hooks=replying("PreToolUse", specific(permissionDecision=decision)), audit_log="log")
+    [log] = Path("log").glob("*.jsonl")
+    assert [it["event"] for it in lines(log) if it.get("tool_use_id")] == ["PreToolUse", *after]
+
+
+def test_calling_finish_again_and_again_is_an_idle_loop(converse):
+    script = rounds(
+        *([tool_use(f"toolu_{number}", "finish", {"message": f"Done {number}."})] for number in range(12)), [text(".")]
+    )
+    done = converse(script, hooks=replying("Stop", {"decision": "block", "reason": "More."}))
+    assert len(done.requests) == 9

@@ -30,6 +30,11 @@ pub fn refusal(handler: Value) -> Option<String> {
     Some(flaw.message.rsplit_once(", so ").map_or(&*flaw.message, |(cause, _)| cause).to_owned())
 }
 
+/// Whether a background hook may have more work for the agent. The SDK waits for none, and a stop need not otherwise.
+pub fn can_be_woken(set: &HookSet) -> bool {
+    set.hooks.iter().any(|hook| matches!(&hook.handler, Handler::Command(command) if command.async_rewake))
+}
+
 /// The SDK's `HookResult`, with the `hook_command` of its `HookExecutionEvent`.
 #[derive(Debug, Serialize)]
 pub struct HookResult<'a> {

@@ -73,6 +73,10 @@ impl Stops {
 
     /// An agent that calls a tool is at work, even if the call is refused. `stop_hook_active` stays true.
     pub fn note_call(&mut self, call: &Event) {
+        // In OpenHands, calling `finish` is the way to stop.
+        if call.openhands.is_some() && call.tool_name() == Some("finish") {
+            return;
+        }
         if let Some(so_far) = self.0.get_mut(agent(call)) {
             *so_far = 0;
         }

@@ -23,6 +23,7 @@ class Options:
     strict: bool
     audit_log: bool | StrPath
     ask: Callable[[Verdict], bool] | None
+    wait_at_stop: float
 
 
 def attach(
@@ -36,6 +37,7 @@ def attach(
     strict: bool = False,
     audit_log: bool | StrPath = True,
     ask: Callable[[Verdict], bool] | None = None,
+    wait_at_stop: float = 60,
 ) -> Conversation:
     """Has tenterhook run the hooks of a local `Conversation` of the OpenHands SDK, and returns that conversation.
 
@@ -47,8 +49,20 @@ def attach(
         audit_log: Whether to write the user's audit log, or a folder to write to in its place.
         ask: Puts a hook's `ask` to the person, and returns whether the call may run. Without it the call is refused,
             unless the conversation confirms every action anyway.
+        wait_at_stop: Seconds that a stop waits for background hooks, if one of the hooks has `asyncRewake`.
     """
     from ._conversation import take_over
 
-    take_over(conversation, Options(config, discover, paths(configs), paths(plugins), hooks, strict, audit_log, ask))
+    options = Options(
+        config=config,
+        discover=discover,
+        configs=paths(configs),
+        plugins=paths(plugins),
+        hooks=hooks,
+        strict=strict,
+        audit_log=audit_log,
+        ask=ask,
+        wait_at_stop=wait_at_stop,
+    )
+    take_over(conversation, options)
     return conversation

@@ -135,6 +135,8 @@ class _Attachment:
             strict=options.strict,
         )
         session = engine.session(str(conversation.state.id))
+        if engine._native.openhands_can_be_woken():
+            session.wait_at_stop(options.wait_at_stop)
         if options.audit_log:
             session.log_to("openhands", None if options.audit_log is True else workspace / options.audit_log)
         self.running = EventProcessor(session, str(workspace), self.emit, options.ask)

@@ -6,12 +6,13 @@ from typing import Any
 from uuid import uuid4
 
 from openhands.sdk.conversation.state import ConversationExecutionStatus
-from openhands.sdk.event import ActionEvent, MessageEvent, ObservationEvent
+from openhands.sdk.event import ActionEvent, MessageEvent, ObservationEvent, UserRejectObservation
 from openhands.sdk.llm import Message, TextContent
 from openhands.sdk.security.confirmation_policy import AlwaysConfirm
 from pydantic import ValidationError
 
 from .. import _native
+from .._event import Event
 from .._json import dumps
 from .._run import Run
 from .._session import Session
@@ -33,6 +34,7 @@ class EventProcessor:
         self._state: Any = None
         self._opening_context: list[str] = []
         self._context_for_result: dict[str, list[str]] = {}
+        self._blocked: set[str] = set()
         self._last_message = ""
         self._warned: set[HookWarning] = set()
         self._on_calls: dict[str, str] = {}
@@ -50,10 +52,13 @@ class EventProcessor:
             self._before_call(event)
         elif isinstance(event, ObservationEvent):
             event = self._after_call(event)
+        elif isinstance(event, UserRejectObservation):
+            self._on_refusal(event)
         elif isinstance(event, MessageEvent) and event.source == "user":
             event = self._on_prompt(event)
         elif isinstance(event, MessageEvent) and event.source == "agent":
             self._last_message = _text_of(event)
+            self._transcribe(self._last_message)
         self._emit(event)
 
     def run_session_start(self) -> None:
@@ -76,10 +81,12 @@ class EventProcessor:
         self._run(HookEventType.SESSION_END)
 
     def _before_call(self, event: Any) -> None:
+        self._transcribe("".join(part.text for part in event.thought))
         if event.tool_name == "finish":
             self._last_message = getattr(event.action, "message", "")
         verdict = self._run_on_call(HookEventType.PRE_TOOL_USE, event)
         if verdict.is_blocked:
+            self._blocked.add(event.id)
             self._state.block_action(event.id, "\n".join(verdict.for_model))
         elif refusal := self._unapproved(verdict) or _rewrite(event.action, verdict.updated_input):
             self._state.block_action(event.id, refusal)
@@ -100,10 +107,25 @@ class EventProcessor:
         action = self._state.events[self._state.events.get_index(event.action_id)]
         verdict = self._run_on_call(HookEventType.POST_TOOL_USE, action, tool_response=event.observation.model_dump())
         if verdict.updated_output is not None:
-            text = _native.openhands_result_text(dumps(verdict.updated_output))
+            text = _native.result_text(dumps(verdict.updated_output))
             observation = event.observation.model_copy(update={"content": _content([text])})
             event = event.model_copy(update={"observation": observation})
         return _extended(event, self._context_for_result.pop(action.id, []) + verdict.for_model)
+
+    def _on_refusal(self, event: Any) -> None:
+        """Tells of a call that the hooks have let pass, and that will not run all the same."""
+        self._context_for_result.pop(event.action_id, None)
+        if event.action_id in self._blocked:
+            self._blocked.remove(event.action_id)
+        elif event.action_id in self._state.events:
+            action = self._state.events[self._state.events.get_index(event.action_id)]
+            if action.action is not None:
+                call = self._event(HookEventType.PRE_TOOL_USE, _call(action), self._on_calls)
+                denial = call.with_fields(hook_event_name="PermissionDenied", reason=event.rejection_reason)
+                self._heed(self._session.run(denial))
+
+    def _transcribe(self, text: str) -> None:
+        self._session.assistant_message(text)
 
     def _on_prompt(self, event: Any) -> Any:
         prompt = {"message": _text_of(event)}
@@ -113,8 +135,7 @@ class EventProcessor:
         return _extended(event, verdict.for_model)
 
     def _run_on_call(self, name: HookEventType, action: Any, **result: Any) -> Verdict:
-        call = {"tool_name": action.tool_name, "tool_input": action.action.model_dump(), **result}
-        fields = {**call, "tool_use_id": action.tool_call_id}
+        fields = {**_call(action), **result}
         return self._run(
             name, fields, extra=self._on_calls, hook_input=fields, tool_name=action.tool_name, action_id=action.id
         )
@@ -128,14 +149,20 @@ class EventProcessor:
         **about: Any,
     ) -> Verdict:
         """`extra` is for Claude Code's hooks alone, and `about` goes on each `HookExecutionEvent`."""
-        event = HookEvent(event_type=name, session_id=self._session.id, working_dir=self._working_dir, **fields or {})
-        run = Run(self._session._event(as_event(event).with_fields(**extra or {})), self._session._functions)
+        run = Run(self._session._event(self._event(name, fields or {}, extra or {})), self._session._functions)
         verdict = read_verdict(run.wait())
         for command, result in results_of(run):
             self._emit(execution_event(name, command, result, **about))
+        return self._heed(verdict)
+
+    def _event(self, name: HookEventType, fields: dict[str, Any], extra: dict[str, str]) -> Event:
+        event = HookEvent(event_type=name, session_id=self._session.id, working_dir=self._working_dir, **fields)
+        return as_event(event).with_fields(**extra)
+
+    def _heed(self, verdict: Verdict) -> Verdict:
         news = [warning for warning in verdict.warnings if warning not in self._warned]
         self._warned.update(news)
-        for text in [*verdict.for_user, *(warning.message for warning in news)]:
+        for text in dict.fromkeys([*verdict.for_user, *(warning.message for warning in news)]):
             logger.warning("%s", text)
         if verdict.halt and self._state.execution_status == ConversationExecutionStatus.RUNNING:
             self._state.execution_status = ConversationExecutionStatus.PAUSED
@@ -147,6 +174,13 @@ class SubagentProcessor(EventProcessor):
 
     def _on_prompt(self, event: Any) -> Any:
         return event
+
+    def _transcribe(self, text: str) -> None:
+        """The conversation's transcript has only the main agent's words."""
+
+
+def _call(action: Any) -> dict[str, Any]:
+    return {"tool_name": action.tool_name, "tool_input": action.action.model_dump(), "tool_use_id": action.tool_call_id}
 
 
 def _rewrite(action: Any, tool_input: Any) -> str | None:
