@@ -5,6 +5,8 @@ use std::path::Path;
 use serde_json::{Value, json};
 use tenterhook::Environment;
 use tenterhook_core::base::json::object;
+use tenterhook_core::config::hook::SourceKind;
+use tenterhook_core::config::loader::Loader;
 
 use super::{Kind, LeftBehind};
 
@@ -62,9 +64,20 @@ pub fn entries(settings: &Value, file: &Path, environment: &Environment) -> Vec<
             rule.insert("reason".to_owned(), format!("This is not permitted here: the settings deny {name}.").into());
             Value::Object(rule)
         });
+        let remedy = remedy.and_then(|rule| checked(rule, environment));
         found.push(LeftBehind { kind: Kind::Denial, name, pointer: format!("/permissions/deny/{index}"), remedy });
     }
     found
+}
+
+/// One rule that does not load would block every call.
+fn checked(rule: Value, environment: &Environment) -> Result<Value, String> {
+    let mut loader = Loader::new(environment);
+    loader.value("rule", SourceKind::HookFile, &json!({"hooks": {"PreToolUse": [{"hooks": [&rule]}]}}));
+    match loader.flaws.first() {
+        Some(flaw) => Err(format!("no rule can say that: {}", flaw.message.split(", so ").next().unwrap_or_default())),
+        None => Ok(rule),
+    }
 }
 
 fn conditions(entry: &Entry, later: &[Entry], start: &str) -> Result<Value, String> {
@@ -119,7 +132,12 @@ fn command(tool: &str, written: &str) -> Result<Value, String> {
         let ending = if is_prefix { r"(\s|$)" } else { r"\s*$" };
         return Ok(json!({"if": tool, "input": {"command": format!(r"^\s*{}{ending}", regex::escape(text))}}));
     }
-    Ok(json!({"if": format!("{tool}({written})"), "commands": command_patterns(text)}))
+    // An `if` holds whenever it is in doubt, so the other condition must be narrow by itself.
+    let condition = format!("{tool}({written})");
+    Ok(match command_patterns(text) {
+        Some(patterns) => json!({"if": condition, "commands": patterns}),
+        None => json!({"if": condition, "input": {"command": expression(text)}}),
+    })
 }
 
 /// Whether the text, outside quotes, joins commands or redirects one.
@@ -136,41 +154,48 @@ fn has_operator(text: &str) -> bool {
     false
 }
 
-/// Patterns that between them match every command which the text does. They end before the first word that they
-/// cannot express, and so may match more.
-fn command_patterns(text: &str) -> Vec<String> {
-    let is_plain = |word: &&str| *word != "--" && !word.contains(['"', '\'', '\\', '(', ')', '`', '|', '{', '}']);
-    let mut words: Vec<&str> =
-        text.split_whitespace().skip_while(|word| word.contains('=')).take_while(is_plain).collect();
-    while words.last() == Some(&"*") {
+/// Patterns that between them match every command which the text does, if its words are plain enough for that.
+fn command_patterns(text: &str) -> Option<Vec<String>> {
+    let mut words: Vec<&str> = text.split_whitespace().collect();
+    while words.len() > 1 && words.last() == Some(&"*") {
         words.pop();
     }
-    let mut patterns = vec![String::new()];
-    for (index, word) in words.iter().enumerate() {
-        let mut spellings = spellings(word);
-        // A leading star may stand for the program and some of its arguments.
-        if index == 0 && word.starts_with('*') && *word != "*" {
-            spellings.extend(spellings.clone().iter().map(|spelling| format!("* {spelling}")));
-        }
-        if patterns.len() * spellings.len() > MOST_PATTERNS {
-            break;
-        }
-        patterns = joined(&patterns, &spellings, " ");
+    // A pattern's flags are looked for only before `--`.
+    let has_a_late_flag = words.iter().skip_while(|word| **word != "--").skip(1).any(|word| word.starts_with('-'));
+    if has_a_late_flag || words.first()?.contains('=') || text.contains(['"', '\'', '\\', '(', ')', '`', '$', '{', '}'])
+    {
+        return None;
     }
-    let or_any = |pattern: &String| if pattern.is_empty() { "*".to_owned() } else { pattern.trim().to_owned() };
-    patterns.iter().map(or_any).collect()
+    let mut patterns = spellings(words[0])?;
+    // A leading star may stand for the program and some of its arguments.
+    if words[0].starts_with('*') && words[0] != "*" {
+        patterns.extend(joined(&["*".to_owned()], &patterns, " "));
+    }
+    for word in &words[1..] {
+        patterns = joined(&patterns, &spellings(word)?, " ");
+        if patterns.len() > MOST_PATTERNS {
+            return None;
+        }
+    }
+    Some(patterns)
+}
+
+/// A regular expression that finds the text anywhere in a line.
+fn expression(text: &str) -> String {
+    let word = |word: &str| word.split('*').map(regex::escape).collect::<Vec<_>>().join(".*");
+    let words: Vec<String> = text.trim_matches([' ', '*']).split_whitespace().map(word).collect();
+    format!("(?s){}", words.join(r"\s+"))
 }
 
 /// To Claude Code a `*` may hold spaces, so `a*b` is one word or two.
-fn spellings(word: &str) -> Vec<String> {
+fn spellings(word: &str) -> Option<Vec<String>> {
     let inner = word.trim_end_matches('*').char_indices().find(|(at, letter)| *letter == '*' && *at > 0);
-    let Some((at, _)) = inner else { return vec![word.to_owned()] };
-    let rest = spellings(word[at..].trim_start_matches('*'));
-    if rest.len() >= MOST_PATTERNS {
-        return vec![word[..=at].to_owned()];
+    let Some((at, _)) = inner else { return Some(vec![word.to_owned()]) };
+    if word.matches('*').count() > MOST_PATTERNS.ilog2() as usize {
+        return None;
     }
-    let before = [word[..=at].to_owned()];
-    [joined(&before, &rest, ""), joined(&before, &rest, " *")].concat()
+    let (before, rest) = ([word[..=at].to_owned()], spellings(word[at..].trim_start_matches('*'))?);
+    Some([joined(&before, &rest, ""), joined(&before, &rest, " *")].concat())
 }
 
 fn joined(starts: &[String], endings: &[String], between: &str) -> Vec<String> {
@@ -186,16 +211,23 @@ fn path(written: &str, start: &str) -> Result<String, String> {
         return Err("Claude Code has no alternatives in braces either; write one entry for each".to_owned());
     }
     let pattern = written.replace("\\(", "(").replace("\\)", ")");
-    if pattern.starts_with("//") || pattern.starts_with("~/") {
-        return Ok(pattern);
-    }
-    if pattern.starts_with('/') {
-        return Ok(format!("{start}{pattern}"));
-    }
-    // One name, or all that one directory holds, counts at any depth; but only inside the project.
     let relative = pattern.strip_prefix("./").unwrap_or(&pattern);
     let name = relative.strip_suffix("/**").unwrap_or(relative).trim_end_matches('/');
-    Ok(if name.contains('/') || name == "**" { format!("/{relative}") } else { format!("/**/{relative}") })
+    let anchored = if pattern.starts_with("//") || pattern.starts_with("~/") {
+        pattern.clone()
+    } else if pattern.starts_with('/') {
+        format!("{start}{pattern}")
+    } else if name.contains('/') || name == "**" {
+        format!("/{relative}")
+    } else {
+        // One name, or all that one directory holds, counts at any depth; but only inside the project.
+        format!("/**/{relative}")
+    };
+    // `a/` means the same as `a/**`, and after another `**` it leaves a rule in no doubt about globs such as `*.ts`.
+    Ok(match anchored.strip_suffix("/**") {
+        Some(folder) if folder.contains("**") => format!("{folder}/"),
+        _ => anchored,
+    })
 }
 
 fn site(pattern: &str) -> Result<Value, String> {

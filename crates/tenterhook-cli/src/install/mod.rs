@@ -18,6 +18,7 @@ use crate::project;
 use crate::trust::at_install::{self, Consent};
 use crate::trust::review::Review;
 use crate::ui::terminal::{BAD, CAUTION, FAINT, visible};
+use tenterhook_core::config::hook::{Hook, SourceKind};
 use tenterhook_core::trust::hook_file::HookFile;
 use tenterhook_core::trust::in_force;
 
@@ -143,6 +144,15 @@ pub fn uninstall(args: Args) -> anyhow::Result<ExitCode> {
         if !update_entry(&mut anstream::stdout().lock(), &place, &[], args.mode(), &environment)? {
             status = ExitCode::FAILURE;
         }
+    }
+    // These may have been an agent's own until `init --adopt`, and nothing moves them back.
+    let is_moved = |hook: &Hook| hook.source.kind == SourceKind::HookFile && !hook.is_rule() && !hook.is_managed();
+    if let Some(hook) = in_force::present_hooks(&environment).hooks.iter().rfind(|hook| is_moved(hook)) {
+        let file = visible(&hook.source.document.label);
+        writeln!(
+            anstream::stdout(),
+            "The hooks in {file} stay there, and do not run under an agent without an entry."
+        )?;
     }
     Ok(status)
 }

@@ -68,7 +68,7 @@ fn in_one_step_the_hooks_hold_under_every_agent_and_a_second_run_changes_nothing
         "deny WebSearch: it is about no",
         "ask Bash(rm:*)",
         "settings.local.json: it is personal",
-        "+  \"include\"",
+        "+    \".openhands/hooks.json\"",
     ] {
         assert!(shown.contains(part), "{part}: {shown}");
     }
@@ -97,6 +97,7 @@ fn in_one_step_the_hooks_hold_under_every_agent_and_a_second_run_changes_nothing
     let once = project();
     assert!(stage.succeeds(ADOPT).contains("nothing more to adopt"));
     assert_eq!(project(), once);
+    assert!(stage.succeeds(&["uninstall"]).contains("do not run under an agent without an entry"));
 }
 
 #[test]
@@ -106,6 +107,9 @@ fn plain_init_points_to_it_only_while_there_is_something_to_adopt() {
     assert!(stage.succeeds(&["init"]).contains("`tenterhook init --adopt`"));
     stage.succeeds(ADOPT);
     assert!(!stage.succeeds(&["init"]).contains("--adopt"));
+    // It approves, so the starter keeps it from the agent.
+    through_entry(&stage, "codex", "tenterhook init --adopt --yes").denies_with("codex", &["Only the user approves"]);
+    assert_eq!(through_entry(&stage, "codex", "tenterhook init --adopt --dry-run").denial("codex"), None);
 }
 
 #[test]
@@ -300,6 +304,11 @@ fn a_rule_denies_what_its_entry_denies_in_claude_code() {
         ("Bash(git * main)", &["git merge main", "git push origin main"], &["git merge main2"]),
         ("Bash(git push*--force*)", &["git push origin --force-if-includes"], &["git push origin \"$BRANCH\""]),
         ("Bash(npm test -- -u)", &["npm test -- -u"], &["npm test"]),
+        ("Bash(git checkout -- .)", &["git checkout -- ."], &["git checkout \"$BRANCH\""]),
+        ("Bash(psql -c 'DROP *')", &["psql -c 'DROP TABLE a'"], &["psql -c \"SELECT $X\""]),
+        ("Bash(FOO=1 *)", &["FOO=1 make"], &["mkdir -p a/{b,c}", "\"$PY\" -V"]),
+        ("Read(**/private/**)", &["Read s/private/f", "grep -r x private", "cat private/*"], &["wc -l src/*.ts"]),
+        ("Bash(--force)", &[], &["true --force"]),
         ("Bash(./deploy.sh:*)", &["./deploy.sh prod"], &["cat ./deploy.sh"]),
         ("Read(~/.aws/**)", &["cat ~/.aws/config"], &["Read .aws/config"]),
         ("Read(//etc/hosts)", &["Read /etc/hosts"], &["Read etc/hosts"]),

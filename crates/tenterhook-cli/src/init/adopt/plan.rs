@@ -6,6 +6,7 @@ use anyhow::{Context, bail};
 use serde_json::Value;
 use tenterhook::Environment;
 use tenterhook_core::config::entry::starts_tenterhook;
+use tenterhook_core::config::flaw::Flaw;
 use tenterhook_core::config::hook::SourceKind;
 use tenterhook_core::config::loader::Loader;
 use tenterhook_core::config::mode::Mode;
@@ -77,6 +78,9 @@ impl Plan {
         plan.carry_plugins_and_denials(&present, environment);
         plan.left.extend(leftovers::list(&plan.settings, level, environment));
 
+        if is_new && !plan.includes.is_empty() {
+            plan.old_text = with_an_empty_include(&plan.old_text);
+        }
         let old_root = settings::parse(&plan.old_text)?;
         let new_hooks: Vec<&Written> = plan.moved.iter().filter(|hook| !hook.is_in(&old_root)).collect();
         plan.new_text = edit::with(&plan.old_text, &plan.includes, &new_hooks, &plan.rules)?;
@@ -137,8 +141,14 @@ impl Plan {
     }
 }
 
+/// The starter shows `include` in a comment. The real list takes its place.
+fn with_an_empty_include(starter: &str) -> String {
+    let is_the_example = |line: &str| line.trim_start().starts_with(r#"// "include":"#);
+    starter.split_inclusive('\n').map(|line| if is_the_example(line) { "  \"include\": [],\n" } else { line }).collect()
+}
+
 fn refuse_flaws(loader: &Loader) -> anyhow::Result<()> {
-    let is_grave = |flaw: &&tenterhook_core::config::flaw::Flaw| flaw.closes_gates() || flaw.code == "repeated-key";
+    let is_grave = |flaw: &&Flaw| flaw.closes_gates() || flaw.code == "repeated-key";
     match loader.flaws.iter().find(is_grave) {
         Some(flaw) => bail!("{}", flaw.warning().message),
         None => Ok(()),
