@@ -10,9 +10,10 @@ use tenterhook_core::audit::{Judged, store};
 use tenterhook_core::event::IdOrigin;
 
 use crate::log::detail::Detail;
+use crate::log::folders::Folders;
 use crate::log::reader::{OpenCalls, Reader};
 use crate::log::stats::Stats;
-use crate::log::table;
+use crate::log::table::{self, Columns};
 use crate::scene::ENVIRONMENT;
 
 static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| tempfile::tempdir().unwrap().keep());
@@ -29,15 +30,15 @@ pub fn fuzz(input: &[u8]) {
     let mut has_last_line = false;
     let show = |record: Box<_>| {
         // An error is a fair answer to a damaged line; a panic is not.
-        let _ = table::row(&mut sink(), folder, &record);
-        if let Ok(detail) = Detail::load(folder, &record) {
+        let _ = table::row(&mut sink(), &record, Columns::OfSeveralLogs);
+        if let Ok(detail) = Detail::load(&record) {
             has_last_line |= detail.host == judged.host;
             table::in_full(&mut sink(), &detail)?;
             serde_json::to_writer(sink(), &detail)?;
         }
         Ok(())
     };
-    Reader::open(folder, None).unwrap().each_in_order(OpenCalls::GiveUp, |_| true, show).unwrap();
+    Folders::one(folder).open(None).unwrap().each_in_order(OpenCalls::GiveUp, |_| true, show).unwrap();
     assert!(has_last_line, "damage took a sound line along");
 
     let mut stats = Stats::default();

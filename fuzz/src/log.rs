@@ -8,10 +8,14 @@ pub mod detail;
 mod files;
 #[path = "../../crates/tenterhook-cli/src/log/filter.rs"]
 mod filter;
+#[path = "../../crates/tenterhook-cli/src/log/folders.rs"]
+pub mod folders;
 #[path = "../../crates/tenterhook-cli/src/log/pairing.rs"]
 mod pairing;
 #[path = "../../crates/tenterhook-cli/src/log/parse.rs"]
 mod parse;
+#[path = "../../crates/tenterhook-cli/src/log/project.rs"]
+mod project;
 #[path = "../../crates/tenterhook-cli/src/log/reader.rs"]
 pub mod reader;
 #[path = "../../crates/tenterhook-cli/src/log/record.rs"]

@@ -205,13 +205,12 @@ impl Args {
     fn write_page(&self, folders: &Folders, page: &Path) -> anyhow::Result<()> {
         let mut readers = folders.open(self.filter.since)?;
         let (mut newest, mut older_blocks, mut all) = (VecDeque::new(), VecDeque::new(), 0);
-        let keep = |record| {
+        let keep = |record: Box<Record>| {
             all += 1;
             newest.push_back(record);
             // A fleet fills a page within hours, and its blocks are what people look for.
             let dropped = pop_beyond(&mut newest, self.last.unwrap_or(ROWS_ON_A_PAGE));
-            older_blocks
-                .extend(dropped.filter(|it: &Box<Record>| self.last.is_none() && it.status == Some(Status::Blocked)));
+            older_blocks.extend(dropped.filter(|it| self.last.is_none() && it.status == Some(Status::Blocked)));
             pop_beyond(&mut older_blocks, ROWS_ON_A_PAGE);
             Ok(())
         };

@@ -12,6 +12,8 @@ use crate::verdict::{Decision, Verdict};
 
 /// Calls that never come to an end are forgotten past this many.
 const MOST_WAITING: usize = 1024;
+/// An agent asks about a call before it goes on to the next batch. One that reports no results would keep all of them.
+const MOST_PASSED: usize = 128;
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(transparent)]
@@ -41,11 +43,11 @@ impl Asks {
 
     pub fn remember(&mut self, event: &Event, verdict: &Verdict) {
         match (event.spec().call, verdict.decision) {
-            (Some(CallStep::Starts), Decision::Ask) => add(&mut self.waiting, Ask::of(event, verdict)),
-            (Some(CallStep::Starts), Decision::Proceed) => add(&mut self.passed, Ask::of(event, verdict)),
+            (Some(CallStep::Starts), Decision::Ask) => add(&mut self.waiting, Ask::of(event, verdict), MOST_WAITING),
+            (Some(CallStep::Starts), Decision::Proceed) => add(&mut self.passed, Ask::of(event, verdict), MOST_PASSED),
             // No hook has answered in the person's place.
             (Some(CallStep::AsksPermission), Decision::Proceed) => {
-                add(&mut self.waiting, remove(&mut self.passed, event));
+                add(&mut self.waiting, remove(&mut self.passed, event), MOST_WAITING);
             }
             (Some(CallStep::AsksPermission), _) => {
                 remove(&mut self.passed, event);
@@ -64,9 +66,9 @@ impl Ask {
     }
 }
 
-fn add(asks: &mut VecDeque<Ask>, ask: Option<Ask>) {
+fn add(asks: &mut VecDeque<Ask>, ask: Option<Ask>, most: usize) {
     asks.extend(ask);
-    if asks.len() > MOST_WAITING {
+    if asks.len() > most {
         asks.pop_front();
     }
 }
