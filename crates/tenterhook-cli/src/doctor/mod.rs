@@ -31,7 +31,7 @@ Examples:
   tenterhook doctor --host codex --json")]
 pub struct Args {
     /// The agent; repeatable [default: all]
-    #[arg(long = "host", value_name = "NAME", value_parser = agents::parser())]
+    #[arg(long = "host", value_name = "NAME", value_delimiter = ',', value_parser = agents::parser())]
     agents: Vec<&'static Agent>,
     /// Print the report as JSON
     #[arg(long)]

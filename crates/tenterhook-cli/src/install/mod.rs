@@ -32,7 +32,7 @@ Examples:
   tenterhook uninstall --dry-run")]
 pub struct Args {
     /// The agent; repeatable [default: those that are found, or with --managed all]
-    #[arg(long = "host", value_name = "NAME", value_parser = agents::parser())]
+    #[arg(long = "host", value_name = "NAME", value_delimiter = ',', value_parser = agents::parser())]
     agents: Vec<&'static Agent>,
     /// Change the user's settings, for all projects, in place of this project's
     #[arg(long)]

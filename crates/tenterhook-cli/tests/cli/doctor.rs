@@ -143,6 +143,18 @@ fn reviews(stage: &Stage) -> String {
 }
 
 #[test]
+fn agents_can_be_named_in_one_list() {
+    let stage = Stage::new();
+    let has_entries = || ["claude-code", "copilot"].map(|host| stage.project.join(entry_file(host, false)).exists());
+    stage.succeeds(&["install", "--host", "claude-code,copilot"]);
+    assert_eq!(has_entries(), [true, true]);
+    let report = stage.run(&["doctor", "--host", "claude-code,copilot"]).stdout;
+    assert!(report.contains("Claude Code") && report.contains("Copilot") && !report.contains("Codex"), "{report}");
+    stage.succeeds(&["uninstall", "--host", "claude-code,copilot"]);
+    assert_eq!(has_entries(), [false, false]);
+}
+
+#[test]
 fn claude_codes_and_copilots_other_switches_count() {
     let stage = Stage::new();
     stage.succeeds(&["install", "--host", "claude-code", "--host", "copilot"]);

@@ -215,3 +215,10 @@ fn what_is_masked_outside_the_log_is_not_cut() {
     let long = "x ".repeat(50_000);
     assert_eq!(secrets().value(&json!([format!("{long}{VALUE}")])), json!([format!("{long}[masked]")]));
 }
+
+#[test]
+fn a_clone_of_a_folder_has_that_folders_name() {
+    for url in ["/srv/shop", "/srv/shop/", "/srv/shop/.", "/srv/shop.git"] {
+        assert_eq!(super::whereabouts::web_address(url), "/srv/shop");
+    }
+}

@@ -37,6 +37,7 @@ pub fn web_address(url: &str) -> String {
         ("" | "ssh" | "git" | "git+ssh", Some((host, path))) if host.len() > 1 && !host.contains('/') => {
             format!("https://{}/{}", host.split(':').next().unwrap_or(host), path.trim_start_matches('/'))
         }
-        _ => rest.to_owned(),
+        // `git clone .` leaves the dot in the path.
+        _ => rest.trim_end_matches("/.").to_owned(),
     }
 }
