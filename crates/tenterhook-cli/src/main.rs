@@ -1,7 +1,6 @@
 //! The `tenterhook` command. Each subcommand has the folder of its name.
 
 mod agents;
-#[allow(dead_code, reason = "its callers are on their way")]
 mod carry;
 mod check;
 mod doctor;
@@ -98,6 +97,7 @@ impl Command {
 }
 
 fn main() -> ExitCode {
+    tenterhook_core::os::name_services::keep_to_built_in();
     let command = match parse() {
         Ok(command) => command,
         Err(error) => {

@@ -28,6 +28,7 @@ mod quirks;
 mod rules;
 mod run;
 mod shown;
+mod static_link;
 mod support;
 mod teammate;
 mod transcript;

@@ -4,6 +4,7 @@ pub mod environment;
 pub mod file_size;
 pub mod files;
 pub mod identity;
+pub mod name_services;
 pub mod process;
 pub mod runtime;
 pub mod state;

@@ -12,7 +12,11 @@ use std::sync::RwLock;
 
 use serde_json::Value;
 
-pub const BINARY: &str = env!("CARGO_BIN_EXE_tenterhook");
+/// The command that cargo has built for these tests, unless another build is named.
+pub const BINARY: &str = match option_env!("TENTERHOOK_UNDER_TEST") {
+    Some(installed) => installed,
+    None => env!("CARGO_BIN_EXE_tenterhook"),
+};
 
 /// A script that is open for writing while another thread starts a process is "busy" when it is run.
 static SPAWNING: RwLock<()> = RwLock::new(());

@@ -21,8 +21,21 @@ unsafe extern "C" {
     ) -> c_int;
 }
 
+type AddChdir = unsafe extern "C" fn(*mut libc::posix_spawn_file_actions_t, *const c_char) -> c_int;
+
+/// The function above. The standard library declares it weak, so a static link with full link-time optimization may
+/// leave it out.
+fn linked_add_chdir() -> io::Result<AddChdir> {
+    static LINKED: Option<AddChdir> = Some(posix_spawn_file_actions_addchdir_np);
+    // SAFETY: a static is valid to read. The read is volatile, since the compiler takes no function to be null.
+    unsafe { std::ptr::read_volatile(&raw const LINKED) }.ok_or_else(|| {
+        io::Error::other("this program must be linked with -Wl,--undefined=posix_spawn_file_actions_addchdir_np")
+    })
+}
+
 /// Starts a process in a new session, without a terminal, and with every signal as a fresh program expects it.
 pub fn session_leader(launch: &Launch, streams: [BorrowedFd; 3]) -> io::Result<libc::pid_t> {
+    let add_chdir = linked_add_chdir()?;
     let text = |text: &OsStr| CString::new(text.as_bytes());
     let words = std::iter::once(launch.program.as_os_str()).chain(launch.args.iter().map(AsRef::as_ref));
     let args = words.map(text).collect::<Result<Vec<_>, _>>()?;
@@ -47,7 +60,7 @@ pub fn session_leader(launch: &Launch, streams: [BorrowedFd; 3]) -> io::Result<l
                 for (stream, number) in streams.iter().zip(0..) {
                     check(libc::posix_spawn_file_actions_adddup2(actions, stream.as_raw_fd(), number))?;
                 }
-                check(posix_spawn_file_actions_addchdir_np(actions, dir.as_ptr()))?;
+                check(add_chdir(actions, dir.as_ptr()))?;
                 libc::sigemptyset(signals);
                 check(libc::posix_spawnattr_setsigmask(attributes, signals))?;
                 for ignored_by_some_hosts in [libc::SIGPIPE, libc::SIGINT, libc::SIGTERM, libc::SIGHUP, libc::SIGXFSZ] {
