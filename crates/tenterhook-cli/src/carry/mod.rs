@@ -31,14 +31,7 @@ pub enum Kind {
     Denial,
 }
 
-/// What a settings file enables or denies, and the hook files of this project and user do not carry.
-pub fn left_behind(settings_file: &Path, environment: &Environment) -> Vec<LeftBehind> {
-    let mut loader = Loader::new(environment);
-    loader.hook_files();
-    left_behind_by(&loader, settings_file, environment)
-}
-
-/// The same, for the hook files that `loader` has loaded.
+/// What a settings file enables or denies, and the hook files that `loader` has loaded do not carry.
 pub fn left_behind_by(loader: &Loader, settings_file: &Path, environment: &Environment) -> Vec<LeftBehind> {
     let root = settings::read(settings_file);
     let includes = Includes::of(loader, environment);
