@@ -1,7 +1,7 @@
 //! What the `tenterhook` crate, the command and the bindings share. **This is not public API**: it changes without
 //! notice, so depend on `tenterhook`.
 //!
-//! Each folder imports only those above it in this list. `docs/architecture.md` says what each is for.
+//! Each folder imports only those above it in this list. `docs/contributing/architecture.md` says what each is for.
 
 pub mod base;
 
