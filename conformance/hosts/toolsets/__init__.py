@@ -1,4 +1,4 @@
-"""One module for each agent, which sets `AGENT`. See "The census and the doors" in ../README.md."""
+"""One module for each agent, which sets `AGENT`. See "Describing an agent" in ../README.md."""
 
 import importlib
 import pkgutil

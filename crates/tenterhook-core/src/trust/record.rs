@@ -1,4 +1,4 @@
-//! What is stored about one hook file of one repository. `docs/trust.md` describes the format.
+//! What is stored about one hook file of one repository. `docs/contributing/stored-formats.md` has the format.
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
