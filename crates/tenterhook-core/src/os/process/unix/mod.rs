@@ -2,6 +2,7 @@
 
 #![expect(unsafe_code, reason = "std can start a session only by forking, and cannot signal one")]
 
+mod fork;
 mod spawn;
 
 use std::fs::File;

@@ -13,6 +13,8 @@ const NEW_SESSION: c_int = libc::POSIX_SPAWN_SETSID as c_int;
 #[cfg(target_vendor = "apple")]
 const NEW_SESSION: c_int = 0x0400;
 
+pub const IGNORED_BY_SOME_HOSTS: [c_int; 5] = [libc::SIGPIPE, libc::SIGINT, libc::SIGTERM, libc::SIGHUP, libc::SIGXFSZ];
+
 unsafe extern "C" {
     // In glibc 2.29, musl 1.1.24 and macOS 10.15.
     fn posix_spawn_file_actions_addchdir_np(
@@ -23,19 +25,17 @@ unsafe extern "C" {
 
 type AddChdir = unsafe extern "C" fn(*mut libc::posix_spawn_file_actions_t, *const c_char) -> c_int;
 
-/// The function above. The standard library declares it weak, so a static link with full link-time optimization may
-/// leave it out.
-fn linked_add_chdir() -> io::Result<AddChdir> {
+/// The function above. The standard library declares it weak, so after full link-time optimization it is null where
+/// glibc is too old to have it, or where a static link has left it out.
+fn linked_add_chdir() -> Option<AddChdir> {
     static LINKED: Option<AddChdir> = Some(posix_spawn_file_actions_addchdir_np);
     // SAFETY: a static is valid to read. The read is volatile, since the compiler takes no function to be null.
-    unsafe { std::ptr::read_volatile(&raw const LINKED) }.ok_or_else(|| {
-        io::Error::other("this program must be linked with -Wl,--undefined=posix_spawn_file_actions_addchdir_np")
-    })
+    unsafe { std::ptr::read_volatile(&raw const LINKED) }
 }
 
 /// Starts a process in a new session, without a terminal, and with every signal as a fresh program expects it.
 pub fn session_leader(launch: &Launch, streams: [BorrowedFd; 3]) -> io::Result<libc::pid_t> {
-    let add_chdir = linked_add_chdir()?;
+    let Some(add_chdir) = linked_add_chdir() else { return super::fork::session_leader(launch, streams) };
     let text = |text: &OsStr| CString::new(text.as_bytes());
     let words = std::iter::once(launch.program.as_os_str()).chain(launch.args.iter().map(AsRef::as_ref));
     let args = words.map(text).collect::<Result<Vec<_>, _>>()?;
@@ -63,8 +63,8 @@ pub fn session_leader(launch: &Launch, streams: [BorrowedFd; 3]) -> io::Result<l
                 check(add_chdir(actions, dir.as_ptr()))?;
                 libc::sigemptyset(signals);
                 check(libc::posix_spawnattr_setsigmask(attributes, signals))?;
-                for ignored_by_some_hosts in [libc::SIGPIPE, libc::SIGINT, libc::SIGTERM, libc::SIGHUP, libc::SIGXFSZ] {
-                    libc::sigaddset(signals, ignored_by_some_hosts);
+                for signal in IGNORED_BY_SOME_HOSTS {
+                    libc::sigaddset(signals, signal);
                 }
                 check(libc::posix_spawnattr_setsigdefault(attributes, signals))?;
                 let flags = NEW_SESSION | libc::POSIX_SPAWN_SETSIGMASK | libc::POSIX_SPAWN_SETSIGDEF;
