@@ -6,7 +6,7 @@
 use std::collections::VecDeque;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 use serde_json::Value;
 use tenterhook::Event;
 use tenterhook_core::audit::mask::Secrets;
@@ -25,7 +25,7 @@ pub struct Claims {
     last_ticket: u64,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Deserialize)]
 struct Claim {
     ticket: Ticket,
     event: Fingerprint,
@@ -35,6 +35,15 @@ struct Claim {
     since: u64,
     /// None until the first has its verdict.
     ruling: Option<Ruling>,
+}
+
+/// Every event reads all claims and writes them twice, and the names of their fields would be most of that work. A
+/// derived `Deserialize` takes the fields as a list too, so releases that write the names can share the file.
+impl Serialize for Claim {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self { ticket, event, entries, since, ruling } = self;
+        (ticket, event, entries, since, ruling).serialize(serializer)
+    }
 }
 
 /// Tells one claim from another for an equal event.
@@ -62,10 +71,18 @@ impl Ruling {
     }
 }
 
-#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Eq, Deserialize)]
 pub struct EntryId {
     pub level: Level,
     pub installed_for: String,
+}
+
+/// As a list, like [`Claim`].
+impl Serialize for EntryId {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self { level, installed_for } = self;
+        (level, installed_for).serialize(serializer)
+    }
 }
 
 pub enum Claimed {
@@ -117,5 +134,28 @@ impl Claims {
 
     pub fn ruling(&self, ticket: Ticket) -> Option<Ruling> {
         self.recent.iter().find(|claim| claim.ticket == ticket)?.ruling.clone()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn claims_are_read_with_and_without_the_names_of_their_fields() {
+        let entries = json!([{"level": "Project", "installed_for": "claude-code"}]);
+        let claim =
+            json!({"ticket": 7, "event": 1, "entries": entries, "since": state::now(), "ruling": {"Refused": "No."}});
+        let named: Claims = serde_json::from_value(json!({"recent": [claim], "last_ticket": 7})).unwrap();
+        let listed: Claims = serde_json::from_str(&serde_json::to_string(&named).unwrap()).unwrap();
+        for mut claims in [named, listed] {
+            let user = EntryId { level: Level::User, installed_for: "claude-code".to_owned() };
+            assert!(matches!(claims.claim(Fingerprint(1), user), Claimed::ByAnother(Ticket(7))));
+            assert!(matches!(claims.ruling(Ticket(7)), Some(Ruling::Refused(reason)) if reason == "No."));
+            let same = EntryId { level: Level::Project, installed_for: "claude-code".to_owned() };
+            assert!(matches!(claims.claim(Fingerprint(1), same), Claimed::ByThisEntry(Ticket(8))));
+        }
     }
 }

@@ -15,6 +15,8 @@ use super::notices::Notices;
 use crate::agents::Agent;
 
 const LONGEST_WAIT: Duration = Duration::from_secs(1);
+/// The bytes that hold the memory of a busy conversation.
+const USUAL_SIZE: usize = 8192;
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -74,14 +76,15 @@ impl Store {
         let locked = state::lock_within(&file, if self.is_stuck { Duration::ZERO } else { LONGEST_WAIT });
         self.is_stuck = locked.is_err();
         locked?;
-        let mut bytes = Vec::with_capacity(4096);
+        let mut bytes = Vec::with_capacity(USUAL_SIZE);
         // Through `take`, reading does not first ask for the file's size.
         (&mut file).take(u64::MAX).read_to_end(&mut bytes)?;
         Ok((file, bytes))
     }
 
     fn save(&mut self, mut file: File, memory: Memory, old_size: usize) -> io::Result<()> {
-        let mut bytes = serde_json::to_vec(&memory)?;
+        let mut bytes = Vec::with_capacity(USUAL_SIZE);
+        serde_json::to_writer(&mut bytes, &memory)?;
         // Padded, not truncated: a write in place is the one kind that costs the file system no more work.
         bytes.resize(bytes.len().max(old_size), b' ');
         file_size::check(bytes.len())?;
