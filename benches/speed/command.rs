@@ -3,6 +3,7 @@
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::{Command, Output, Stdio};
+use std::sync::LazyLock;
 
 use serde_json::{Value, json};
 
@@ -10,15 +11,17 @@ use crate::{Contender, compare, timed};
 
 const GUARD: &str =
     "#!/bin/sh\nread -r event\ncase $event in *'push --force'*) echo 'No force pushes.' >&2; exit 2;; esac\n";
-const TENTERHOOK: &str = env!("CARGO_BIN_EXE_tenterhook");
-const HOOK: [&str; 8] = [TENTERHOOK, "hook", "--host", "claude-code", "--event", "PreToolUse", "--timeout", "610"];
+static TENTERHOOK: LazyLock<String> =
+    LazyLock::new(|| std::env::var("TENTERHOOK").expect("benches/run names the packaged command"));
+static HOOK: LazyLock<[&str; 8]> =
+    LazyLock::new(|| [&TENTERHOOK, "hook", "--host", "claude-code", "--event", "PreToolUse", "--timeout", "610"]);
 /// The argument that has this program call [`print_peak`] on the rest.
 pub const PEAK: &str = "--peak-of";
 const FORCE_PUSH: &str = "cd app && git push --force origin main";
 /// The most that `hook` may take with 20 rules, as a multiple of `/bin/true`.
-const RULES_TARGET: f64 = 2.6;
+const RULES_TARGET: f64 = 2.0;
 /// The most that `hook` may take with one sh guard, as a multiple of the guard alone.
-const GUARD_TARGET: f64 = 1.6;
+const GUARD_TARGET: f64 = 1.5;
 
 /// A scratch home and project, with an approved hook file.
 struct Project {
@@ -40,7 +43,7 @@ impl Project {
             std::fs::write(&path, text).unwrap();
             std::fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
         }
-        project.run(&[TENTERHOOK, "trust", "--yes"], "");
+        project.run(&[&TENTERHOOK, "trust", "--yes"], "");
         project
     }
 
@@ -70,7 +73,7 @@ impl Project {
     /// `hook`'s peak memory in MiB. A child's counts that of its parent, so a fresh, small process starts it.
     fn peak(&self, event: &str) -> String {
         let this = std::env::current_exe().unwrap();
-        let output = self.run(&[&[this.to_str().unwrap(), PEAK][..], &HOOK].concat(), event);
+        let output = self.run(&[&[this.to_str().unwrap(), PEAK][..], &*HOOK].concat(), event);
         String::from_utf8(output.stdout).unwrap()
     }
 
@@ -82,7 +85,7 @@ impl Project {
     }
 
     fn hook<'a>(&'a self, name: &'a str, event: String, blocks: bool) -> Contender<'a> {
-        self.contender(name, HOOK.into(), event, blocks)
+        self.contender(name, HOOK.to_vec(), event, blocks)
     }
 }
 
@@ -136,14 +139,14 @@ pub fn measure() {
     let floor = || project.contender("/bin/true", vec!["/bin/true"], event.clone(), false);
     let harmless = project.hook("tenterhook, no objection", project.event("cargo test && git status", ""), false);
     compare(
-        &format!("hook, 20 rules, trust check and audit log on; target {RULES_TARGET} times"),
+        &format!("hook, 20 rules, trust check and audit log on; target {RULES_TARGET:.1} times"),
         1000,
         vec![floor(), project.hook("tenterhook, a denial", event.clone(), true), harmless],
     );
     println!("  peak memory: {} MiB", project.peak(&event));
     let cooked = Project::new(recipes());
     compare(
-        &format!("hook, the eleven recipes, trust check and audit log on; target {RULES_TARGET} times"),
+        &format!("hook, the eleven recipes, trust check and audit log on; target {RULES_TARGET:.1} times"),
         1000,
         vec![
             floor(),

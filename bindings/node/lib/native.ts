@@ -1,5 +1,7 @@
 // What the Rust crate beside this folder exports. A parameter or result that holds a value is JSON text.
 
+import { nativeFile } from "./platform.js";
+
 export type Listener = (message: string) => void;
 
 export interface Job {
@@ -54,7 +56,7 @@ interface Addon {
 }
 
 // eslint-disable-next-line @typescript-eslint/no-require-imports -- an addon cannot be imported
-export const addon = require("./tenterhook.node") as Addon;
+export const addon = require(nativeFile("tenterhook.node")) as Addon;
 
 let shared: Runtime | undefined;
 

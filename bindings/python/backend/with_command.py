@@ -7,7 +7,8 @@ import json
 import shlex
 import shutil
 import subprocess
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
 import maturin
@@ -44,18 +45,25 @@ def _build(build: Callable[[str, Settings], str], wheel_directory: str, settings
     profile = settings.get("profile", "release")
     command = _build_command(profile)
     arguments = [*maturin.get_maturin_pep517_args(settings), "--profile", profile]
+    with command_in_wheel(command):
+        return build(wheel_directory, {"maturin.build-args": shlex.join(arguments)})
+
+
+@contextmanager
+def command_in_wheel(command: Path) -> Iterator[None]:
+    """Has maturin put the command among the scripts, which an installer copies into PATH as they are."""
     try:
         (DATA / "scripts").mkdir(parents=True, exist_ok=True)
         shutil.copy(command, DATA / "scripts")
-        return build(wheel_directory, {"maturin.build-args": shlex.join(arguments)})
+        yield
     finally:
         shutil.rmtree(DATA)
 
 
-def _build_command(profile: str) -> str:
+def _build_command(profile: str) -> Path:
     # The command's link flags apply only in its own folder. A debug build does without, and so reuses the workspace's.
     folder = REPOSITORY if profile == "dev" else REPOSITORY / "crates/tenterhook-cli"
     cargo = ["cargo", "build", "--locked", "--bin", "tenterhook", "--profile", profile]
     printed = subprocess.check_output([*cargo, "--message-format", "json-render-diagnostics"], cwd=folder)
     executables = (json.loads(line).get("executable") for line in printed.splitlines())
-    return str(next(filter(None, executables)))
+    return Path(next(filter(None, executables)))

@@ -1,4 +1,4 @@
-//! What holds only for the command as `cargo install` links it. `.ci/steps/83-installed` runs this.
+//! What holds only for the command as the packages and `cargo install` link it. `.ci/steps/79-packages` runs this.
 
 #![cfg(all(target_os = "linux", target_env = "gnu"))]
 

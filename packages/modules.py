@@ -1,0 +1,52 @@
+"""Builds the native modules: Node's addon, and the wheel with Python's."""
+
+import shlex
+import sys
+from pathlib import Path
+
+from platforms import Platform
+from toolchain import REPOSITORY, WORK, release_build, run
+
+sys.path.append(str(REPOSITORY / "bindings/python/backend"))
+from with_command import command_in_wheel  # noqa: E402
+
+# For each libc: how zig names it, and the wheel's tag.
+OLDEST_LIBC = {"glibc": ("gnu.2.17", "manylinux_2_17"), "musl": ("musl", "musllinux_1_2")}
+
+
+def build_addon(platform: Platform) -> Path:
+    return release_build("tenterhook-node", platform.target, _variables(platform))
+
+
+def build_wheel(platform: Platform, command: Path, out: Path) -> None:
+    flags = ["--release", "--target", platform.target]
+    if platform.libc:
+        # maturin refuses a module that needs more than the tag promises.
+        flags += ["--compatibility", OLDEST_LIBC[platform.libc][1], "--auditwheel", "check"]
+    with command_in_wheel(command):
+        run("maturin", "build", *flags, "--out", out, cwd=REPOSITORY / "bindings/python", env=_variables(platform))
+
+
+def _variables(platform: Platform) -> dict[str, str]:
+    """The same for both modules, so that cargo compiles their dependencies once."""
+    variables = {"CARGO_TARGET_DIR": str(WORK / "modules"), **platform.variables}
+    if platform.libc:
+        zig_target = f"{platform.target.partition('-')[0]}-linux-{OLDEST_LIBC[platform.libc][0]}"
+        # glibc ends a thread by unwinding it with libgcc, as when Python exits. With zig's own unwinder that crashes.
+        unwinder = [run("cc", "-print-file-name=libgcc_s.so.1").strip()] if platform.libc == "glibc" else []
+        name = platform.target.replace("-", "_")
+        variables[f"CC_{name}"] = _zig_script("cc", zig_target)
+        variables[f"CARGO_TARGET_{name.upper()}_LINKER"] = _zig_script("link", zig_target, *unwinder)
+    return variables
+
+
+def _zig_script(job: str, target: str, *arguments: str) -> str:
+    """A C compiler or linker for another libc than this machine's.
+
+    `cargo zigbuild` and `maturin --zig` each write such a script, and cargo rebuilds everything when its path changes.
+    """
+    line = shlex.join(["cargo-zigbuild", "zig", "cc", "--", "-fno-sanitize=all", "-target", target, *arguments])
+    script = WORK / f"zig-{job}-{target}"
+    script.write_text(f'#!/bin/sh\nexec {line} "$@"\n')
+    script.chmod(0o755)
+    return str(script)
