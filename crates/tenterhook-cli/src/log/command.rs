@@ -36,7 +36,7 @@ Examples:
   tenterhook log --html calls.html
   tenterhook log --otlp http://localhost:4318")]
 pub struct Args {
-    /// Show this one call in full; the short id in the table will do
+    /// Show this call in full; the short id from the table is enough
     #[arg(conflicts_with_all = ["follow", "stats", "html", "otlp", "last", "all"])]
     id: Option<String>,
     /// Print one line of JSON for each call
@@ -48,26 +48,26 @@ pub struct Args {
     /// Keep going, and show or export each call as it ends
     #[arg(long, short, conflicts_with_all = ["stats", "html"])]
     follow: bool,
-    /// Only the newest N [default: 50 on a terminal, 10 before following, 5000 and older blocks on a page, else all]
+    /// Only the newest N [default: all; 50 on a terminal, 10 with --follow, 5000 plus older blocks with --html]
     #[arg(long, short = 'n', value_name = "N", conflicts_with_all = ["stats", "otlp"])]
     last: Option<usize>,
-    /// Include every event that is about no call, such as prompts and stops
+    /// Include events that are not tool calls, such as prompts and stops
     #[arg(long, short)]
     all: bool,
-    /// Sum up the calls, and each hook's runs, failures, blocks and times
+    /// Summarize the calls, and each hook's runs, failures, blocks and times
     #[arg(long, conflicts_with_all = ["html", "otlp"])]
     stats: bool,
-    /// List the calls that this project's rules would now decide otherwise than the rules did then
+    /// List the calls that this project's rules would now decide differently
     #[arg(long, conflicts_with_all = ["id", "follow", "stats", "html", "otlp", "all"])]
     replay: bool,
-    /// Write a page with all sessions together, and a timeline of each
+    /// Write an HTML report, with a timeline of each session
     #[arg(long, value_name = "FILE", conflicts_with = "otlp")]
     html: Option<PathBuf>,
     /// Export what is new as OpenTelemetry spans, to URL or else to OTEL_EXPORTER_OTLP_ENDPOINT
     #[arg(long, value_name = "URL", conflicts_with = "Filter")]
     otlp: Option<Option<String>>,
-    /// Read the log in this folder, or those below it, in place of the user's own; repeatable
-    #[arg(long, value_name = "FOLDER")]
+    /// Read the log in this directory, or the logs below it, instead of your own; repeatable
+    #[arg(long, value_name = "DIR")]
     dir: Vec<PathBuf>,
     #[command(flatten)]
     filter: Filter,
@@ -163,7 +163,7 @@ impl Args {
             return self.follow(readers, listing);
         }
         match (listing.shown, older) {
-            (0, 0) if !self.json => note(&format!("No such calls are logged in {folders}.")),
+            (0, 0) if !self.json => note(&format!("Found no calls in {folders}.")),
             (_, 1..) if self.last.is_none() => note(&format!("{} before these; --last N shows more.", records(older))),
             _ => {}
         }

@@ -9,7 +9,7 @@ use super::record::{Record, Status};
 #[derive(clap::Args, Default)]
 #[command(next_help_heading = "Filters")]
 pub struct Filter {
-    /// Only this session; the short form in the table will do
+    /// Only this session; the short id from the table is enough
     #[arg(long, value_name = "ID")]
     session: Option<String>,
     /// Only this project: its directory, such as `.`, its name, or its repository; repeatable
@@ -27,7 +27,7 @@ pub struct Filter {
     /// Only these tools, such as Bash
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     tool: Vec<String>,
-    /// Only what ended so
+    /// Only calls with these statuses
     #[arg(long, value_delimiter = ',')]
     status: Vec<Status>,
     /// From this time on: 30m, 2h, 7d, 2026-03-01, "2026-03-01 14:00" or 2026-03-01T14:00:00Z

@@ -20,7 +20,7 @@ Examples:
   tenterhook pause 60
   tenterhook pause 0")]
 pub struct Args {
-    /// For how long; 0 ends a pause
+    /// How long to pause, up to 1440; 0 ends a pause
     #[arg(default_value_t = 15, value_parser = clap::value_parser!(u64).range(..=24 * 60))]
     minutes: u64,
 }
@@ -28,7 +28,7 @@ pub struct Args {
 pub fn run(Args { minutes }: Args) -> anyhow::Result<ExitCode> {
     anyhow::ensure!(
         minutes == 0 || std::io::stdin().is_terminal(),
-        "pausing is for a person to do, so it needs a terminal"
+        "`pause` needs a terminal, so that an agent cannot pause its own hooks"
     );
     let environment = project::environment()?;
     pause::set(&environment, minutes).context("cannot store the pause; `tenterhook uninstall` is the other way out")?;

@@ -41,7 +41,7 @@ pub fn environment_to_set_up() -> anyhow::Result<Environment> {
 /// Refuses the home folder, and names the project where that is not the folder that the user is in.
 pub fn enter_project(environment: &Environment) -> anyhow::Result<()> {
     let project = environment.project();
-    anyhow::ensure!(Some(project) != environment.home(), "this is the home folder, not a project; add `--user`");
+    anyhow::ensure!(Some(project) != environment.home(), "this is your home, not a project; add `--user`");
     if project != environment.working_dir() {
         anstream::eprintln!("In {}:", visible(&project.to_string_lossy()));
     }

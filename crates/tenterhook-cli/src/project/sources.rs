@@ -13,10 +13,10 @@ pub struct Sources {
     /// Load only this settings file, hooks.json, skill or subagent; repeatable
     #[arg(long, value_name = "FILE")]
     pub config: Vec<PathBuf>,
-    /// Also load the Claude Code plugin in this folder; repeatable
+    /// Also load the Claude Code plugin in this directory; repeatable
     #[arg(long, value_name = "DIR")]
     pub plugin: Vec<PathBuf>,
-    /// Never fail open: failures, lost denials and config flaws block a tool call
+    /// Block a tool call if a hook fails, its denial is malformed, or a config is broken
     #[arg(long)]
     pub strict: bool,
 }

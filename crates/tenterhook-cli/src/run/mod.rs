@@ -31,7 +31,7 @@ pub struct Args {
     /// Print the verdict as one line of JSON
     #[arg(long)]
     json: bool,
-    /// Read the event as this agent's own payload, and give the verdict as `hook` would under it
+    /// Read this agent's own payload from stdin, and give the verdict that `hook` would
     #[arg(long = "host", value_name = "NAME", conflicts_with_all = ["subject", "event"], value_parser = agents::parser())]
     agent: Option<&'static Agent>,
     #[command(flatten)]

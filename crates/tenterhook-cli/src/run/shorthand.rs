@@ -8,7 +8,7 @@ use tenterhook_core::session::pairing;
 #[derive(clap::Args, Clone, Debug, Default)]
 #[command(next_help_heading = "The event (without these, its JSON is read from stdin)")]
 pub struct Shorthand {
-    /// A shell command that the agent is about to run. It is only text: it is never run
+    /// A shell command that the agent is about to run. tenterhook never runs it
     #[arg(long, value_name = "CMD", group = "subject", allow_hyphen_values = true)]
     pub bash: Option<String>,
     /// A file that the agent is about to read
@@ -20,7 +20,7 @@ pub struct Shorthand {
     /// A prompt that the user has sent
     #[arg(long, value_name = "TEXT", group = "subject", allow_hyphen_values = true)]
     pub prompt: Option<String>,
-    /// The event's name, such as Stop; or with a call, such as PostToolUse
+    /// Another event: alone, such as Stop, or with one of the above, such as PostToolUse
     #[arg(long, value_name = "NAME")]
     pub event: Option<String>,
 }

@@ -25,13 +25,13 @@ pub struct Args {
     /// Approve without asking, for scripts
     #[arg(long)]
     yes: bool,
-    /// Have `hook` leave this checkout's hook file out, until it is approved
+    /// Stop using this checkout's hook file, rules included, until you approve it
     #[arg(long)]
     ignore: bool,
     /// Withdraw every approval of this project's hook file, on all branches and in all worktrees
     #[arg(long, conflicts_with = "ignore")]
     forget: bool,
-    /// With --forget: those of the user's hook file instead
+    /// With --forget: withdraw the approvals of your own hook file instead
     #[arg(long, requires = "forget")]
     user: bool,
 }

@@ -17,7 +17,7 @@ pub fn verdict(out: &mut impl Write, event: &Event, verdict: &Verdict, set: &Hoo
         [Some(event.name()), event.tool_name(), subject].into_iter().flatten().map(shorten).collect();
     writeln!(out, "{STRONG}{}{STRONG:#}\n", visible(&title.join("  ")))?;
     match (verdict.hooks.len(), set.hooks.len()) {
-        (0, 0) => writeln!(out, "  No hooks were found.")?,
+        (0, 0) => writeln!(out, "  No hooks are loaded.")?,
         (0, 1) => writeln!(out, "  The one hook that was found does not match.")?,
         (0, loaded) => writeln!(out, "  None of the {loaded} hooks matches.")?,
         _ => {

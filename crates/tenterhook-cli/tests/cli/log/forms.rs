@@ -142,7 +142,7 @@ fn control_characters_are_shown_and_not_obeyed() {
 fn an_empty_log_is_no_error_but_a_wrong_folder_is() {
     let stage = Stage::new();
     let done = stage.run(&["log"]);
-    assert!(done.code == 0 && done.stdout.is_empty() && done.stderr.contains("No such calls"), "{}", done.stderr);
+    assert!(done.code == 0 && done.stdout.is_empty() && done.stderr.contains("Found no calls"), "{}", done.stderr);
     assert_eq!(stage.run(&["log", "--dir", "nowhere"]).code, 1);
 }
 
