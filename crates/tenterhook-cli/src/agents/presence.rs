@@ -41,7 +41,7 @@ pub fn has_entry(agent: &Agent, level: Level, environment: &Environment) -> bool
 
 fn has_project_files(agent: &Agent, environment: &Environment) -> bool {
     let project = environment.project();
-    if Some(project) == environment.home() {
+    if environment.is_home(project) {
         return false;
     }
     match agent.entry.own_folder {

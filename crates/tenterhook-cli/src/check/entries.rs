@@ -26,7 +26,7 @@ pub struct Entries {
 /// Checks the entries whose file `is_meant`. An agent that is `required` must have one.
 pub fn check(environment: &Environment, required: &[&'static Agent], is_meant: impl Fn(&Path) -> bool) -> Entries {
     let mut entries = Entries::default();
-    if Some(environment.project()) == environment.home() {
+    if environment.is_home(environment.project()) {
         return entries;
     }
     let clone = &Environment::new(environment.project());

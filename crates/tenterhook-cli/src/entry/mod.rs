@@ -24,6 +24,7 @@ use tenterhook::{Environment, Event, Verdict};
 use tenterhook_core::config::HookSet;
 use tenterhook_core::config::hook::Hook;
 use tenterhook_core::event::table::{self, Spec};
+use tenterhook_core::os::paths;
 
 use crate::agents::Agent;
 use crate::agents::profile::AgentEvent;
@@ -200,7 +201,7 @@ pub fn this_program(environment: &Environment) -> anyhow::Result<PathBuf> {
     let program = std::env::current_exe().context("cannot tell where tenterhook is")?;
     // A symlink on `PATH` outlives an upgrade that moves the file behind it.
     let on_path = which::which_in_global("tenterhook", environment.var("PATH")).into_iter().flatten().next();
-    let is_this = |path: &PathBuf| path.is_absolute() && path.canonicalize().is_ok_and(|real| real == program);
+    let is_this = |path: &PathBuf| path.is_absolute() && paths::real(path).is_ok_and(|real| real == program);
     Ok(on_path.filter(is_this).unwrap_or(program))
 }
 

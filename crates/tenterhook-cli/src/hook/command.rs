@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use futures_util::FutureExt;
 use tenterhook::Environment;
+use tenterhook_core::os::paths;
 
 use super::answer::{Entry, answer};
 use super::live::Live;
@@ -76,7 +77,7 @@ fn answer_stdin(entry: &Entry, dirs: &OwnDirs, time_limit: Duration) -> Reply {
         Ok(folder) => folder,
         Err(error) => return entry.failure(&format!("its working directory is unknown ({error})")),
     };
-    let mut environment = Environment::current_in(folder);
+    let mut environment = Environment::current_in(paths::one_spelling(&folder));
     if entry.level == Level::User || dirs.are_named() {
         environment = dirs.apply(environment);
     }

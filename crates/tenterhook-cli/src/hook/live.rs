@@ -12,6 +12,7 @@ use tenterhook_core::config::HookSet;
 use tenterhook_core::config::hook::{Handler, Hook};
 use tenterhook_core::config::search;
 use tenterhook_core::event::table::Boundary;
+use tenterhook_core::os::paths;
 use tenterhook_core::session::transcript::Transcript;
 use tenterhook_core::trust::held::Held;
 use tenterhook_core::trust::hook_file::HookFile;
@@ -50,7 +51,7 @@ pub struct Live {
 impl Live {
     pub fn new(agent: &'static Agent, level: Level, time_limit: Duration, mut environment: Environment) -> Self {
         let named_dir = agent.project_var.and_then(|name| environment.var(name));
-        let agent_dir = named_dir.and_then(|folder| Path::new(folder).canonicalize().ok());
+        let agent_dir = named_dir.and_then(|folder| paths::real(Path::new(folder)).ok());
         let starts: Vec<&Path> = [environment.working_dir()].into_iter().chain(agent_dir.as_deref()).collect();
         let mut hook_files = HookFile::all(&environment, &starts);
         let innermost_first = || hook_files.iter().rev().filter_map(|file| file.project.as_deref());

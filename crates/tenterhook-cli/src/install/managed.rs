@@ -8,6 +8,7 @@ use anyhow::Context;
 use tenterhook::Environment;
 use tenterhook_core::config::loader::Loader;
 use tenterhook_core::config::{mode, search};
+use tenterhook_core::os::paths;
 
 use super::{Args, Mode, update_entry, with_words, write_obstacles};
 use crate::agents::profile::entry::{Level, Obstacle};
@@ -127,7 +128,7 @@ fn program_for_all(out: &mut impl Write, mode: Mode, environment: &Environment) 
     let (program, copy) = (entry::this_program(environment)?, copy_of_the_program());
     let is_in_a_home = |path: &Path| environment.home().is_some_and(|it| it.parent().is_some() && path.starts_with(it));
     let is_private = is_in_a_home(&program)
-        || is_in_a_home(&program.canonicalize()?)
+        || is_in_a_home(&paths::real(&program)?)
         || access::closed_to_others(&program).or(access::open_to_change(&program)).is_some();
     if !is_private || program == copy {
         return entry::quoted(&program);

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, ensure};
 use jiff::Timestamp;
 use tenterhook_core::audit::store;
+use tenterhook_core::os::paths;
 
 use super::reader::{OpenCalls, Reader};
 use super::record::Record;
@@ -34,7 +35,7 @@ impl Folders {
             folders.extend(if logs.is_empty() { vec![folder.clone()] } else { logs });
         }
         let mut seen = HashSet::new();
-        folders.retain(|folder| seen.insert(folder.canonicalize().unwrap_or_else(|_| folder.clone())));
+        folders.retain(|folder| seen.insert(paths::real(folder).unwrap_or_else(|_| folder.clone())));
         Ok(Self(folders))
     }
 

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use tenterhook_core::audit::whereabouts::{Whereabouts, web_address};
+use tenterhook_core::os::paths;
 use tenterhook_core::policy::repository::Checkout;
 
 use super::detail::Detail;
@@ -21,7 +22,7 @@ impl Wanted {
         let mut folders = Vec::new();
         if given.starts_with('.') || given.contains(['/', '\\']) {
             folders.push(std::path::absolute(given)?);
-            if let Ok(real) = Path::new(given).canonicalize() {
+            if let Ok(real) = paths::real(Path::new(given)) {
                 // Run in a subdirectory, `.` is still the project.
                 let is_here = given == ".";
                 let project =

@@ -11,6 +11,7 @@ use tenterhook::{Decision, Engine, Event};
 use tenterhook_core::config::loader::Loader;
 use tenterhook_core::config::mode::Mode;
 use tenterhook_core::event::table;
+use tenterhook_core::os::paths;
 use tenterhook_core::policy::repository::Checkout;
 
 use super::command::note;
@@ -90,7 +91,7 @@ impl Replay {
             let call = Detail::load(&record)?;
             let cwd = call.data.get("cwd").and_then(Value::as_str).map(Path::new);
             let is_in = |cwd: &Path| cwd.starts_with(project) || worktrees.iter().any(|root| cwd.starts_with(root));
-            if cwd.is_some_and(|cwd| !is_in(cwd) && !cwd.canonicalize().is_ok_and(|real| is_in(&real))) {
+            if cwd.is_some_and(|cwd| !is_in(cwd) && !paths::real(cwd).is_ok_and(|real| is_in(&real))) {
                 elsewhere += 1;
                 return Ok(());
             }

@@ -25,7 +25,7 @@ pub fn is_a_plugin(environment: &Environment) -> bool {
 pub fn environment_to_set_up() -> anyhow::Result<Environment> {
     let environment = environment()?;
     let folders: Vec<&Path> = environment.working_dir().ancestors().collect();
-    let root = folders.iter().position(|folder| folder.join(".git").exists() && Some(*folder) != environment.home());
+    let root = folders.iter().position(|folder| folder.join(".git").exists() && !environment.is_home(folder));
     let Some(root) = root else { return Ok(environment) };
     let with_hook_file = folders[..=root].iter().find(|folder| folder.join(PROJECT_FILE).exists());
     let is_above =
@@ -41,7 +41,7 @@ pub fn environment_to_set_up() -> anyhow::Result<Environment> {
 /// Refuses the home folder, and names the project where that is not the folder that the user is in.
 pub fn enter_project(environment: &Environment) -> anyhow::Result<()> {
     let project = environment.project();
-    anyhow::ensure!(Some(project) != environment.home(), "this is your home, not a project; add `--user`");
+    anyhow::ensure!(!environment.is_home(project), "this is your home, not a project; add `--user`");
     if project != environment.working_dir() {
         anstream::eprintln!("In {}:", visible(&project.to_string_lossy()));
     }

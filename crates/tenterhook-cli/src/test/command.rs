@@ -12,6 +12,7 @@ use crate::project;
 use crate::test::output::{Results, junit, table};
 use crate::test::{Status, Suite, file, notes};
 use crate::ui::{interrupt, terminal};
+use tenterhook_core::os::paths;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -55,7 +56,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let environment = project::environment()?;
     let mut plugins = Vec::new();
     for folder in &args.plugin {
-        plugins.push(folder.canonicalize().with_context(|| format!("cannot open {}", folder.display()))?);
+        plugins.push(paths::real(folder).with_context(|| format!("cannot open {}", folder.display()))?);
     }
     if project::is_a_plugin(&environment) {
         plugins.push(PathBuf::from("."));

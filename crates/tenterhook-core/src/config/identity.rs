@@ -7,6 +7,7 @@ use super::grammar::{CommandFields, HttpFields, McpFields, RuleFields, Shell};
 use super::hook::{Handler, Hook, SourceKind};
 use crate::dialect::Question;
 use crate::event::table;
+use crate::os::paths;
 use crate::verdict::{FailureKind, OnFailure};
 
 /// What two hooks on one event must share for only one of them to run.
@@ -145,7 +146,7 @@ impl Provenance {
         let path = &hook.source.document.path;
         let home = match &hook.source.plugin {
             Some(plugin) => Home::Plugin(plugin.name.clone()),
-            None => Home::File(path.canonicalize().unwrap_or_else(|_| path.clone())),
+            None => Home::File(paths::real(path).unwrap_or_else(|_| path.clone())),
         };
         Self { home, definition: Definition::of(hook) }
     }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::os::environment::Environment;
-use crate::os::files;
+use crate::os::{files, paths};
 
 /// Where a project keeps its hook file.
 pub const PROJECT_FILE: &str = ".tenterhook/hooks.json";
@@ -51,7 +51,8 @@ pub struct Location {
     pub path: PathBuf,
     /// Set for a project's file.
     pub project: Option<PathBuf>,
-    /// The same file in the repository's main worktree, which stands for it in all of them.
+    /// The same file in the repository's main worktree, which stands for it in all of them. The project's directory
+    /// has its [`paths::one_spelling`] here. A symlink below that is not followed, or it could borrow another's approval.
     pub in_main_worktree: PathBuf,
 }
 
@@ -84,7 +85,7 @@ pub fn find<T>(environment: &Environment, starts: &[&Path], look_up: impl Fn(&Lo
                 level: Level::Project,
                 path: folder.join(PROJECT_FILE),
                 project: Some(folder.to_owned()),
-                in_main_worktree: in_main.as_deref().unwrap_or(folder).join(PROJECT_FILE),
+                in_main_worktree: in_main.unwrap_or_else(|| paths::one_spelling(folder)).join(PROJECT_FILE),
             };
             if !taken.contains(&location.in_main_worktree)
                 && let Some(file) = look_up(&location)
@@ -109,7 +110,7 @@ pub fn in_project(project: &Path, file: &str) -> Location {
         level: Level::Project,
         path: project.join(file),
         project: Some(project.to_owned()),
-        in_main_worktree: in_main.as_deref().unwrap_or(project).join(file),
+        in_main_worktree: in_main.unwrap_or_else(|| paths::one_spelling(project)).join(file),
     }
 }
 
@@ -123,12 +124,12 @@ impl<'a> Worktree<'a> {
     fn at(root: &'a Path) -> Option<Self> {
         let link = Some(root.join(".git")).filter(|link| link.is_file())?;
         let follow = |from: &Path, file: &Path, prefix: &str| {
-            from.join(files::read(file).ok()??.strip_prefix(prefix)?.trim()).canonicalize().ok()
+            paths::real(&from.join(files::read(file).ok()??.strip_prefix(prefix)?.trim())).ok()
         };
         let private = follow(root, &link, "gitdir:")?;
         let common = private.parent().filter(|folder| folder.ends_with("worktrees"))?.parent()?;
         // Any directory can claim to be a worktree of a trusted repository. Only a real one is named back by it.
-        if follow(&private, &private.join("gitdir"), "")?.parent()? != root.canonicalize().ok()? {
+        if follow(&private, &private.join("gitdir"), "")?.parent()? != paths::real(root).ok()? {
             return None;
         }
         let is_bare = !common.ends_with(".git");

@@ -15,6 +15,7 @@ use crate::config::hook::{Hook, Plugin};
 use crate::dialect::{Dialect, claude_code, openhands};
 use crate::os::environment::Environment;
 use crate::os::files;
+use crate::os::paths;
 use crate::os::process::{self, Launch, Process, Stage};
 use crate::verdict::{FailureKind, Warning};
 
@@ -151,7 +152,7 @@ fn without_shell(command: &CommandFields, launch: &Launch) -> Option<Launch> {
     }
     let program = shell::only_starts(&command.command, &ThisMachine { vars: &launch.vars })?;
     let others = launch.vars.iter().filter(|(name, _)| name != "PWD").cloned();
-    let vars = others.chain([("PWD".into(), launch.dir.canonicalize().ok()?.into())]).collect();
+    let vars = others.chain([("PWD".into(), paths::real(&launch.dir).ok()?.into())]).collect();
     Some(Launch { program, dir: launch.dir.clone(), vars, ..Launch::default() })
 }
 

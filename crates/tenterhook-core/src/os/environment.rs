@@ -5,6 +5,8 @@ use std::ffi::{OsStr, OsString};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use super::paths;
+
 /// Everything that the engine knows of the machine. It reads no variable and no directory that is not named here.
 #[derive(Clone)]
 pub struct Environment {
@@ -40,7 +42,7 @@ impl Environment {
 
     /// This process's variables and home, and the project around its working directory.
     pub fn current() -> io::Result<Self> {
-        Ok(Self::current_in(std::env::current_dir()?))
+        Ok(Self::current_in(paths::one_spelling(&std::env::current_dir()?)))
     }
 
     /// This process's variables and home, and the project around `working_dir`.
@@ -109,6 +111,12 @@ impl Environment {
     /// The user's home, if there is one.
     pub fn home(&self) -> Option<&Path> {
         self.home.as_deref()
+    }
+
+    /// Whether this directory is the user's home.
+    #[doc(hidden)]
+    pub fn is_home(&self, directory: &Path) -> bool {
+        self.home().is_some_and(|home| paths::same(home, directory))
     }
 
     /// The directory of an administrator's settings, if there is one.
@@ -186,7 +194,7 @@ fn canonical_name(name: OsString) -> OsString {
 /// The nearest directory with hook files; else the git root; else `start`. Home is never the project of a folder in it.
 fn find_project(start: &Path, home: Option<&Path>) -> PathBuf {
     let is_home =
-        |folder: &Path| home.is_some_and(|home| folder == home || home.canonicalize().is_ok_and(|real| real == folder));
+        |folder: &Path| home.is_some_and(|home| folder == home || paths::real(home).is_ok_and(|real| real == folder));
     let has_hooks =
         |folder: &Path| [".tenterhook", ".claude", ".openhands"].iter().any(|name| folder.join(name).is_dir());
     let with_hooks = start.ancestors().find(|folder| has_hooks(folder) && !is_home(folder));

@@ -5,6 +5,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use super::paths;
 use crate::base::{json, limits};
 
 /// The text of config files, by path.
@@ -45,7 +46,7 @@ impl Files {
 
     /// Whether two paths name one file.
     pub fn same(&self, one: &Path, other: &Path) -> bool {
-        let real = |path: &Path| path.canonicalize().ok();
+        let real = |path: &Path| paths::real(path).ok();
         one == other
             || !matches!(self, Self::Copies(_))
                 && one.file_name() == other.file_name()

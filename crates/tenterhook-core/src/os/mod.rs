@@ -5,6 +5,8 @@ pub mod file_size;
 pub mod files;
 pub mod identity;
 pub mod name_services;
+pub mod paths;
 pub mod process;
 pub mod runtime;
 pub mod state;
+pub mod system;

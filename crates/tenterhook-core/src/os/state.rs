@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
 use crate::os::environment::Environment;
+use crate::os::paths;
 use sha2::{Digest, Sha256};
 
 /// The folder, in the state folder, of what is kept of conversations.
@@ -42,7 +43,7 @@ pub fn make_room(file: &Path) -> io::Result<()> {
 /// Replaces a file in one step, so that no reader sees half of it. A symlink stays a symlink, and the mode stays too.
 pub fn replace(path: &Path, text: &str) -> io::Result<()> {
     let to_nothing = || Some(path.parent()?.join(path.read_link().ok()?));
-    let path = path.canonicalize().ok().or_else(to_nothing).unwrap_or_else(|| path.to_owned());
+    let path = paths::real(path).ok().or_else(to_nothing).unwrap_or_else(|| path.to_owned());
     let folder = path.parent().unwrap_or(&path);
     fs::create_dir_all(folder)?;
     #[cfg_attr(not(unix), expect(unused_mut))]

@@ -9,6 +9,7 @@ use std::sync::OnceLock;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use crate::os::environment::Environment;
+use crate::os::paths;
 use crate::policy::repository::Checkout;
 
 /// What relative paths and patterns start from.
@@ -52,7 +53,7 @@ impl Folders {
                 if real.iter().any(|known| known.starts_with(folder)) {
                     break;
                 }
-                match folder.canonicalize() {
+                match paths::real(folder) {
                     Ok(target) if target == folder => real.push(folder),
                     Ok(target) => links.push((folder, target)),
                     Err(_) => {}

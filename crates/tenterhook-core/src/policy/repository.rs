@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::os::files;
+use crate::os::{files, paths};
 
 /// So many of a repository's worktrees are looked at.
 const MAX_WORKTREES: usize = 256;
@@ -85,13 +85,14 @@ impl Checkout {
         if common != self.private && common.ends_with(".git") {
             links.push(common);
         }
-        links.iter().filter_map(|link| link.parent()?.canonicalize().ok()).filter(|root| *root != self.root).collect()
+        let roots = links.iter().filter_map(|link| paths::real(link.parent()?).ok());
+        roots.filter(|root| !paths::same(root, &self.root)).collect()
     }
 
     /// The directory that all worktrees share.
     pub fn common(&self) -> PathBuf {
         let shared = self.private.parent().filter(|folder| folder.ends_with("worktrees")).and_then(Path::parent);
-        shared.and_then(|folder| folder.canonicalize().ok()).unwrap_or_else(|| self.private.clone())
+        shared.and_then(|folder| paths::real(folder).ok()).unwrap_or_else(|| self.private.clone())
     }
 }
 

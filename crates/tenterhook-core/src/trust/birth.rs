@@ -20,7 +20,7 @@ pub fn is_another_folder(then: Option<SystemTime>, folder: &Path) -> bool {
 
 /// The checkout that holds a project. A home that is a repository does not count.
 pub fn checkout_of(project: &Path, environment: &Environment) -> Option<Checkout> {
-    Checkout::around(project).filter(|checkout| checkout.root == project || Some(&*checkout.root) != environment.home())
+    Checkout::around(project).filter(|checkout| checkout.root == project || !environment.is_home(&checkout.root))
 }
 
 /// When a clone was made.

@@ -18,6 +18,7 @@ use crate::config::mode::Mode;
 use crate::config::search;
 use crate::os::environment::Environment;
 use crate::os::files::{Copies, Files};
+use crate::os::paths;
 use crate::verdict::Warning;
 
 const AGENTS_FILES: [&str; 3] = [".claude/settings.json", ".claude/settings.local.json", ".openhands/hooks.json"];
@@ -61,7 +62,8 @@ impl<'a> ProjectFiles<'a> {
         let is_included = |path: &Path| hook_files.iter().filter_map(approved).any(|copies| copies.contains_key(path));
         // In the home directory these are the user's own.
         let users = [environment.claude_dir(), environment.user_dir("OH_PERSISTENCE_DIR", ".openhands")];
-        let is_users = |path: &Path| users.iter().any(|folder| folder.as_deref() == path.parent());
+        let is_users =
+            |path: &Path| users.iter().flatten().any(|folder| path.parent().is_some_and(|it| paths::same(it, folder)));
         let mut locations = Vec::from(AGENTS_FILES.map(|name| search::in_project(environment.project(), name)));
         locations.retain(|location| !is_included(&location.path) && !is_users(&location.path));
         let state = environment.state_dir();

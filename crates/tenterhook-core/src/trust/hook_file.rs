@@ -13,7 +13,7 @@ use crate::config::mode::Mode;
 use crate::config::search::{self, Level, Location};
 use crate::os::environment::Environment;
 use crate::os::files::{self, Copies, Files};
-use crate::os::state;
+use crate::os::{paths, state};
 use crate::policy::repository::Checkout;
 
 pub struct HookFile {
@@ -316,7 +316,7 @@ impl HookFile {
 }
 
 pub(super) fn is_at_work_in(project: &Path, environment: &Environment) -> bool {
-    [environment.working_dir(), environment.project()].iter().any(|folder| folder.starts_with(project))
+    [environment.working_dir(), environment.project()].iter().any(|folder| paths::is_inside(folder, project))
 }
 
 /// Line ends do not count, since git may change them.

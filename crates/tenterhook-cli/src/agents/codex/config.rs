@@ -6,7 +6,8 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use tenterhook::Environment;
 use tenterhook_core::dialect::openhands::snake_case;
-use tenterhook_core::os::files;
+use tenterhook_core::os::system::System;
+use tenterhook_core::os::{files, paths};
 
 use super::AGENT;
 use crate::agents::profile::entry::Level;
@@ -71,9 +72,13 @@ impl Config {
     pub fn trusts(&self, project: &Path) -> bool {
         let repository = project.ancestors().find(|folder| folder.join(".git").exists());
         let main = repository.and_then(main_worktree);
+        let level_by_name = |folder: &Path| {
+            self.layers
+                .iter()
+                .find_map(|layer| trust_level(System::HERE, &layer.root["projects"], &folder.to_string_lossy()))
+        };
         let level = |folder: &Path| {
-            let key = folder.to_string_lossy();
-            self.layers.iter().find_map(|layer| layer.root["projects"][&*key]["trust_level"].as_str())
+            paths::real(folder).ok().and_then(|real| level_by_name(&real)).or_else(|| level_by_name(folder))
         };
         [Some(project), repository, main.as_deref()].into_iter().flatten().find_map(level) == Some("trusted")
     }
@@ -99,11 +104,22 @@ impl Config {
 
     /// Whether a person has trusted this handler of this file as it is now, and left it on.
     pub fn has_reviewed(&self, file: &Path, found: &Found) -> bool {
-        let key = format!("{}:{}:{}:{}", file.display(), snake_case(found.event), found.group, found.index);
-        let state = |field| self.layers.iter().find_map(|layer| layer.root["hooks"]["state"][&key].get(field));
+        let place = format!(":{}:{}:{}", snake_case(found.event), found.group, found.index);
+        let is_its_key = |key: &str| key.strip_suffix(&place).is_some_and(|named| paths::same(Path::new(named), file));
+        let states = || self.layers.iter().filter_map(|layer| layer.root["hooks"]["state"].as_object()).flatten();
+        let state = |field| states().filter(|(key, _)| is_its_key(key)).find_map(|(_, state)| state.get(field));
         state("enabled").is_none_or(|it| it != false)
             && state("trusted_hash").is_some_and(|it| *it == review_hash(found))
     }
+}
+
+/// On Windows, Codex stores a directory in lower case and finds it in any.
+fn trust_level<'a>(system: System, projects: &'a Value, folder: &str) -> Option<&'a str> {
+    let in_any_case = || {
+        let mut projects = projects.as_object().filter(|_| system == System::Windows)?.iter();
+        projects.find(|(key, _)| key.eq_ignore_ascii_case(folder)).map(|(_, project)| project)
+    };
+    projects.get(folder).or_else(in_any_case)?["trust_level"].as_str()
 }
 
 fn main_worktree(root: &Path) -> Option<PathBuf> {
@@ -127,4 +143,17 @@ fn review_hash(found: &Found) -> String {
     }
     definition.sort_all_objects();
     format!("sha256:{:x}", Sha256::digest(definition.to_string()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_trusted_directory_is_found_in_any_case_on_windows_alone() {
+        let projects = json!({r"c:\users\me\shop": {"trust_level": "trusted"}});
+        assert_eq!(trust_level(System::Windows, &projects, r"C:\Users\Me\Shop"), Some("trusted"));
+        assert_eq!(trust_level(System::Windows, &projects, r"C:\Users\Me"), None);
+        assert_eq!(trust_level(System::Linux, &projects, r"C:\Users\Me\Shop"), None);
+    }
 }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 use tenterhook::Environment;
+use tenterhook_core::os::paths;
 
 use super::AGENT;
 use crate::agents::profile::entry::{EntryFile, EntryFormat, Level, Obstacle};
@@ -89,7 +90,7 @@ fn obstacles(file: &EntryFile, environment: &Environment) -> Vec<Obstacle> {
 
 /// What `trustedFolders.json` says of a folder. Of the rules that cover it, the first with the longest path counts.
 fn trusts(rules: &Value, folder: &Path) -> Option<bool> {
-    let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let real = |path: &Path| paths::real(path).unwrap_or_else(|_| path.to_owned());
     let covers = |(path, level): &(&String, &Value)| {
         let covered = if *level == "TRUST_PARENT" { Path::new(path).parent() } else { Some(Path::new(path)) };
         covered.is_some_and(|covered| real(folder).starts_with(real(covered)))

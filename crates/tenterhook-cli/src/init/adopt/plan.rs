@@ -11,6 +11,7 @@ use tenterhook_core::config::hook::SourceKind;
 use tenterhook_core::config::loader::Loader;
 use tenterhook_core::config::mode::Mode;
 use tenterhook_core::dialect::Dialect;
+use tenterhook_core::os::paths;
 
 use super::hooks::{self, Sorted, Written};
 use super::{edit, leftovers};
@@ -157,6 +158,6 @@ fn refuse_flaws(loader: &Loader) -> anyhow::Result<()> {
 
 /// Whether a symlink leads from this file of the project to one outside it.
 fn leads_outside(file: &Path, environment: &Environment) -> bool {
-    let project = environment.project().canonicalize();
-    file.canonicalize().is_ok_and(|real| project.is_ok_and(|project| !real.starts_with(project)))
+    let project = paths::real(environment.project());
+    paths::real(file).is_ok_and(|real| project.is_ok_and(|project| !real.starts_with(project)))
 }

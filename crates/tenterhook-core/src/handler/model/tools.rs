@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 
 use crate::base::{json, limits};
+use crate::os::paths;
 use crate::supplied::BoxError;
 use crate::supplied::model::{Tool, ToolUse};
 
@@ -54,7 +55,7 @@ pub async fn run(tool_use: ToolUse, project: &Path) -> String {
     let _guard = dropped.clone().drop_guard();
     let work = move || {
         let wanted = Use::deserialize(json!({"name": tool_use.name, "input": tool_use.input}))?;
-        Project { root: project.canonicalize()?, dropped }.carry_out(wanted)
+        Project { root: paths::real(&project)?, dropped }.carry_out(wanted)
     };
     let result = tokio::task::spawn_blocking(work).await.unwrap_or_else(|error| Err(error.into()));
     result.unwrap_or_else(|error| format!("Error: {error}"))
@@ -88,7 +89,7 @@ impl Project {
 
     /// The real path, with symlinks followed. One message serves both faults, so it tells nothing of the outside.
     fn inside(&self, path: &Path) -> Result<PathBuf, String> {
-        let real = self.root.join(path).canonicalize().ok().filter(|real| real.starts_with(&self.root));
+        let real = paths::real(&self.root.join(path)).ok().filter(|real| real.starts_with(&self.root));
         real.ok_or_else(|| format!("{} does not exist inside the project", path.display()))
     }
 
