@@ -44,11 +44,14 @@ static IS_ARMED: std::sync::Mutex<bool> = std::sync::Mutex::new(true);
 /// Unless [`disarm`] comes first, prints these texts after `time` and exits with success.
 #[cfg(windows)]
 pub fn arm(time: Duration, stdout: String, stderr: String) {
+    use std::io::Write;
+
     let _ = std::thread::Builder::new().spawn(move || {
         std::thread::sleep(time);
         if let Ok(true) = IS_ARMED.lock().as_deref() {
-            eprint!("{stderr}");
-            println!("{stdout}");
+            // The agent may have closed either stream, and `print!` would panic.
+            let _ = std::io::stderr().write_all(stderr.as_bytes());
+            let _ = writeln!(std::io::stdout(), "{stdout}");
             std::process::exit(0);
         }
     });

@@ -2,6 +2,7 @@
 
 /// Runs `work` to its end. On a signal, drops it, which ends the hooks' process trees, and exits as a shell would.
 pub fn block_on<T>(work: impl Future<Output = T>) -> std::io::Result<T> {
+    tenterhook_core::os::process::keep_streams_from_children();
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let outcome = runtime.block_on(async {
         // Listening starts before the first hook does.
@@ -33,6 +34,7 @@ fn listen() -> std::io::Result<impl Future<Output = i32>> {
     })
 }
 
+/// However else this process ends, Windows closes the hooks' jobs, and that ends them.
 #[cfg(windows)]
 fn listen() -> std::io::Result<impl Future<Output = i32>> {
     let mut interrupt = tokio::signal::windows::ctrl_c()?;

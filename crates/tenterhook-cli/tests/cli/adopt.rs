@@ -152,6 +152,7 @@ fn a_hook_that_the_entry_would_run_less_well_stays_and_is_included() {
 }
 
 #[test]
+#[cfg(unix)] // Symlinks.
 fn settings_that_other_projects_share_keep_their_hooks() {
     let stage = stage(json!({"hooks": guarding("shared")}));
     std::fs::rename(stage.path(SETTINGS), stage.path("~/shared.json")).unwrap();

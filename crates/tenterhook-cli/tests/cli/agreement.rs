@@ -1,7 +1,6 @@
 //! `hook`, `test` and `run` give one decision.
 
 use std::collections::BTreeSet;
-use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 use serde_json::{Value, json};
@@ -113,7 +112,10 @@ fn a_nested_repository_hides_no_hook_file() {
 }
 
 #[test]
+#[cfg(unix)] // Owners.
 fn another_users_file_above_the_repository_starts_nothing_unapproved() {
+    use std::os::unix::fs::MetadataExt;
+
     let stage = nested();
     let file = stage.path("../.tenterhook/hooks.json");
     // Only root can give a file away.

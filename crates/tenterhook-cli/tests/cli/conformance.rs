@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 use std::io::Write;
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::sync::Mutex;
 use std::time::Duration;
@@ -10,7 +9,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use crate::support::server::{Server, response};
-use crate::support::{Stage, feed, files_in, repository};
+use crate::support::{Stage, feed, files_in, repository, system};
 
 #[test]
 fn claude_code() {
@@ -117,7 +116,7 @@ fn observe(case: &Value) -> Value {
     }
     let texts = |key: &str| case[key].as_array().into_iter().flatten().map(|it| it.as_str().unwrap());
     for name in texts("not_executable") {
-        std::fs::set_permissions(stage.path(name), std::fs::Permissions::from_mode(0o644)).unwrap();
+        system::set_mode(&stage.path(name), 0o644);
     }
     let mut command = stage.command(&["run", "--json"]);
     command.args(texts("plugins").flat_map(|plugin| ["--plugin", plugin]));

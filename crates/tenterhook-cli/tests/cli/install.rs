@@ -1,7 +1,5 @@
 //! `init`, `install`, `uninstall` and `doctor`.
 
-use std::os::unix::fs::PermissionsExt;
-
 use serde_json::{Value, json};
 
 use crate::support::agent::{HOSTS, command, entry_file};
@@ -41,7 +39,10 @@ fn install_can_be_run_twice_and_uninstall_leaves_nothing() {
 }
 
 #[test]
+#[cfg(unix)] // Symlinks.
 fn other_keys_comments_line_ends_modes_and_links_stay() {
+    use std::os::unix::fs::PermissionsExt;
+
     let stage = Stage::new();
     let original = "\u{feff}{\r\n\t// mine\r\n\t\"price\": 1.50,\r\n\t\"hooks\": {\r\n\t\t\"BeforeTool\": [\r\n\t\t\t{\"hooks\": [{\"type\": \"command\", \"command\": \"é\"}]}\r\n\t\t]\r\n\t}\r\n}\r\n";
     stage.write("~/dotfiles/gemini.json", original).write(".gemini/keep", "");
@@ -151,6 +152,7 @@ fn what_the_user_has_added_to_an_entry_is_never_lost() {
 }
 
 #[test]
+#[cfg(unix)] // Symlinks.
 fn links_stay_links_in_the_settings_and_in_the_users_entry() {
     let stage = Stage::new();
     stage.write("~/.claude/notes", "").write("~/bin/other", "");

@@ -1,7 +1,5 @@
 //! Tests of the `tenterhook` binary. They form one program, so that there is one thing to link.
 
-#![cfg(unix)]
-
 mod adopt;
 mod agreement;
 mod branches;

@@ -109,6 +109,7 @@ fn colour_is_for_terminals_and_no_color_ends_it() {
 }
 
 #[test]
+#[cfg(unix)] // Signals.
 fn ctrl_c_and_its_kin_end_the_hooks_tree() {
     for (signal, code) in [("INT", 130), ("TERM", 143), ("HUP", 129)] {
         let stage = stage("trap '' INT TERM HUP; sleep 600 & echo $$ $! >pids; wait");
@@ -125,6 +126,7 @@ fn ctrl_c_and_its_kin_end_the_hooks_tree() {
 
 #[test]
 #[expect(unsafe_code, reason = "std cannot set a signal's disposition")]
+#[cfg(unix)] // Signals.
 fn a_parent_that_ignores_sigchld_costs_no_exit_code() {
     use std::os::unix::process::CommandExt;
     let stage = stage("exit 2");

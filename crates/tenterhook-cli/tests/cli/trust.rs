@@ -1,7 +1,7 @@
 //! Which copy of a hook file `hook` runs, and the ways out.
 
-use std::os::fd::FromRawFd;
-use std::process::Stdio;
+#[cfg(unix)]
+use std::{os::fd::FromRawFd, process::Stdio};
 
 use serde_json::json;
 
@@ -147,6 +147,7 @@ fn a_stored_approval_of_version_1_opens_and_a_damaged_one_blocks() {
 
 /// Both ends of a new pseudo-terminal.
 #[expect(unsafe_code, reason = "std has no terminals")]
+#[cfg(unix)]
 pub fn terminal() -> [std::fs::File; 2] {
     let ([mut ours, mut theirs], none) = ([0; 2], std::ptr::null_mut());
     // SAFETY: on success both numbers are new descriptors; the other arguments may be null.
@@ -157,6 +158,7 @@ pub fn terminal() -> [std::fs::File; 2] {
 }
 
 #[test]
+#[cfg(unix)] // A pseudo-terminal.
 fn pause_needs_a_terminal_holds_for_this_project_alone_and_is_logged() {
     let stage = guarded();
     stage.write("~/other/.tenterhook/hooks.json", "{");
@@ -282,6 +284,7 @@ fn unattended_install_needs_yes_for_a_file_that_has_changed_or_is_ignored() {
 }
 
 #[test]
+#[cfg(unix)] // A pseudo-terminal.
 fn install_asks_on_a_terminal() {
     let stage = guarded();
     stage.write(FILE, json!({"hooks": {}}));

@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use tempfile::TempDir;
 
-use super::shell::{self, Machine};
-use super::{Context, Failure, Notes, Output};
+use super::machine::{Machine, ThisMachine};
+use super::{Context, Failure, Notes, Output, shell};
 use crate::base::limits;
 use crate::config::grammar::{CommandFields, Shell};
 use crate::config::hook::{Hook, Plugin};
@@ -105,7 +105,7 @@ fn prepare(command: &CommandFields, context: Context, notes: &mut Notes) -> Resu
     let mut vars = variables(context);
     vars.push(depth);
     let machine = ThisMachine { vars: &vars };
-    let launch = match &command.args {
+    let mut launch = match &command.args {
         Some(args) => {
             let fill = |text: &String| substitute(text, job.hook, environment).map(OsString::from);
             let found = program(fill(&command.command)?.into(), &vars);
@@ -127,6 +127,8 @@ fn prepare(command: &CommandFields, context: Context, notes: &mut Notes) -> Resu
         // A guard that never uses the directory must not fail for want of it.
         let _ = std::fs::create_dir_all(&plugin.data);
     }
+    vars.retain(|(name, _)| launch.vars.iter().all(|(respelled, _)| respelled != name));
+    vars.append(&mut launch.vars);
     Ok(Launch { dir: directory(context, notes), vars, ..launch })
 }
 
@@ -255,30 +257,5 @@ fn variables(context: Context) -> Vec<(OsString, OsString)> {
 
 /// Whether shell-form hooks would run without the bash that they were written for.
 pub fn lacks_bash(environment: &Environment) -> bool {
-    let vars = || environment.vars().map(|(name, value)| (name.into(), value.into())).collect::<Vec<_>>();
-    cfg!(windows) && shell::lacks_bash(&ThisMachine { vars: &vars() })
-}
-
-/// This machine, as a hook with these variables sees it.
-struct ThisMachine<'a> {
-    vars: &'a [(OsString, OsString)],
-}
-
-impl Machine for ThisMachine<'_> {
-    fn is_windows(&self) -> bool {
-        cfg!(windows)
-    }
-
-    fn var(&self, name: &str) -> Option<PathBuf> {
-        let is_it = |other: &OsStr| if cfg!(windows) { other.eq_ignore_ascii_case(name) } else { other == name };
-        self.vars.iter().rfind(|(other, _)| is_it(other)).map(|(_, value)| value.into())
-    }
-
-    fn find(&self, name: &str) -> Option<PathBuf> {
-        which::which_in_global(name, Some(self.var("PATH").unwrap_or_else(|| "/usr/bin:/bin".into()))).ok()?.next()
-    }
-
-    fn is_file(&self, path: &Path) -> bool {
-        path.is_file()
-    }
+    shell::lacks_bash(environment)
 }

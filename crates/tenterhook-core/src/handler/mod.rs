@@ -4,6 +4,7 @@ pub mod callback;
 pub mod command;
 #[cfg(feature = "http")]
 mod http;
+pub mod machine;
 mod mcp;
 mod model;
 pub mod shell;

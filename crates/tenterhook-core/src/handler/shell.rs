@@ -1,58 +1,95 @@
 //! Which shell runs a command. These choices are pure, so that Windows' are tested on any machine.
 
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
+use super::machine::Machine;
 use crate::config::grammar::Shell;
 use crate::dialect::Dialect;
-use crate::os::process::Launch;
+use crate::os::process::{Launch, Quoting};
 
 /// PowerShell exits 1 whatever code its last program failed with. Claude Code adds this, so that a 2 still blocks.
 const KEEP_EXIT_2: &str = "\n; if (-not $?) { if ($LASTEXITCODE -eq 2) { exit 2 } }";
 
-/// What the choices depend on.
-pub trait Machine {
-    fn is_windows(&self) -> bool;
-    fn var(&self, name: &str) -> Option<PathBuf>;
-    /// The program of this name on the path.
-    fn find(&self, name: &str) -> Option<PathBuf>;
-    fn is_file(&self, path: &Path) -> bool;
+/// The variables that name a directory to a hook in Claude Code's dialect.
+const DIRECTORIES: [&str; 3] = ["CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA"];
+
+/// A shell that runs a line.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Interpreter {
+    Sh,
+    GitBash,
+    /// PowerShell 7, or else Windows PowerShell 5.1.
+    PowerShell,
+    Cmd,
 }
 
-/// The program and arguments that run `command`, or why there are none.
-pub fn launch(command: &str, shell: Option<Shell>, dialect: Dialect, machine: &impl Machine) -> Result<Launch, String> {
-    let run = |program: PathBuf, args: &[&str]| Launch {
-        program,
-        args: args.iter().map(OsString::from).collect(),
-        ..Launch::default()
-    };
-    match (shell, machine.is_windows()) {
-        (None | Some(Shell::Bash), false) => return Ok(run("/bin/sh".into(), &["-c", command])),
-        (_, true) if dialect == Dialect::OpenHands => {
-            let cmd = machine.var("COMSPEC").or_else(|| machine.find("cmd")).ok_or("cmd.exe was not found")?;
-            return Ok(Launch { verbatim: true, ..run(cmd, &["/d", "/s", "/c", &format!("\"{command}\"")]) });
+impl Interpreter {
+    /// The one that a hook without `args` gets on this machine. It may not be installed: [`Self::find`] says.
+    pub fn of_hook(shell: Option<Shell>, dialect: Dialect, machine: &impl Machine) -> Self {
+        match (shell, machine.is_windows()) {
+            (_, true) if dialect == Dialect::OpenHands => Self::Cmd,
+            (Some(Shell::PowerShell), _) => Self::PowerShell,
+            (_, false) => Self::Sh,
+            (None, true) if lacks_bash(machine) => Self::PowerShell,
+            (_, true) => Self::GitBash,
         }
-        (None | Some(Shell::Bash), true) => match git_bash(machine) {
-            Some(bash) => return Ok(run(bash, &["-c", command])),
-            None if shell.is_some() => return Err("it asks for bash, and Git Bash is not installed".to_owned()),
-            None if is_only_a_string(command) => {
-                return Err(
-                    "without Git Bash it runs in PowerShell, where a quoted path starts nothing; use `args`".to_owned()
-                );
-            }
-            None => {}
-        },
-        (Some(Shell::PowerShell), _) => {}
     }
-    let powershell = machine.find("pwsh").or_else(|| machine.find("powershell"));
-    let powershell = powershell.ok_or("neither pwsh nor powershell is on the path")?;
-    let command = ["CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA"]
-        .iter()
-        .fold(command.to_owned(), |command, name| {
-            command.replace(&format!("${{{name}}}"), &format!("${{env:{name}}}"))
-        });
-    let command = command + KEEP_EXIT_2;
-    Ok(run(powershell, &["-NoProfile", "-NonInteractive", "-ExecutionPolicy", "Bypass", "-Command", &command]))
+
+    /// Its program on this machine, or why there is none.
+    pub fn find(self, machine: &impl Machine) -> Result<PathBuf, &'static str> {
+        match self {
+            Self::Sh => Ok("/bin/sh".into()),
+            Self::GitBash => git_bash(machine).ok_or("it asks for bash, and Git Bash is not installed"),
+            Self::PowerShell => {
+                let found = machine.find("pwsh").or_else(|| machine.find("powershell"));
+                found.ok_or("neither pwsh nor powershell is on the path")
+            }
+            Self::Cmd => machine.var("COMSPEC").or_else(|| machine.find("cmd")).ok_or("cmd.exe was not found"),
+        }
+    }
+
+    /// Has `program`, a shell of this kind, run `line` exactly as it is written. The caller adds `dir` and `vars`.
+    pub fn running(self, program: PathBuf, line: &str) -> Launch {
+        let (flags, quoting): (&[&str], _) = match self {
+            Self::Sh => (&["-c"], Quoting::ByProgram),
+            Self::GitBash => (&["-c"], Quoting::Msys),
+            Self::PowerShell => {
+                (&["-NoProfile", "-NonInteractive", "-ExecutionPolicy", "Bypass", "-Command"], Quoting::ByProgram)
+            }
+            Self::Cmd => (&["/d", "/s", "/c"], Quoting::Verbatim),
+        };
+        // With `/s`, cmd.exe takes off the outer quotes and no others.
+        let line = if self == Self::Cmd { format!("\"{line}\"") } else { line.to_owned() };
+        let args = flags.iter().map(OsString::from).chain([line.into()]).collect();
+        Launch { program, args, quoting, ..Launch::default() }
+    }
+}
+
+/// The program and arguments that run a hook's `command`, or why there are none. `vars` holds only what this shell
+/// needs spelled in another way.
+pub fn launch(command: &str, shell: Option<Shell>, dialect: Dialect, machine: &impl Machine) -> Result<Launch, String> {
+    let interpreter = Interpreter::of_hook(shell, dialect, machine);
+    if interpreter == Interpreter::PowerShell && shell.is_none() && is_only_a_string(command) {
+        return Err("without Git Bash it runs in PowerShell, where a quoted path starts nothing; use `args`".to_owned());
+    }
+    let program = interpreter.find(machine)?;
+    Ok(match interpreter {
+        Interpreter::Sh | Interpreter::Cmd => interpreter.running(program, command),
+        Interpreter::GitBash => Launch { vars: with_forward_slashes(machine), ..interpreter.running(program, command) },
+        Interpreter::PowerShell => interpreter.running(program, &for_powershell(command)),
+    })
+}
+
+/// Claude Code gives bash `C:/Users/...`, which survives being read as shell code or put into JSON.
+fn with_forward_slashes(machine: &impl Machine) -> Vec<(OsString, OsString)> {
+    let respell = |name: &str| Some((name.into(), machine.var(name)?.to_str()?.replace('\\', "/").into()));
+    DIRECTORIES.into_iter().filter_map(respell).collect()
+}
+
+fn for_powershell(command: &str) -> String {
+    let to_variable = |line: String, name| line.replace(&format!("${{{name}}}"), &format!("${{env:{name}}}"));
+    DIRECTORIES.iter().fold(command.to_owned(), to_variable) + KEEP_EXIT_2
 }
 
 /// The program, if all that `/bin/sh` would do with this command is to start it: a bare path, perhaps after a quoted
@@ -94,6 +131,8 @@ fn is_only_a_string(command: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use std::path::Path;
+
     use super::*;
 
     /// A Windows machine that has these files.
@@ -173,7 +212,7 @@ mod tests {
     #[test]
     fn openhands_hooks_run_in_cmd() {
         let launch = launch(r#"a "b c""#, None, Dialect::OpenHands, &BARE).unwrap();
-        assert!(launch.verbatim && launch.program.ends_with("cmd.exe"));
+        assert!(launch.quoting == Quoting::Verbatim && launch.program.ends_with("cmd.exe"));
         assert_eq!(launch.args, ["/d", "/s", "/c", r#""a "b c"""#]);
     }
 }

@@ -1,7 +1,5 @@
 //! Faults in the config itself.
 
-use std::os::unix::fs::PermissionsExt;
-
 use super::*;
 
 fn with(event: &str, matcher: &str, key: &str, value: Value) -> Files {
@@ -109,7 +107,7 @@ fn a_script_that_cannot_start() {
     twins("crlf-script", "#!", script("PreToolUse", &SOUND_GUARD.replace('\n', "\r\n")), ("\r", ""));
 
     let stage = stage(&inline(GUARD));
-    let set_mode = |mode| std::fs::set_permissions(stage.path("guard"), PermissionsExt::from_mode(mode)).unwrap();
+    let set_mode = |mode| crate::support::system::set_mode(&stage.path("guard"), mode);
     set_mode(0o644);
     assert_fault(&stage, "not-executable", "guard");
     set_mode(0o755);

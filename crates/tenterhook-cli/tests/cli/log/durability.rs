@@ -1,5 +1,4 @@
 use std::collections::BTreeSet;
-use std::os::unix::fs::PermissionsExt;
 
 use serde_json::json;
 use tenterhook_core::audit::store::FULL;
@@ -71,13 +70,18 @@ fn a_log_that_an_editor_has_saved_reads_the_same() {
 fn a_log_that_cannot_be_written_warns_and_leaves_the_verdict() {
     let rule = json!({"type": "rule", "commands": ["rm"], "decision": "deny", "reason": "Not that."});
     let not_a_folder = |stage: &Stage| _ = stage.write(FOLDER, "");
+    #[cfg(target_os = "linux")]
     let full_disk = |stage: &Stage| {
         write(stage, &bash("PreToolUse", "first", "ls"));
         let file = &files(stage)[0];
         std::fs::remove_file(file).and_then(|()| std::os::unix::fs::symlink("/dev/full", file)).unwrap();
     };
-    let troubles: [&dyn Fn(&Stage); 2] = [&not_a_folder, &full_disk];
-    for trouble in &troubles[..if cfg!(target_os = "linux") { 2 } else { 1 }] {
+    let troubles: &[&dyn Fn(&Stage)] = &[
+        &not_a_folder,
+        #[cfg(target_os = "linux")]
+        &full_disk,
+    ];
+    for trouble in troubles {
         let stage = Stage::new();
         stage.write(".tenterhook/hooks.json", json!({"hooks": {"PreToolUse": [{"hooks": [rule]}]}}));
         trouble(&stage);
@@ -90,6 +94,7 @@ fn a_log_that_cannot_be_written_warns_and_leaves_the_verdict() {
 }
 
 #[test]
+#[cfg(unix)] // ulimit.
 fn a_limit_on_the_size_of_files_does_not_kill_the_writer() {
     let stage = Stage::new();
     write(&stage, &bash("PreToolUse", "a", "ls"));
@@ -111,7 +116,10 @@ fn a_writer_that_never_lets_go_of_the_lock_holds_nobody_up() {
 }
 
 #[test]
+#[cfg(unix)] // Modes.
 fn only_the_owner_can_read_the_log() {
+    use std::os::unix::fs::PermissionsExt;
+
     let stage = Stage::new();
     hook(&stage, "PreToolUse", "a", "ls");
     stage.run(&["log", "--html", "page.html"]);

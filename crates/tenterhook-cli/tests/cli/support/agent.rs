@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Done, Stage, feed, repository};
+use super::{Done, Stage, feed, in_json, repository};
 
 pub const HOSTS: [&str; 5] = ["claude-code", "codex", "gemini", "copilot", "openhands"];
 
@@ -10,7 +10,7 @@ pub const HOSTS: [&str; 5] = ["claude-code", "codex", "gemini", "copilot", "open
 pub fn recorded(stage: &Stage, host: &str, name: &str) -> Value {
     let text =
         std::fs::read_to_string(repository().join(format!("conformance/hosts/payloads/{host}/{name}.json"))).unwrap();
-    serde_json::from_str(&text.replace("/project", stage.project.to_str().unwrap())).unwrap()
+    serde_json::from_str(&text.replace("/project", &in_json(&stage.project))).unwrap()
 }
 
 /// The agent's payload for one of Claude Code's events; about a shell call, if about any.
@@ -18,7 +18,8 @@ pub fn payload(stage: &Stage, host: &str, event: &str) -> Value {
     if let "claude-code" | "openhands" = host {
         let cases = std::fs::read_to_string(repository().join(format!("conformance/{host}.jsonl"))).unwrap();
         let case = cases.lines().find(|case| case.contains(&format!(r#""on": "{event}""#))).unwrap();
-        return serde_json::from_str::<Value>(&case.replace("@PROJECT@", stage.project.to_str().unwrap())).unwrap()["event"].take();
+        return serde_json::from_str::<Value>(&case.replace("@PROJECT@", &in_json(&stage.project))).unwrap()["event"]
+            .take();
     }
     let name = match (host, event) {
         ("gemini", "PreToolUse" | "PostToolUse") => format!("{}-run_shell_command", own_name(host, event)),
@@ -81,9 +82,7 @@ impl Stage {
     pub fn entry(&self, host: &str, is_users: bool, event: &str) -> std::process::Command {
         let file: Value = serde_json::from_str(&self.read(&entry_file(host, is_users))).unwrap();
         let groups = file["hooks"][own_name(host, event)].as_array().unwrap();
-        let mut command = self.program("/bin/sh");
-        command.args(["-c", groups.last().unwrap()["hooks"][0]["command"].as_str().unwrap()]);
-        command
+        self.sh(groups.last().unwrap()["hooks"][0]["command"].as_str().unwrap())
     }
 }
 

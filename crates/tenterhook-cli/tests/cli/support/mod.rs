@@ -2,15 +2,19 @@
 
 pub mod agent;
 pub mod server;
+pub mod system;
 
+use std::ffi::OsString;
 use std::fs;
 use std::io::Write;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::RwLock;
 
 use serde_json::Value;
+use tenterhook::Environment;
+use tenterhook_core::handler::shell::Interpreter;
+use tenterhook_core::os::process::Launch;
 
 /// The command that cargo has built for these tests, unless another build is named.
 pub const BINARY: &str = match option_env!("TENTERHOOK_UNDER_TEST") {
@@ -48,8 +52,8 @@ impl Stage {
 
     pub fn in_folder(name: &str) -> Self {
         let root = tempfile::tempdir().unwrap();
-        let real = root.path().canonicalize().unwrap();
-        let (home, project) = (real.join("home"), real.join(name));
+        let real = system::real_path(root.path());
+        let (home, project) = (real.join("home"), real.join(name).components().collect::<PathBuf>());
         for folder in [&home, &project.join(".git"), &real.join("tmp")] {
             fs::create_dir_all(folder).unwrap();
         }
@@ -58,7 +62,8 @@ impl Stage {
 
     /// A path in the project, or with `~/` in the home.
     pub fn path(&self, name: &str) -> PathBuf {
-        name.strip_prefix("~/").map_or_else(|| self.project.join(name), |name| self.home.join(name))
+        let (base, name) = name.strip_prefix("~/").map_or((&self.project, name), |name| (&self.home, name));
+        base.join(name.replace('/', std::path::MAIN_SEPARATOR_STR))
     }
 
     /// Writes a file, which is executable if it starts with `#!`.
@@ -68,7 +73,7 @@ impl Stage {
         let _alone = SPAWNING.write();
         fs::write(&path, &content).unwrap();
         if content.starts_with("#!") {
-            fs::set_permissions(&path, fs::Permissions::from_mode(0o755)).unwrap();
+            system::set_mode(&path, 0o755);
         }
         self
     }
@@ -78,13 +83,28 @@ impl Stage {
         fs::read_to_string(self.path(name)).unwrap_or_default()
     }
 
-    /// A program in the project, with nothing of the real environment but a plain path.
+    /// The variables of a plain machine that has the command, and on which this is the home.
+    pub fn vars(&self) -> Vec<(&'static str, OsString)> {
+        system::vars(&self.home, &self.home.with_file_name("tmp"))
+    }
+
+    /// A program in the project, with nothing of the real environment.
     pub fn program(&self, program: &str) -> Command {
-        let path = format!("{}:/usr/local/bin:/usr/bin:/bin", Path::new(BINARY).parent().unwrap().display());
         let mut command = Command::new(program);
-        command.current_dir(&self.project).env_clear().env("PATH", path).env("HOME", &self.home);
-        command.env("TMPDIR", self.home.with_file_name("tmp"));
+        command.current_dir(&self.project).env_clear().envs(self.vars());
         command
+    }
+
+    /// A line for `/bin/sh`, or on Windows for Git Bash.
+    pub fn sh(&self, line: &str) -> Command {
+        self.shell(if cfg!(windows) { Interpreter::GitBash } else { Interpreter::Sh }, line)
+    }
+
+    /// A line for a shell, which is found where this machine has it.
+    pub fn shell(&self, shell: Interpreter, line: &str) -> Command {
+        let program = shell.find(&Environment::new(&self.project).with_vars(std::env::vars_os())).unwrap();
+        let vars = self.vars().into_iter().map(|(name, value)| (name.into(), value)).collect();
+        Launch { dir: self.project.clone(), vars, ..shell.running(program, line) }.command().unwrap()
     }
 
     pub fn command(&self, args: &[&str]) -> Command {
@@ -111,8 +131,13 @@ pub fn feed(command: &mut Command, input: impl AsRef<[u8]>) -> Done {
         scope.spawn(move || stdin.write_all(input));
         child.wait_with_output().unwrap()
     });
-    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+    let text = |bytes: &[u8]| system::without_wines_noise(&String::from_utf8_lossy(bytes));
     Done { code: output.status.code().unwrap_or(-1), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+}
+
+/// A path as it stands inside a JSON string.
+pub fn in_json(path: &Path) -> String {
+    path.to_str().unwrap().replace('\\', r"\\")
 }
 
 pub fn repository() -> &'static Path {

@@ -10,7 +10,7 @@ use reqwest::header::{HeaderName, HeaderValue};
 use crate::config::mcp::Server;
 use crate::handler::command::{self, expand};
 use crate::handler::{Context, http, web};
-use crate::os::process::Launch;
+use crate::os::process::{Launch, Quoting};
 
 #[derive(PartialEq)]
 pub enum Address {
@@ -63,7 +63,7 @@ impl Address {
                     program: command::program(PathBuf::from(fill(&server.command)?), &vars)
                         .ok_or_else(|| format!("there is no program `{}` on the path", server.command))?,
                     args: server.args.iter().map(|arg| fill(arg).map(OsString::from)).collect::<Result<_, _>>()?,
-                    verbatim: false,
+                    quoting: Quoting::ByProgram,
                     dir: project.join(server.cwd.as_ref().map_or(Ok(String::new()), fill)?),
                     vars,
                 }))

@@ -4,15 +4,17 @@
 
 #[cfg(feature = "mcp")]
 mod daemon;
+mod launch;
+#[cfg(any(windows, test))]
+mod msys;
 pub mod turns;
 #[cfg(unix)]
 mod unix;
 #[cfg(windows)]
 mod windows;
 
-use std::ffi::OsString;
 use std::io::{self, Seek, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::pin::Pin;
 use std::sync::Arc;
 use std::time::Duration;
@@ -26,23 +28,13 @@ use windows as platform;
 
 #[cfg(feature = "mcp")]
 pub use self::daemon::Daemon;
+pub use self::launch::{Launch, Quoting};
 use crate::base::limits;
 
 /// How long a child may hold a hook's pipes after the hook has exited, as the `tee` of `exec > >(tee log)` does.
 const LINGER: Duration = Duration::from_millis(250);
 /// How long a hook that timed out has to tidy up.
 const GRACE: Duration = Duration::from_millis(200);
-
-#[derive(Debug, Default, PartialEq)]
-pub struct Launch {
-    /// Absolute, or from `dir`.
-    pub program: PathBuf,
-    pub args: Vec<OsString>,
-    /// On Windows the arguments go unquoted, as `cmd.exe` wants them.
-    pub verbatim: bool,
-    pub dir: PathBuf,
-    pub vars: Vec<(OsString, OsString)>,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exit {
@@ -174,6 +166,13 @@ pub fn detach(launch: &Launch, input: &[u8], temp_dir: &Path) -> io::Result<()> 
     file.write_all(input)?;
     file.rewind()?;
     platform::detach(launch, file)
+}
+
+/// Keeps the pipes that this process was started with from its children. A background hook, or a child that outlives
+/// its hook, would hold them open, and the agent would wait. This changes the whole process, so it is for the command.
+pub fn keep_streams_from_children() {
+    #[cfg(windows)]
+    windows::stop_passing_on_handles();
 }
 
 async fn until(deadline: Option<Instant>) {

@@ -2,6 +2,7 @@
 
 #![expect(unsafe_code, reason = "std can start a session only by forking, and cannot signal one")]
 
+mod family;
 mod fork;
 mod spawn;
 
@@ -15,6 +16,7 @@ use tokio::io::Interest;
 use tokio::io::unix::AsyncFd;
 use tokio::net::unix::pipe::{Receiver, Sender};
 
+use self::family::members;
 use super::{Exit, Launch, Pipes};
 
 pub(super) fn spawn(launch: &Launch) -> io::Result<(Tree, Pipes)> {
@@ -89,8 +91,8 @@ impl Tree {
         // Once their parents are gone, those that left the session can no longer be told from strangers. So they are
         // listed first, while the group is stopped and can start no more of them.
         signal(self.pid, &[], libc::SIGSTOP);
-        let strays = Strays(members(self.pid, &[]));
-        signal(self.pid, &strays.0, libc::SIGTERM);
+        let strays = Strays { leader: self.pid, known: members(self.pid, &[]) };
+        signal(self.pid, &strays.known, libc::SIGTERM);
         signal(self.pid, &[], libc::SIGCONT);
         strays
     }
@@ -123,39 +125,15 @@ impl Drop for Tree {
 }
 
 /// Processes to kill, with their descendants, however `terminate` ends.
-struct Strays(Vec<pid_t>);
+struct Strays {
+    leader: pid_t,
+    known: Vec<pid_t>,
+}
 
 impl Drop for Strays {
     fn drop(&mut self) {
-        if let Some(first) = self.0.first() {
-            for pid in members(*first, &self.0) {
-                kill(pid, libc::SIGKILL);
-            }
-        }
-    }
-}
-
-/// The leader first, then the `known` processes that are left, and all that are in its session or descend from these.
-/// Without `/proc` the list is empty, and only the process group is reached.
-fn members(leader: pid_t, known: &[pid_t]) -> Vec<pid_t> {
-    let describe = |entry: std::fs::DirEntry| -> Option<[pid_t; 3]> {
-        let pid = entry.file_name().to_str()?.parse().ok()?;
-        let stat = std::fs::read(entry.path().join("stat")).ok()?;
-        let stat = String::from_utf8_lossy(&stat);
-        let mut fields = stat.rsplit_once(')')?.1.split_whitespace();
-        Some([pid, fields.nth(1)?.parse().ok()?, fields.nth(1)?.parse().ok()?])
-    };
-    let mut others: Vec<_> = std::fs::read_dir("/proc").into_iter().flatten().flatten().filter_map(describe).collect();
-    let mut found = std::collections::BTreeSet::new();
-    loop {
-        let before = found.len();
-        others.retain(|[pid, parent, session]| {
-            !((*session == leader || known.contains(pid) || found.contains(parent)) && found.insert(*pid))
-        });
-        if found.len() == before {
-            let mut members: Vec<pid_t> = found.into_iter().collect();
-            members.sort_by_key(|pid| *pid != leader);
-            return members;
+        for pid in members(self.leader, &self.known) {
+            kill(pid, libc::SIGKILL);
         }
     }
 }
@@ -180,8 +158,16 @@ fn peek(pid: pid_t) -> io::Result<Option<Exit>> {
         if libc::waitid(libc::P_PID, pid as libc::id_t, &mut info, libc::WEXITED | libc::WNOHANG | libc::WNOWAIT) != 0 {
             return Err(io::Error::last_os_error());
         }
-        let exit = if info.si_code == libc::CLD_EXITED { Exit::Code } else { Exit::Signal };
-        Ok((info.si_pid() != 0).then(|| exit(info.si_status())))
+        Ok(if info.si_pid() == 0 { None } else { ending(info.si_code, info.si_status()) })
+    }
+}
+
+/// macOS also reports a process that has only stopped, and more of an exit code than the byte that a shell sees.
+fn ending(code: i32, status: i32) -> Option<Exit> {
+    match code {
+        libc::CLD_EXITED => Some(Exit::Code(status & 0xff)),
+        libc::CLD_KILLED | libc::CLD_DUMPED => Some(Exit::Signal(status)),
+        _ => None,
     }
 }
 
@@ -215,4 +201,16 @@ fn exit_signal(pid: pid_t) -> Option<AsyncFd<OwnedFd>> {
     let descriptor = Some(pid).and(None);
     // SAFETY: an `OwnedFd` stays open, and the same, for as long as it lives.
     unsafe { AsyncFd::register_with_interest(descriptor?, Interest::READABLE).ok() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_stopped_process_has_not_ended_and_an_exit_code_is_one_byte() {
+        assert_eq!(ending(libc::CLD_STOPPED, libc::SIGSTOP), None);
+        assert_eq!(ending(libc::CLD_EXITED, 258), Some(Exit::Code(2)));
+        assert_eq!(ending(libc::CLD_DUMPED, libc::SIGSEGV), Some(Exit::Signal(libc::SIGSEGV)));
+    }
 }

@@ -9,9 +9,11 @@ use std::os::unix::ffi::OsStrExt;
 use crate::os::process::Launch;
 
 #[cfg(target_os = "linux")]
-const NEW_SESSION: c_int = libc::POSIX_SPAWN_SETSID as c_int;
+const SYSTEM_FLAGS: c_int = libc::POSIX_SPAWN_SETSID as c_int;
+/// `POSIX_SPAWN_SETSID`, and no descriptors but the three streams. macOS marks a pipe close-on-exec only after making
+/// it, so a hook that starts in between would hold another hook's stdin open.
 #[cfg(target_vendor = "apple")]
-const NEW_SESSION: c_int = 0x0400;
+const SYSTEM_FLAGS: c_int = 0x0400 | libc::POSIX_SPAWN_CLOEXEC_DEFAULT;
 
 pub const IGNORED_BY_SOME_HOSTS: [c_int; 5] = [libc::SIGPIPE, libc::SIGINT, libc::SIGTERM, libc::SIGHUP, libc::SIGXFSZ];
 
@@ -37,6 +39,9 @@ fn linked_add_chdir() -> Option<AddChdir> {
 pub fn session_leader(launch: &Launch, streams: [BorrowedFd; 3]) -> io::Result<libc::pid_t> {
     let Some(add_chdir) = linked_add_chdir() else { return super::fork::session_leader(launch, streams) };
     let text = |text: &OsStr| CString::new(text.as_bytes());
+    // Given a relative program and a directory, macOS starts the program and yet reports it missing.
+    let program = if cfg!(target_vendor = "apple") { &launch.absolute_program()? } else { &launch.program };
+    let program = text(program.as_os_str())?;
     let words = std::iter::once(launch.program.as_os_str()).chain(launch.args.iter().map(AsRef::as_ref));
     let args = words.map(text).collect::<Result<Vec<_>, _>>()?;
     // A value with a NUL cannot be passed on, and must not keep a guard from starting.
@@ -67,10 +72,10 @@ pub fn session_leader(launch: &Launch, streams: [BorrowedFd; 3]) -> io::Result<l
                     libc::sigaddset(signals, signal);
                 }
                 check(libc::posix_spawnattr_setsigdefault(attributes, signals))?;
-                let flags = NEW_SESSION | libc::POSIX_SPAWN_SETSIGMASK | libc::POSIX_SPAWN_SETSIGDEF;
+                let flags = SYSTEM_FLAGS | libc::POSIX_SPAWN_SETSIGMASK | libc::POSIX_SPAWN_SETSIGDEF;
                 check(libc::posix_spawnattr_setflags(attributes, flags as libc::c_short))?;
                 let (argv, envp) = (pointers(&args), pointers(&vars));
-                check(libc::posix_spawn(&mut pid, args[0].as_ptr(), actions, attributes, argv.as_ptr(), envp.as_ptr()))
+                check(libc::posix_spawn(&mut pid, program.as_ptr(), actions, attributes, argv.as_ptr(), envp.as_ptr()))
             };
             let spawned = spawn();
             libc::posix_spawnattr_destroy(attributes);
