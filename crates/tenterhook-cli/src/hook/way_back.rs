@@ -21,7 +21,8 @@ pub fn reconsider(
     run: impl Fn(&Engine, &Event) -> Verdict,
 ) -> Verdict {
     let set = engine.hook_set();
-    let line = event.tool_input()["command"].as_str().filter(|_| event.tool_name() == Some("Bash"));
+    let line =
+        event.tool_input()["command"].as_str().filter(|_| matches!(event.tool_name(), Some("Bash" | "PowerShell")));
     if !line.is_some_and(|line| start.is_led_back_to_by(line)) {
         let has_failed = set.lockout.is_some() || blockers(&verdict).any(|report| report.outcome == Outcome::Failed);
         if has_failed && let Some(branch) = start.branch_left() {

@@ -13,6 +13,7 @@ use tenterhook_core::config::mode::Mode;
 use tenterhook_core::event::table;
 use tenterhook_core::os::paths;
 use tenterhook_core::policy::repository::Checkout;
+use tenterhook_core::tools::ShellKind;
 
 use super::command::note;
 use super::detail::{Detail, Hook};
@@ -185,7 +186,7 @@ fn event(call: &Detail, gate: &str, input: &Value) -> Event {
     // A tool that kept its agent's name is judged by that agent's row.
     let agent = agents::all().find(|agent| agent.name == call.host);
     let row = agent.and_then(|agent| agent.tools.find(tool_name, input));
-    event.described_by(row)
+    event.described_by(row).run_on_windows_by(agent.map_or(ShellKind::ANY, |agent| agent.windows_shells))
 }
 
 fn show(

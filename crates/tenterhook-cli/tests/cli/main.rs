@@ -22,6 +22,7 @@ mod mcp;
 mod more_agents;
 mod openhands_tools;
 mod other_entries;
+mod powershell;
 mod quirks;
 mod rules;
 mod run;
@@ -34,3 +35,5 @@ mod trust;
 mod two_entries;
 mod uninstall;
 mod unknown;
+#[cfg(windows)]
+mod windows_paths;

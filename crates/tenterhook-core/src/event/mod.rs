@@ -13,7 +13,7 @@ use crate::base::limits;
 use crate::tools::mcp::UnsureName;
 use crate::tools::openhands::TOOLS;
 use crate::tools::own::OwnCall;
-use crate::tools::{Field, Tool};
+use crate::tools::{Field, ShellKind, Tool};
 
 /// A moment in an agent's life, with its data, in Claude Code's form. Unknown fields reach the hooks untouched.
 #[derive(Clone, Debug, PartialEq)]
@@ -27,6 +27,8 @@ pub struct Event {
     pub(crate) unsure_name: Option<Box<UnsureName>>,
     /// On a shell call: the reading tools that its sender lacks, and whose work it does with the shell.
     pub(crate) serves_as: Vec<&'static str>,
+    /// The shells that its sender may run a `Bash` call in on Windows.
+    pub(crate) windows_shells: &'static [ShellKind],
     /// For a shell that may have left `cwd`: each is lines of `cd` that it may have run before this command.
     pub(crate) shell_routes: Vec<String>,
     /// The sender's name for an MCP tool that has Claude Code's name by now.
@@ -50,6 +52,7 @@ impl Event {
             tool_fields: None,
             unsure_name: None,
             serves_as: Vec::new(),
+            windows_shells: ShellKind::ANY,
             shell_routes: Vec::new(),
             name_as_sent: None,
             own: None,
@@ -134,6 +137,13 @@ impl Event {
         Self { serves_as: tools, ..self }
     }
 
+    /// Says which shells may run a `Bash` call on Windows. Without this, any may.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn run_on_windows_by(self, shells: &'static [ShellKind]) -> Self {
+        Self { windows_shells: shells, ..self }
+    }
+
     /// Gives an MCP tool Claude Code's name. A matcher that was written for the sender's name still matches.
     #[doc(hidden)]
     #[must_use]
@@ -197,7 +207,9 @@ impl Event {
     #[doc(hidden)]
     #[must_use]
     pub fn with_absolute_path(mut self) -> Self {
-        let path = self.text("cwd").zip(self.tool_input()["file_path"].as_str().filter(|path| !path.starts_with('~')));
+        // On Windows, joining would make `C:/c/x` of Git Bash's `/c/x`.
+        let is_relative = |path: &&str| !path.starts_with(['~', '/']);
+        let path = self.text("cwd").zip(self.tool_input()["file_path"].as_str().filter(is_relative));
         if let Some(path) = path.map(|(cwd, path)| std::path::Path::new(cwd).join(path.trim_start_matches("./"))) {
             self.fields["tool_input"]["file_path"] = path.to_string_lossy().into();
         }
@@ -222,6 +234,7 @@ impl Event {
             tool_fields: self.tool_fields.clone(),
             unsure_name: self.unsure_name.clone(),
             serves_as: self.serves_as.clone(),
+            windows_shells: self.windows_shells,
             shell_routes: self.shell_routes.clone(),
             name_as_sent: self.name_as_sent.clone(),
             for_claude_codes_hooks: self.for_claude_codes_hooks.clone(),

@@ -1,7 +1,8 @@
 //! A hook's `if`: one of Claude Code's permission rules. It only saves a process, so what cannot be decided holds.
 
 use crate::policy::call::Call;
-use crate::policy::path_pattern::{Anchor, Folders, PathPattern, below};
+use crate::policy::path_form::below;
+use crate::policy::path_pattern::{Anchor, Folders, PathPattern};
 use crate::policy::shell::{Command, Line, UNKNOWN, Word};
 use crate::policy::wildcard;
 use crate::tools::claude_code::also_known_as;
@@ -146,11 +147,17 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+    use crate::os::system::System;
     use crate::policy::path_pattern::Places;
 
     #[test]
     fn holds_as_in_claude_code() {
-        let places = Places { cwd: Path::new("/p"), project: Path::new("/p"), home: Some(Path::new("/h")) };
+        let places = Places {
+            cwd: Path::new("/p"),
+            project: Path::new("/p"),
+            home: Some(Path::new("/h")),
+            system: System::Linux,
+        };
         for (text, tool, value, expected) in [
             ("Bash(touch a)", "Bash", "ls && A=1 nice \"touch\" a > b", true),
             ("Bash(touch a)", "Bash", "npx touch a", false),

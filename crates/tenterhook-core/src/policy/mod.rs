@@ -3,6 +3,7 @@
 pub mod call;
 pub mod condition;
 pub mod patch;
+mod path_form;
 pub mod path_pattern;
 pub mod programs;
 pub mod repository;

@@ -1,6 +1,6 @@
 //! Gitignore patterns for `if` and for rules.
 //!
-//! A path here is absolute, in lower case, with `/` before each name and no `.` or `..`. The root is empty.
+//! Every path here is in the form that `path_form` gives.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -10,6 +10,8 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use crate::os::environment::Environment;
 use crate::os::paths;
+use crate::os::system::System;
+use crate::policy::path_form::{self, below, join};
 use crate::policy::repository::Checkout;
 
 /// What relative paths and patterns start from.
@@ -18,13 +20,14 @@ pub struct Places<'a> {
     pub cwd: &'a Path,
     pub project: &'a Path,
     pub home: Option<&'a Path>,
+    pub system: System,
 }
 
 impl<'a> Places<'a> {
     /// The environment's places, for an event that may name a `cwd` of its own.
     pub fn of(environment: &'a Environment, cwd: Option<&'a str>) -> Self {
         let cwd = cwd.map_or(environment.working_dir(), Path::new);
-        Self { cwd, project: environment.project(), home: environment.home() }
+        Self { cwd, project: environment.project(), home: environment.home(), system: System::HERE }
     }
 }
 
@@ -35,15 +38,22 @@ pub struct Folders {
     pub project: String,
     /// A name of its own when there is no home, so that `~/x` still matches `~/x`.
     pub home: String,
+    /// What a pattern with `//` starts from. It is empty but in an alias.
+    root: String,
+    pub system: System,
 }
 
 impl Folders {
     pub fn new(places: Places) -> Folders {
-        Folders { cwd: plain(places.cwd), project: plain(places.project), home: places.home.map_or("/~".into(), plain) }
+        let Places { cwd, project, home, system } = places;
+        let plain = |path| plain(system, path);
+        let home = home.map_or("/~".into(), plain);
+        Folders { cwd: plain(cwd), project: plain(project), home, root: String::new(), system }
     }
 
     /// The same places with the project or the home under another name, where a symlink leads to one of them or to
-    /// `file`; and with the project in each other worktree. A guard must hold however the agent spells them.
+    /// `file`; with the project in each other worktree; and with the root's other name. A guard must hold however
+    /// the agent spells them.
     pub fn aliases(&self, places: Places, file: Option<&Path>) -> Vec<Folders> {
         let named = [Some(places.cwd), Some(places.project), places.home, file].into_iter().flatten();
         let mut links: Vec<(&Path, PathBuf)> = Vec::new();
@@ -60,6 +70,7 @@ impl Folders {
                 }
             }
         }
+        let plain = |path: &Path| plain(self.system, path);
         let names = |anchor: &Path| -> BTreeSet<String> {
             let target = links.iter().find(|(link, _)| *link == anchor).map_or(anchor, |(_, target)| target);
             let through = links.iter().filter_map(|(link, to)| Some(link.join(target.strip_prefix(to).ok()?)));
@@ -67,53 +78,49 @@ impl Folders {
         };
         let projects = names(places.project)
             .into_iter()
-            .chain(in_other_worktrees(places.project))
+            .chain(in_other_worktrees(places.project).iter().map(|project| plain(project)).collect::<Vec<_>>())
             .map(|project| Folders { project, ..self.clone() });
-        projects.chain(places.home.into_iter().flat_map(names).map(|home| Folders { home, ..self.clone() })).collect()
+        let homes = places.home.into_iter().flat_map(names).map(|home| Folders { home, ..self.clone() });
+        let roots = self.other_root().map(|root| Folders { root: root.to_owned(), ..self.clone() });
+        projects.chain(homes).chain(roots).collect()
+    }
+
+    /// `//etc` is also `/private/etc` on macOS, and `C:\etc` on Windows if the project is on that drive.
+    fn other_root(&self) -> Option<&str> {
+        match self.system {
+            System::Linux => None,
+            System::MacOs => Some(path_form::PRIVATE),
+            System::Windows => path_form::drive_of(&self.project),
+        }
+    }
+
+    /// Whether [`Folders::aliases`] may give this anchor another name.
+    pub fn may_have_aliases(&self, anchor: Anchor) -> bool {
+        match anchor {
+            Anchor::Anywhere => false,
+            Anchor::Project | Anchor::Home => true,
+            Anchor::Root => self.other_root().is_some(),
+        }
     }
 
     /// Symlinks are not followed.
     pub fn resolve(&self, folder: &str, written: &str) -> String {
-        match written.strip_prefix('~').filter(|rest| rest.is_empty() || rest.starts_with('/')) {
-            Some(rest) => join(&self.home, rest.trim_start_matches('/')),
-            None => join(folder, written),
+        let is_separator = |next| next == '/' || next == '\\' && self.system == System::Windows;
+        match written.strip_prefix('~').filter(|rest| rest.is_empty() || rest.starts_with(is_separator)) {
+            Some(rest) => join(self.system, &self.home, rest.trim_start_matches(is_separator)),
+            None => join(self.system, folder, written),
         }
     }
 }
 
-fn in_other_worktrees(project: &Path) -> Vec<String> {
+fn in_other_worktrees(project: &Path) -> Vec<PathBuf> {
     let Some(checkout) = Checkout::around(project) else { return Vec::new() };
     let inside = project.strip_prefix(&checkout.root).unwrap_or(Path::new(""));
-    checkout.others().iter().map(|root| plain(&root.join(inside))).collect()
+    checkout.others().iter().map(|root| root.join(inside)).collect()
 }
 
-fn plain(path: &Path) -> String {
-    join("", &path.to_string_lossy())
-}
-
-pub fn join(folder: &str, written: &str) -> String {
-    let mut written = written.to_lowercase();
-    if cfg!(windows) {
-        written = written.trim_start_matches(r"\\?\").replace('\\', "/");
-        // `C:/x` is `/c/x`, as Git Bash writes it.
-        if let Some((drive, rest)) = written.split_once(':').filter(|(drive, _)| drive.len() == 1) {
-            written = format!("/{drive}/{rest}");
-        }
-    }
-    let mut path = if written.starts_with('/') { String::new() } else { folder.to_owned() };
-    for name in written.split('/') {
-        match name {
-            "" | "." => {}
-            ".." => path.truncate(path.rfind('/').unwrap_or(0)),
-            _ => path.extend(["/", name]),
-        }
-    }
-    path
-}
-
-/// The rest of `path` if it is `folder` or lies in it: empty, or starting with `/`.
-pub fn below<'a>(folder: &str, path: &'a str) -> Option<&'a str> {
-    path.strip_prefix(folder).filter(|rest| rest.is_empty() || rest.starts_with('/'))
+fn plain(system: System, path: &Path) -> String {
+    join(system, "", &path.to_string_lossy())
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -137,7 +144,7 @@ pub struct PathPattern {
 
 impl PathPattern {
     pub fn new(written: &str) -> PathPattern {
-        let text = written.trim().to_lowercase();
+        let text = path_form::fold(written.trim());
         let text = text.strip_prefix("./").unwrap_or(&text);
         let prefixes = [("//", Anchor::Root), ("~/", Anchor::Home), ("/", Anchor::Project), ("**/", Anchor::Anywhere)];
         let unmarked = if text.trim_end_matches('/').contains('/') { Anchor::Project } else { Anchor::Anywhere };
@@ -163,13 +170,15 @@ impl PathPattern {
         match self.anchor {
             Anchor::Anywhere | Anchor::Project => &folders.project,
             Anchor::Home => &folders.home,
-            Anchor::Root => "",
+            Anchor::Root => &folders.root,
         }
     }
 
     /// The part of `path` that the pattern is tried on. An unanchored one reaches outside the project too.
     pub fn scope<'a>(&self, path: &'a str, folders: &Folders) -> Option<&'a str> {
-        below(self.base(folders), path).or((self.anchor == Anchor::Anywhere).then_some(path))
+        // A pattern for directories named `private` is not meant for all of `/tmp`.
+        let whole = if folders.system == System::MacOs { path_form::without_private(path) } else { path };
+        below(self.base(folders), path).or((self.anchor == Anchor::Anywhere).then_some(whole))
     }
 
     /// Whether it matches the file or a directory above it. A pattern that cannot be built matches.

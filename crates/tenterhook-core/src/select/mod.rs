@@ -90,7 +90,10 @@ fn applies(hook: &Hook, subject: &Subject, warnings: &mut Vec<Warning>) -> bool 
         && (!is_claude_code || needs <= subject.spec.takes || subject.spec.is_blocked_by_kind(needs))
         && hook.condition.as_ref().is_none_or(|condition| {
             subject.spec.is_about_a_tool()
-                && condition.parsed.as_ref().is_some_and(|it| subject.with_call(hook, |call| it.holds(call)))
+                && condition
+                    .parsed
+                    .as_ref()
+                    .is_some_and(|it| subject.with_calls(hook, |calls| calls.iter().any(|call| it.holds(call))))
         })
 }
 

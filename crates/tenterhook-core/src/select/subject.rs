@@ -7,9 +7,12 @@ use crate::dialect::{ByDialect, Dialect, claude_code, openhands};
 use crate::event::Event;
 use crate::event::table::{self, Spec};
 use crate::os::environment::Environment;
+use crate::os::system::System;
 use crate::policy::call::{Call, Whole};
 use crate::policy::path_pattern::Places;
 use crate::policy::rule::{Hit, Rule, strongest};
+use crate::policy::shell::likely_shells;
+use crate::tools::ShellKind;
 
 /// An event as hooks are run on it, with what they share: its payloads and its shell line, each made once.
 pub struct Subject<'a> {
@@ -21,7 +24,8 @@ pub struct Subject<'a> {
     pub(super) implied: Vec<Subject<'a>>,
     whole: Whole<'a>,
     environment: &'a Environment,
-    call: OnceLock<Call<'a>>,
+    shells: OnceLock<Vec<ShellKind>>,
+    calls: OnceLock<Vec<Call<'a>>>,
     payloads: ByDialect<OnceLock<Arc<Vec<u8>>>>,
 }
 
@@ -35,7 +39,8 @@ impl<'a> Subject<'a> {
             implied: Vec::new(),
             whole: Whole::default(),
             environment,
-            call: OnceLock::new(),
+            shells: OnceLock::new(),
+            calls: OnceLock::new(),
             payloads: Default::default(),
         }
     }
@@ -47,17 +52,31 @@ impl<'a> Subject<'a> {
 
     /// Tries the hook's rule on the call, and on all that it amounts to.
     pub fn try_rule(&self, hook: &Hook, rule: &Rule) -> Option<Hit> {
-        let calls = std::iter::once(self).chain(&self.implied);
-        strongest(calls.filter_map(|subject| subject.with_call(hook, |call| rule.try_on(call))))
+        let try_on = |calls: &[Call]| strongest(calls.iter().filter_map(|call| rule.try_on(call)));
+        strongest(std::iter::once(self).chain(&self.implied).filter_map(|subject| subject.with_calls(hook, try_on)))
     }
 
-    /// Gives `judge` the call, with the hook's project as the anchor of path patterns.
-    pub fn with_call<T>(&self, hook: &Hook, judge: impl FnOnce(&Call) -> T) -> T {
-        let (name, input) = (self.event.tool_name().unwrap_or_default(), self.event.tool_input());
+    /// Gives `judge` the call once for each shell that may run it, with the hook's project as the anchor of path patterns.
+    pub fn with_calls<T>(&self, hook: &Hook, judge: impl FnOnce(&[Call]) -> T) -> T {
         let places = || Places::of(self.environment, self.event.text("cwd"));
         match &hook.project {
-            Some(project) => judge(&Call::new(name, input, Places { project, ..places() }).part_of(self.whole)),
-            None => judge(self.call.get_or_init(|| Call::new(name, input, places()).part_of(self.whole))),
+            Some(project) => judge(&self.calls_in(Places { project, ..places() })),
+            None => judge(self.calls.get_or_init(|| self.calls_in(places()))),
+        }
+    }
+
+    fn calls_in<'p>(&self, places: Places<'p>) -> Vec<Call<'p>>
+    where
+        'a: 'p,
+    {
+        let (name, input) = (self.event.tool_name().unwrap_or_default(), self.event.tool_input());
+        let call = || Call::new(name, input, places).part_of(self.whole);
+        match input["command"].as_str().filter(|_| name == "Bash" && places.system == System::Windows) {
+            Some(line) => {
+                let shells = self.shells.get_or_init(|| likely_shells(self.event.windows_shells, line));
+                shells.iter().map(|shell| call().run_by(*shell)).collect()
+            }
+            None => vec![call()],
         }
     }
 

@@ -80,7 +80,7 @@ fn file_in(url: &str) -> Option<String> {
 /// A pattern such as `secrets/*` lists the folder that it starts with, as if that were its `path`.
 fn listed_folder(input: &Value) -> Option<ImpliedCall> {
     let before_wildcards = input["pattern"].as_str()?.split(['*', '?', '[', '{']).next()?;
-    let folder = &before_wildcards[..=before_wildcards.rfind('/')?];
+    let folder = &before_wildcards[..=before_wildcards.rfind(std::path::is_separator)?];
     let path = Path::new(input["path"].as_str().unwrap_or_default()).join(folder);
     let input = json!({"pattern": "*", "path": path.to_string_lossy()});
     Some(ImpliedCall { tool_name: "Glob", input, directory: None })

@@ -9,9 +9,11 @@ pub mod openhands;
 pub mod own;
 mod path;
 pub mod result;
+mod shell_kind;
 mod unknown;
 mod written;
 
 pub use self::field::{Field, Role};
 pub use self::map::{Tool, ToolMap};
 pub use self::path::literal_tilde;
+pub use self::shell_kind::ShellKind;

@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use tenterhook_core::dialect::Dialect;
 use tenterhook_core::event::table::EVENTS;
 use tenterhook_core::session::conversation::{AfterBlockedStop, Habits};
-use tenterhook_core::tools::ToolMap;
+use tenterhook_core::tools::{ShellKind, ToolMap};
 
 use super::profile::entry::Level;
 use super::profile::own_hooks::{Conventions, OwnHooks, Running};
@@ -22,6 +22,8 @@ pub static AGENT: Agent = Agent {
     dialect: Some(Dialect::ClaudeCode),
     events: || EVENTS.iter().map(|spec| event(spec.name)).collect(),
     tools: &TOOLS,
+    // Git Bash. PowerShell is a tool of its own.
+    windows_shells: &[ShellKind::Posix],
     can: Abilities { ask: true, defer: true, rewrite: true, rewrite_when_asked: true, tell_failure: true },
     habits: Habits {
         caps_stops: true,

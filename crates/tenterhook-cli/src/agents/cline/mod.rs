@@ -8,7 +8,7 @@ mod wire;
 use std::sync::LazyLock;
 
 use tenterhook_core::session::conversation::{AfterBlockedStop, Habits};
-use tenterhook_core::tools::{Tool, ToolMap};
+use tenterhook_core::tools::{ShellKind, Tool, ToolMap};
 
 use super::profile::{Abilities, Agent, AgentEvent, TimeUnit, event};
 
@@ -19,6 +19,8 @@ pub static AGENT: Agent = Agent {
     dialect: None,
     events,
     tools: &TOOLS,
+    // PowerShell, unless it is set up with another.
+    windows_shells: ShellKind::ANY,
     can: Abilities { ask: false, defer: false, rewrite: true, rewrite_when_asked: false, tell_failure: true },
     habits: Habits {
         caps_stops: true,

@@ -9,6 +9,7 @@ mod tools;
 mod wire;
 
 use tenterhook_core::session::conversation::{AfterBlockedStop, Habits};
+use tenterhook_core::tools::ShellKind;
 
 use self::tools::TOOLS;
 use super::profile::{Abilities, Agent, AgentEvent, TimeUnit, event};
@@ -20,6 +21,8 @@ pub static AGENT: Agent = Agent {
     dialect: None,
     events,
     tools: &TOOLS,
+    // PowerShell, unless the model names another shell, which the payload does not show.
+    windows_shells: &[ShellKind::PowerShell, ShellKind::Posix],
     can: Abilities { ask: false, defer: false, rewrite: true, rewrite_when_asked: false, tell_failure: false },
     habits: Habits {
         caps_stops: false,
@@ -31,7 +34,7 @@ pub static AGENT: Agent = Agent {
     timeout_unit: TimeUnit::Seconds,
     project_var: None,
     user_dir: |environment| environment.user_dir("CODEX_HOME", ".codex"),
-    protected: &["**/.codex/hooks.json", "**/.codex/config.toml"],
+    protected: &["**/.codex/hooks.json", "**/.codex/config.toml", "C:/ProgramData/OpenAI/Codex/"],
     wire: wire::WIRE,
     entry: entry::ENTRY,
     stand_in: stand_in::STAND_IN,

@@ -9,6 +9,7 @@ mod tools;
 mod wire;
 
 use tenterhook_core::session::conversation::{AfterBlockedStop, Habits};
+use tenterhook_core::tools::ShellKind;
 
 use self::tools::TOOLS;
 use super::profile::{Abilities, Agent, TimeUnit, event};
@@ -20,6 +21,8 @@ pub static AGENT: Agent = Agent {
     dialect: None,
     events: || EVENTS.map(event).into(),
     tools: &TOOLS,
+    // PowerShell, which it may report under Claude Code's name for a shell.
+    windows_shells: &[ShellKind::PowerShell, ShellKind::Posix],
     can: Abilities { ask: true, defer: false, rewrite: true, rewrite_when_asked: false, tell_failure: true },
     habits: Habits {
         caps_stops: true,

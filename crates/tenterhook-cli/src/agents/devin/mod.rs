@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use tenterhook::Environment;
 use tenterhook_core::session::conversation::{AfterBlockedStop, Habits};
-use tenterhook_core::tools::{Role, Tool, ToolMap};
+use tenterhook_core::tools::{Role, ShellKind, Tool, ToolMap};
 
 use super::profile::entry::EntryFormat;
 use super::profile::{Abilities, Agent, TimeUnit, event, settings};
@@ -18,6 +18,8 @@ pub static AGENT: Agent = Agent {
     dialect: None,
     events: || EVENTS.map(event).into(),
     tools: &TOOLS,
+    // Its source is not public.
+    windows_shells: ShellKind::ANY,
     // Only a block is known to hold.
     can: Abilities { ask: false, defer: false, rewrite: false, rewrite_when_asked: false, tell_failure: true },
     habits: Habits {
@@ -30,7 +32,7 @@ pub static AGENT: Agent = Agent {
     timeout_unit: TimeUnit::Seconds,
     project_var: Some(wire::PROJECT_VAR),
     user_dir: |_| None,
-    protected: &["**/.devin/config*.json", "~/.config/devin/config.json"],
+    protected: &["**/.devin/config*.json", "~/.config/devin/config.json", "~/AppData/Roaming/devin/config.json"],
     wire: wire::WIRE,
     entry: EntryFormat {
         own_folder: Some(".devin"),

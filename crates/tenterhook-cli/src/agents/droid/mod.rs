@@ -6,7 +6,7 @@ mod wire;
 use std::sync::LazyLock;
 
 use tenterhook_core::session::conversation::{AfterBlockedStop, Habits};
-use tenterhook_core::tools::{Role, Tool, ToolMap};
+use tenterhook_core::tools::{Role, ShellKind, Tool, ToolMap};
 
 use super::profile::{Abilities, Agent, TimeUnit, event};
 
@@ -17,6 +17,7 @@ pub static AGENT: Agent = Agent {
     dialect: None,
     events: || EVENTS.map(event).into(),
     tools: &TOOLS,
+    windows_shells: &[ShellKind::PowerShell],
     // Unattended, it runs a call that a hook wants it to ask about. A call that fails gets no event.
     can: Abilities { ask: false, defer: false, rewrite: true, rewrite_when_asked: false, tell_failure: true },
     habits: Habits {

@@ -9,6 +9,7 @@ mod tools;
 mod wire;
 
 use tenterhook_core::session::conversation::{AfterBlockedStop, Habits};
+use tenterhook_core::tools::ShellKind;
 
 use self::tools::TOOLS;
 use super::profile::{Abilities, Agent, AgentEvent, TimeUnit, event};
@@ -20,6 +21,7 @@ pub static AGENT: Agent = Agent {
     dialect: None,
     events,
     tools: &TOOLS,
+    windows_shells: &[ShellKind::PowerShell],
     // Its `ask` hangs without a person, and the payload does not say whether there is one.
     can: Abilities { ask: false, defer: false, rewrite: true, rewrite_when_asked: false, tell_failure: true },
     habits: Habits {
@@ -32,7 +34,7 @@ pub static AGENT: Agent = Agent {
     timeout_unit: TimeUnit::Milliseconds,
     project_var: Some("GEMINI_PROJECT_DIR"),
     user_dir: |environment| Some(environment.user_dir("GEMINI_CLI_HOME", "")?.join(".gemini")),
-    protected: &["**/.gemini/settings.json", "~/.gemini/trustedFolders.json"],
+    protected: &["**/.gemini/settings.json", "~/.gemini/trustedFolders.json", "C:/ProgramData/gemini-cli/"],
     wire: wire::WIRE,
     entry: entry::ENTRY,
     stand_in: stand_in::STAND_IN,

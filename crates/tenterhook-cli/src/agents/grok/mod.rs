@@ -7,7 +7,7 @@ mod wire;
 use std::sync::LazyLock;
 
 use tenterhook_core::session::conversation::{AfterBlockedStop, Habits};
-use tenterhook_core::tools::{Role, Tool, ToolMap};
+use tenterhook_core::tools::{Role, ShellKind, Tool, ToolMap};
 
 use super::profile::{Abilities, Agent, TimeUnit, event};
 
@@ -18,6 +18,8 @@ pub static AGENT: Agent = Agent {
     dialect: None,
     events: || EVENTS.map(event).into(),
     tools: &TOOLS,
+    // `GROK_SHELL` chooses.
+    windows_shells: ShellKind::ANY,
     // Under `--always-approve` it answers its own question, and runs the call.
     can: Abilities { ask: false, defer: false, rewrite: true, rewrite_when_asked: false, tell_failure: true },
     habits: Habits {

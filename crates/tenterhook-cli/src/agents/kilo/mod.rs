@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use tenterhook_core::tools::{Role, Tool, ToolMap};
+use tenterhook_core::tools::{Role, ShellKind, Tool, ToolMap};
 
 use super::profile::entry::EntryFormat;
 use super::profile::managed::{Managed, by_system};
@@ -18,6 +18,8 @@ pub static AGENT: Agent = Agent {
     dialect: None,
     events: opencode::events,
     tools: &TOOLS,
+    // The user chooses.
+    windows_shells: ShellKind::ANY,
     can: opencode::CAN,
     habits: opencode::HABITS,
     default_timeout: 610,

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use tenterhook::Environment;
 use tenterhook_core::session::conversation::{AfterBlockedStop, Habits};
-use tenterhook_core::tools::{Role, Tool, ToolMap};
+use tenterhook_core::tools::{Role, ShellKind, Tool, ToolMap};
 
 pub use self::wire::{read, resolve, send};
 use super::profile::entry::{EntryFile, EntryFormat, FileKind, Level, Obstacle};
@@ -23,6 +23,8 @@ pub static AGENT: Agent = Agent {
     dialect: None,
     events,
     tools: &TOOLS,
+    // The user chooses.
+    windows_shells: ShellKind::ANY,
     can: CAN,
     habits: HABITS,
     default_timeout: 610,

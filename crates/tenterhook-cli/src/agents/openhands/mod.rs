@@ -8,6 +8,7 @@ mod wire;
 use tenterhook_core::dialect::Dialect;
 use tenterhook_core::dialect::openhands::EVENTS;
 use tenterhook_core::session::conversation::{AfterBlockedStop, Habits};
+use tenterhook_core::tools::ShellKind;
 use tenterhook_core::tools::openhands::TOOLS;
 
 use super::profile::{Abilities, Agent, TimeUnit, event};
@@ -19,6 +20,7 @@ pub static AGENT: Agent = Agent {
     dialect: Some(Dialect::OpenHands),
     events: || EVENTS.map(event).into_iter().chain([event("PostToolUseFailure").called("PostToolUse")]).collect(),
     tools: &TOOLS,
+    windows_shells: &[ShellKind::PowerShell],
     can: Abilities { ask: false, defer: false, rewrite: false, rewrite_when_asked: false, tell_failure: true },
     habits: Habits {
         caps_stops: false,

@@ -6,7 +6,7 @@ mod wire;
 use std::sync::LazyLock;
 
 use tenterhook_core::session::conversation::{AfterBlockedStop, Habits};
-use tenterhook_core::tools::{Role, Tool, ToolMap};
+use tenterhook_core::tools::{Role, ShellKind, Tool, ToolMap};
 
 use super::profile::{Abilities, Agent, AgentEvent, TimeUnit, event};
 
@@ -17,6 +17,7 @@ pub static AGENT: Agent = Agent {
     dialect: None,
     events,
     tools: &TOOLS,
+    windows_shells: &[ShellKind::Posix],
     can: Abilities { ask: true, defer: false, rewrite: true, rewrite_when_asked: false, tell_failure: true },
     habits: Habits {
         caps_stops: false,

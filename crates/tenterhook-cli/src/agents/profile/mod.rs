@@ -18,7 +18,7 @@ use std::sync::LazyLock;
 use tenterhook::Environment;
 use tenterhook_core::dialect::Dialect;
 use tenterhook_core::session::conversation::Habits;
-use tenterhook_core::tools::ToolMap;
+use tenterhook_core::tools::{ShellKind, ToolMap};
 
 use self::entry::EntryFormat;
 use self::own_hooks::OwnHooks;
@@ -36,6 +36,8 @@ pub struct Agent {
     /// Claude Code's events that it has a counterpart for.
     pub events: fn() -> Vec<AgentEvent>,
     pub tools: &'static LazyLock<ToolMap>,
+    /// The shells that its counterpart of `Bash` may run a line in on Windows.
+    pub windows_shells: &'static [ShellKind],
     pub can: Abilities,
     pub habits: Habits,
     /// Seconds that it gives a hook that sets no timeout.

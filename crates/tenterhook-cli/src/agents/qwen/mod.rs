@@ -6,7 +6,7 @@ mod wire;
 use std::sync::LazyLock;
 
 use tenterhook_core::session::conversation::{AfterBlockedStop, Habits};
-use tenterhook_core::tools::{Role, Tool, ToolMap};
+use tenterhook_core::tools::{Role, ShellKind, Tool, ToolMap};
 
 use super::profile::{Abilities, Agent, TimeUnit, event};
 
@@ -17,6 +17,8 @@ pub static AGENT: Agent = Agent {
     dialect: None,
     events: || EVENTS.map(event).into(),
     tools: &TOOLS,
+    // Git Bash if it was started there, and else what `ComSpec` names.
+    windows_shells: ShellKind::ANY,
     // It documents a rewrite, and runs the original.
     can: Abilities { ask: true, defer: false, rewrite: false, rewrite_when_asked: false, tell_failure: true },
     habits: Habits {
@@ -29,7 +31,7 @@ pub static AGENT: Agent = Agent {
     timeout_unit: TimeUnit::Seconds,
     project_var: Some("QWEN_PROJECT_DIR"),
     user_dir: |environment| environment.user_dir("QWEN_HOME", ".qwen"),
-    protected: &["**/.qwen/settings.json", "~/.qwen/trustedFolders.json"],
+    protected: &["**/.qwen/settings.json", "~/.qwen/trustedFolders.json", "C:/ProgramData/qwen-code/"],
     wire: wire::WIRE,
     entry: entry::ENTRY,
     stand_in: wire::STAND_IN,

@@ -87,7 +87,7 @@ fn narrow_rule(target: &Target, rule: &Rule, written: &str, index: usize) -> Opt
     let with = |flags: String| written.replacen(&format!("-{letters}"), &flags, 1);
     let missed = with(apart(&|letter| format!("-{letter}")));
     let event = Event::pre_tool_use("Bash", json!({"command": missed}));
-    if Subject::new(&event, target.environment).with_call(target.hook, |call| rule.try_on(call)).is_some() {
+    if Subject::new(&event, target.environment).try_rule(target.hook, rule).is_some() {
         return None;
     }
     let message = format!("`-{letters}` matches only as written, so `{missed}` gets past this pattern");

@@ -3,7 +3,10 @@
 use std::collections::HashMap;
 use std::path::{Component, Path, PathBuf};
 
+use crate::os::paths;
+use crate::os::system::System;
 use crate::policy::call::Call;
+use crate::policy::path_form;
 use crate::policy::path_pattern::Places;
 use crate::policy::repository::{Checkout, Head};
 use crate::policy::shell::{Command, Line, Options, Origin, SOME_NAME, Word, is_wild};
@@ -60,6 +63,10 @@ fn resolve(places: Places, from: Option<&Path>, shape: &str) -> Option<PathBuf> 
     }
     let joined = match shape.strip_prefix('~').filter(|rest| rest.is_empty() || rest.starts_with('/')) {
         Some(rest) => places.home?.join(rest.trim_start_matches('/')),
+        // Git Bash writes `C:\x` as `/c/x`.
+        None if places.system == System::Windows && path_form::drive_of(shape).is_some() => {
+            paths::one_spelling(Path::new(shape))
+        }
         None if Path::new(shape).is_absolute() => PathBuf::from(shape),
         None => from?.join(shape),
     };

@@ -16,6 +16,7 @@ use serde_json::Value;
 use crate::policy::path_pattern::{Folders, Places};
 use crate::policy::repository::Head;
 use crate::policy::shell::{self, Command, Line};
+use crate::tools::ShellKind;
 use crate::tools::implied::REMOVES;
 
 /// What the rules have worked out about one call.
@@ -57,6 +58,7 @@ pub struct Call<'a> {
     input: &'a Value,
     pub(crate) whole: Whole<'a>,
     places: Places<'a>,
+    shell: ShellKind,
     folders: OnceLock<Folders>,
     aliases: OnceLock<Vec<Folders>>,
     line: OnceLock<Option<Line>>,
@@ -71,6 +73,7 @@ impl<'a> Call<'a> {
             input,
             whole: Whole::default(),
             places,
+            shell: if tool_name == "PowerShell" { ShellKind::PowerShell } else { ShellKind::Posix },
             folders: OnceLock::new(),
             aliases: OnceLock::new(),
             line: OnceLock::new(),
@@ -82,6 +85,12 @@ impl<'a> Call<'a> {
     #[must_use]
     pub fn part_of(self, whole: Whole<'a>) -> Call<'a> {
         Call { whole, ..self }
+    }
+
+    /// Has its command line read as this shell's.
+    #[must_use]
+    pub fn run_by(self, shell: ShellKind) -> Call<'a> {
+        Call { shell, ..self }
     }
 
     /// None for an implied call, whose input is made up.
@@ -128,7 +137,7 @@ impl<'a> Call<'a> {
     }
 
     pub(crate) fn line(&self) -> Option<&Line> {
-        self.line.get_or_init(|| self.read_line(shell::read_for_rules)).as_ref()
+        self.line.get_or_init(|| self.read_line(shell::read_for_rules_as)).as_ref()
     }
 
     pub(crate) fn commands(&self) -> &[Command] {
@@ -142,13 +151,12 @@ impl<'a> Call<'a> {
 
     /// An `if` follows Claude Code, which does not look behind package runners.
     pub(crate) fn line_for_conditions(&self) -> Option<&Line> {
-        self.line_for_conditions.get_or_init(|| self.read_line(shell::read)).as_ref()
+        self.line_for_conditions.get_or_init(|| self.read_line(shell::read_as)).as_ref()
     }
 
-    fn read_line(&self, read: fn(&str) -> Line) -> Option<Line> {
+    fn read_line(&self, read: fn(ShellKind, &str) -> Line) -> Option<Line> {
         match self.tool_name {
-            "Bash" | "Monitor" => self.field("command").map(read),
-            "PowerShell" => self.field("command").map(|line| shell::read_powershell(line, read)),
+            "Bash" | "Monitor" | "PowerShell" => self.field("command").map(|line| read(self.shell, line)),
             _ => None,
         }
     }

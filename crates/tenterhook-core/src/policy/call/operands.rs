@@ -1,8 +1,8 @@
 //! Which arguments of a shell command are files, and what it does to them.
 
-use crate::policy::patch;
 use crate::policy::programs::Row;
-use crate::policy::shell::{Command, Options, SOME_NAME, Word, find, is_among};
+use crate::policy::shell::{Command, Options, SOME_NAME, Word, cmdlet, find, is_among};
+use crate::policy::{patch, path_form};
 
 /// Options whose value names what to leave out, or is prose.
 const NOT_FILES: &str = "exclude exclude-dir ignore ignore-pattern message title body description grep regexp jq";
@@ -65,6 +65,7 @@ pub fn of(command: &Command) -> Vec<Operand> {
         "git" => git(command, own),
         "jq" | "yq" => by_row(command, &without_jq_variables(&program, own)),
         "apply_patch" | "applypatch" => patched(command.texts().chain(own).map(|word| word.text.as_str())),
+        _ if usage.action.has("cmdlet") => by_row(command, &cmdlet::as_unix_arguments(usage.action, own)),
         _ if usage.action.exists() => by_row(command, own),
         _ => named(own, Effect::Name),
     };
@@ -168,13 +169,7 @@ fn named(arguments: &[Word], bare: Effect) -> Vec<Operand> {
 
 fn copied<'a>(command: &'a Command, options: &Options, mut sources: Vec<&'a Word>) -> Vec<Operand> {
     let (row, arguments) = (command.usage.action, command.arguments());
-    // PowerShell may name the destination first.
-    let named_target = arguments.iter().skip_while(|word| !word.text.eq_ignore_ascii_case("-destination")).nth(1);
-    if let Some(target) = named_target {
-        sources.retain(|word| !std::ptr::eq(*word, target));
-        sources.push(target);
-    }
-    let folder = options.value(row.words("destination")).filter(|folder| !folder.is_empty() && named_target.is_none());
+    let folder = options.value(row.words("destination")).filter(|folder| !folder.is_empty());
     let target = folder.map(|shape| value_as_path(shape, arguments)).or_else(|| sources.pop().map(Word::as_path));
     let Some(target) = target else { return Vec::new() };
     let is_folder = folder.is_some() || sources.len() > 1 || target.ends_with(['/', '.', '~']);
@@ -280,7 +275,8 @@ fn git(command: &Command, all: &[Word]) -> Vec<Operand> {
     let global = Options::leading(all, Row::of("git").words("values")).0;
     if let Some(folder) = global.value("C").filter(|folder| folder.len() <= super::touch::MAX_PATH) {
         let folder = value_as_path(folder, all);
-        for operand in operands.iter_mut().filter(|operand| !operand.shape.starts_with(['/', '~'])) {
+        let is_absolute = |shape: &str| shape.starts_with(['/', '~']) || path_form::split_drive(shape).is_some();
+        for operand in operands.iter_mut().filter(|operand| !is_absolute(&operand.shape)) {
             operand.shape = format!("{folder}/{}", operand.shape);
         }
     }

@@ -140,7 +140,7 @@ fn of_line(line: &Line, touches: &mut Touches) {
     // The names that one command prints may be those that another opens, as in `cat $(ls .env)`.
     let opens_unknown = |operand: &Operand| operand.effect > Effect::List && operand.shape.contains(UNKNOWN);
     if !line.doubts.is_empty() || all.iter().flatten().any(opens_unknown) {
-        let captured = all.iter_mut().zip(&line.commands).filter(|(_, command)| command.captured);
+        let captured = all.iter_mut().zip(&line.commands).filter(|(_, command)| prints_names(command));
         for operand in captured.flat_map(|(operands, _)| operands).filter(|it| it.effect == Effect::List) {
             operand.effect = Effect::Read;
         }
@@ -155,6 +155,10 @@ fn of_line(line: &Line, touches: &mut Touches) {
             touches.add(folder, operands::patched(texts.map(|word| word.text.as_str())), Some(index));
         }
     }
+}
+
+fn prints_names(command: &Command) -> bool {
+    command.captured && !command.usage.program.has("tests")
 }
 
 fn operands_of(command: &Command) -> Vec<Operand> {

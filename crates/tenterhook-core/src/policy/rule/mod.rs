@@ -8,9 +8,12 @@ mod expression;
 #[cfg(test)]
 mod grammar_tests;
 mod input;
+mod path_spelling;
 mod paths;
 mod pipeline;
 mod qualifier;
+#[cfg(test)]
+mod system_tests;
 mod term;
 #[cfg(test)]
 mod tests;

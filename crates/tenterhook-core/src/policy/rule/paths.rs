@@ -1,14 +1,15 @@
 //! The `paths` of a rule, with its `except` and `access`.
 
 use super::conditions::each;
+use super::path_spelling::patterns;
 use super::{Access, Match, Mistake, Scope, Truth, quoted};
 use crate::policy::call::operands::{Basis, Effect};
 use crate::policy::call::touch::{self, Touch};
 use crate::policy::call::{Call, candidates};
-use crate::policy::patch;
 use crate::policy::path_pattern::{Anchor, Folders, PathPattern};
-use crate::policy::shell::{self, ANY_CHARACTER, ANY_DEPTH, ANY_NAME, SOME_NAME, TEMPORARY, UNKNOWN, Word, is_wild};
+use crate::policy::shell::{ANY_CHARACTER, ANY_DEPTH, ANY_NAME, SOME_NAME, TEMPORARY, UNKNOWN, Word, is_wild};
 use crate::policy::wildcard::could_become;
+use crate::policy::{patch, path_form};
 
 /// With more pairs than this of a computed path and a value to try in it, the rule asks.
 const MAX_TRIES: usize = 4096;
@@ -18,39 +19,6 @@ pub(super) struct Paths {
     patterns: Vec<PathPattern>,
     except: Vec<PathPattern>,
     access: Access,
-}
-
-fn patterns(text: &str) -> Result<Vec<PathPattern>, String> {
-    if text.trim().is_empty() {
-        return Err("a path pattern is empty; remove it".to_owned());
-    }
-    if text.starts_with('!') {
-        return Err(format!("`{text}` is a negation; list what to leave out under `except`"));
-    }
-    if text.split('/').any(|name| name == "..") {
-        return Err(format!("`{text}` has `..`; start a path outside the project with `//` or `~/`"));
-    }
-    let text = anchored(text)?;
-    let globs = if text.contains('{') { shell::alternatives(&text) } else { vec![text] };
-    let patterns: Vec<PathPattern> = globs.iter().map(|glob| PathPattern::new(glob)).collect();
-    match patterns.iter().find_map(|pattern| Some((pattern, pattern.fault()?))) {
-        Some((pattern, fault)) => Err(format!("`{}` is not a path pattern: {fault}", pattern.written)),
-        None => Ok(patterns),
-    }
-}
-
-/// A pattern with its own anchor in the place of a leading variable.
-fn anchored(text: &str) -> Result<String, String> {
-    let Some((variable, rest)) = text.strip_prefix('$').and_then(|text| text.split_once('/')) else {
-        return Ok(text.to_owned());
-    };
-    match variable.trim_matches(['{', '}']) {
-        "HOME" => Ok(format!("~/{rest}")),
-        "CLAUDE_PROJECT_DIR" => Ok(format!("/{rest}")),
-        _ => Err(format!(
-            "`{text}` has a variable; start a path with `/` in the project, `~/` at home, `//` at the root"
-        )),
-    }
 }
 
 impl Paths {
@@ -119,7 +87,7 @@ impl Paths {
                         |patterns: &[PathPattern]| patterns.iter().any(|it| covers(it, path, Effect::Read, folders));
                     let truth = Truth::of(is_in(&self.patterns) && !is_in(&self.except));
                     // Where temporary files go depends on the environment.
-                    if path.starts_with(TEMPORARY) { truth.max(Truth::Maybe) } else { truth }
+                    if is_temporary(path) { truth.max(Truth::Maybe) } else { truth }
                 }
             };
             match in_folders(call.folders()) {
@@ -154,8 +122,12 @@ fn folders_for<'a>(
             || touch.path.contains(|next| is_wild(next) || next == SOME_NAME)
             || pattern.literals().all(|text| touch.path.contains(text))
     };
-    let has_other_names = matches!(pattern.anchor, Anchor::Project | Anchor::Home) && touches.iter().any(is_promising);
+    let has_other_names = call.folders().may_have_aliases(pattern.anchor) && touches.iter().any(is_promising);
     call.all_folders().take(if has_other_names { usize::MAX } else { 1 })
+}
+
+fn is_temporary(path: &str) -> bool {
+    path_form::without_private(path).starts_with(TEMPORARY)
 }
 
 /// What comes before the first unknown part of a path, if it has one.
@@ -261,17 +233,18 @@ impl Trial<'_> {
 
     fn is_excepted(&self, path: &str, effect: Effect) -> bool {
         let under = |folders| self.except.iter().any(|pattern| covers(pattern, path, effect, folders));
-        let has_other_names = self.except.iter().any(|it| matches!(it.anchor, Anchor::Project | Anchor::Home));
+        let has_other_names = self.except.iter().any(|it| self.folders.may_have_aliases(it.anchor));
         under(self.folders) || has_other_names && self.call.all_folders().any(under)
     }
 
     /// Only what is not known of the path keeps it from being excepted.
     fn may_be_excepted(&self, path: &str) -> bool {
-        let start = if path.starts_with(TEMPORARY) { Some("/") } else { known_start(path) };
+        let start = if is_temporary(path) { Some("/") } else { known_start(path) };
         let mut anchored = self.except.iter().filter(|pattern| pattern.anchor != Anchor::Anywhere);
+        let may_follow = |pattern: &PathPattern, start| self.call.all_folders().any(|it| pattern.may_follow(start, it));
         // A pattern such as `.env` matches by the name, wherever that is.
         self.pattern.anchor != Anchor::Anywhere
-            && start.is_some_and(|start| anchored.any(|pattern| pattern.may_follow(start, self.folders)))
+            && start.is_some_and(|start| anchored.any(|pattern| may_follow(pattern, start)))
     }
 
     /// The path is one of the directories that the pattern names, as `pkg/.claude` is for `**/.claude/settings.json`.
@@ -378,7 +351,7 @@ impl Trial<'_> {
 
     /// The word shares some text with the pattern, or is a glob that may.
     fn is_relevant(&self, word: &str) -> bool {
-        let word = word.to_lowercase();
+        let word = path_form::fold(word);
         word.len() <= touch::MAX_PATH
             && (word.contains([ANY_NAME, ANY_CHARACTER]) && word.contains(|next| !is_wild(next))
                 || self.pattern.literals().any(|text| word.contains(text)))

@@ -1,6 +1,6 @@
 //! One word of a command pattern, after the program.
 
-use crate::policy::shell::{Usage, Word, is_among, is_wild, takes_attached};
+use crate::policy::shell::{Usage, Word, cmdlet, is_among, is_wild, takes_attached};
 use crate::policy::wildcard;
 
 #[derive(Debug)]
@@ -21,18 +21,26 @@ pub(super) struct Argument<'a> {
     letters: usize,
     /// If the program takes long options cut short, those that are whole though they begin others.
     whole_options: Option<&'static str>,
+    is_for_a_cmdlet: bool,
 }
 
 impl<'a> Argument<'a> {
     pub fn all(words: &'a [Word], usage: Usage) -> Vec<Argument<'a>> {
         let whole_options = usage.program.get("abbreviates");
+        let is_for_a_cmdlet = usage.program.has("cmdlet");
         let (mut valued, later) = (usage.program.words("values"), usage.valued_later());
         let mut is_value = false;
         let mut arguments = Vec::with_capacity(words.len());
         for (index, word) in words.iter().enumerate() {
             let shape = word.shape();
-            let mut argument =
-                Argument { word, next: words.get(index + 1), is_value, letters: shape.len(), whole_options };
+            let mut argument = Argument {
+                word,
+                next: words.get(index + 1),
+                is_value,
+                letters: shape.len(),
+                whole_options,
+                is_for_a_cmdlet,
+            };
             if std::mem::take(&mut is_value) {
                 arguments.push(argument);
                 continue;
@@ -85,6 +93,9 @@ impl Term {
                         Some((name, value)) => {
                             wildcard::matches(pattern, shape)
                                 || value_of(name, argument).is_some_and(|given| wildcard::matches(value, given))
+                        }
+                        None if argument.is_for_a_cmdlet => {
+                            wildcard::matches(pattern, shape) || cmdlet::is_parameter(pattern, shape)
                         }
                         None => is_spelt(pattern, shape, argument.letters) || is_cut_short(pattern, argument),
                     }

@@ -5,11 +5,17 @@ use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
 
 use super::*;
+use crate::os::system::System;
 use crate::policy::condition::Condition;
 use crate::policy::path_pattern::Places;
 
 fn places() -> Places<'static> {
-    Places { cwd: Path::new("/home/u/p"), project: Path::new("/home/u/p"), home: Some(Path::new("/home/u")) }
+    Places {
+        cwd: Path::new("/home/u/p"),
+        project: Path::new("/home/u/p"),
+        home: Some(Path::new("/home/u")),
+        system: System::Linux,
+    }
 }
 
 pub(super) fn rule(commands: &[&str], paths: &[&str], access: Access) -> Rule {
@@ -218,7 +224,7 @@ fn file_tools_and_powershell() {
         ("apply_patch", json!({"command": patch}), ["hit", "hit"]),
         ("apply_patch", json!({"command": "+++ .env"}), ["ask", "ask"]),
         ("PowerShell", json!({"command": r"Remove-Item .\.env"}), ["hit", "hit"]),
-        ("PowerShell", json!({"command": "1 | % { git push -f }"}), ["ask", "pass"]),
+        ("PowerShell", json!({"command": "1 | % { git push -f }"}), ["hit", "pass"]),
     ] {
         assert_eq!([&any, &write].map(|rule| answer(rule, tool, input.clone())), answers, "{input}");
     }

@@ -273,7 +273,7 @@ impl Scanner<'_> {
         let name = sides.next().unwrap_or_default().iter().filter_map(Piece::bare).collect();
         let word = Word::of(sides.next().unwrap_or_default());
         // `$PWD` stays unknown, since the directory may have changed by the time that the value is used.
-        let value = word.after_variable("HOME").map_or_else(|| word.shape().to_owned(), |rest| format!("~{rest}"));
+        let value = word.in_the_home().unwrap_or_else(|| word.shape().to_owned());
         self.reader.line.values.push(word);
         if self.eat("(") {
             self.array();
@@ -346,10 +346,10 @@ impl Scanner<'_> {
     fn follow_folder(&mut self, command: &Command, list: &mut List) {
         let mut words = command.words.iter().skip_while(|word| matches!(word.text.as_str(), "builtin" | "command"));
         let (reader, from) = (&mut *self.reader, command.folder);
-        match words.next().map(|word| word.text.as_str()) {
-            Some("cd" | "Set-Location") => {}
-            Some("pushd") => list.pushed_folders.push(from),
-            Some("popd") => return reader.folder = list.pushed_folders.pop().unwrap_or(from),
+        match words.next().map(|word| word.text.to_ascii_lowercase()).as_deref() {
+            Some("cd" | "chdir" | "set-location" | "sl") => {}
+            Some("pushd" | "push-location") => list.pushed_folders.push(from),
+            Some("popd" | "pop-location") => return reader.folder = list.pushed_folders.pop().unwrap_or(from),
             _ => return,
         }
         let to = words.find(|word| word.text == "-" || !word.text.starts_with('-'));

@@ -3,7 +3,7 @@
 //! `list` and `quoting` read simple commands and their words, as tree-sitter misreads those in silence. `outline`
 //! asks tree-sitter for the grammar of compound commands, so a line without one never starts it. `word` and `braces`
 //! expand words, `flow` and `variables` follow pipes and values, and `wrapper`, `runner` and `find` look behind
-//! programs that start other programs.
+//! programs that start other programs. `windows` restates the lines of PowerShell and `cmd.exe` for all of those.
 
 mod braces;
 pub mod find;
@@ -18,6 +18,7 @@ pub mod runner;
 mod tests;
 mod usage;
 mod variables;
+mod windows;
 mod word;
 mod wrapper;
 
@@ -28,9 +29,11 @@ pub use braces::alternatives;
 pub use flow::Stage;
 pub use options::{Options, is_among, takes_attached};
 pub use usage::Usage;
+pub use windows::{cmdlet, likely_shells};
 pub use word::{ANY_CHARACTER, ANY_DEPTH, ANY_NAME, SOME_NAME, TEMPORARY, UNKNOWN, Word, is_wild};
 
 use crate::policy::programs::Row;
+use crate::tools::ShellKind;
 
 /// A longer line is not read.
 const MAX_BYTES: usize = 1 << 20;
@@ -177,45 +180,54 @@ impl Command {
     }
 }
 
-/// Without its directory and `.exe`, and in lower case, as macOS and Windows find a program in any case.
+/// Without its directory and an ending such as `.exe`, and in lower case, as macOS and Windows find a program in any case.
 pub fn program_name(path: &str) -> String {
     let name = path.rsplit(['/', '\\']).next().unwrap_or(path).to_lowercase();
-    name.strip_suffix(".exe").map(str::to_owned).unwrap_or(name)
+    [".exe", ".cmd", ".bat"].iter().find_map(|ending| name.strip_suffix(ending)).map(str::to_owned).unwrap_or(name)
 }
 
+/// Reads a line of a POSIX shell.
 pub fn read(line: &str) -> Line {
-    read_with(Reader::default(), line)
+    read_as(ShellKind::Posix, line)
+}
+
+pub fn read_as(shell: ShellKind, line: &str) -> Line {
+    let mut read = read_with(Reader { shell, ..Reader::default() }, line);
+    // Claude Code has a parser of its own for PowerShell, so an `if` is sure of plain commands only.
+    read.intricate |= shell != ShellKind::Posix && line.contains(['{', '(', '@', '=', ',']);
+    read
 }
 
 /// Also lists what launchers and unknown programs may start, and fills in the values that the line gives.
 pub fn read_for_rules(line: &str) -> Line {
-    read_with(Reader { is_for_rules: true, variables: variables::Variables::of(line), ..Reader::default() }, line)
+    read_for_rules_as(ShellKind::Posix, line)
+}
+
+pub fn read_for_rules_as(shell: ShellKind, line: &str) -> Line {
+    read_with(Reader { shell, is_for_rules: true, ..Reader::default() }, line)
 }
 
 fn read_with(mut reader: Reader, line: &str) -> Line {
-    reader.budget = 8 * line.len() + (1 << 16);
-    reader.spare = reader.budget;
     if line.len() > MAX_BYTES {
         reader.doubt(Doubt::TooLarge);
-    } else {
-        reader.script(line);
+        return reader.line;
     }
+    let line = reader.in_posix_syntax(line);
+    reader.budget = 8 * line.len() + (1 << 16);
+    reader.spare = reader.budget;
+    if reader.is_for_rules {
+        reader.variables = variables::Variables::of(&line);
+    }
+    reader.script(&line);
     reader.line
-}
-
-/// PowerShell's plain commands, lists and pipes read like a POSIX shell's. Anything more is in doubt.
-pub fn read_powershell(line: &str, read: fn(&str) -> Line) -> Line {
-    let mut read = read(&line.replace("\r\n", "\n").replace('\\', "/").replace('`', "\\"));
-    if line.contains(['{', '(', '@', '=', ',']) && read.doubts.is_empty() {
-        read.doubts.push(Doubt::Syntax);
-    }
-    read
 }
 
 /// What a line shares with the scripts nested in it.
 #[derive(Default)]
 struct Reader {
     line: Line,
+    /// The shell that the text was written for.
+    shell: ShellKind,
     /// Bytes left for all that reads or copies text again, which keeps the time linear.
     budget: usize,
     depth: usize,
@@ -255,6 +267,14 @@ impl Reader {
             self.spare -= bytes;
         }
         affordable
+    }
+
+    fn in_posix_syntax<'t>(&mut self, text: &'t str) -> Cow<'t, str> {
+        let Some(restated) = windows::restate(self.shell, text) else { return Cow::Borrowed(text) };
+        if restated.signs.broken {
+            self.doubt(Doubt::Syntax);
+        }
+        Cow::Owned(restated.text)
     }
 
     fn script(&mut self, text: &str) {

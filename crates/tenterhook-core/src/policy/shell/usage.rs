@@ -1,8 +1,10 @@
 //! A command's place in the table of programs.
 
 use super::options::{Options, is_among};
+use super::windows::cmdlet;
 use super::word::Word;
 use crate::policy::programs::Row;
+use crate::tools::ShellKind;
 
 #[derive(Debug, Default, Clone, Copy)]
 pub struct Usage {
@@ -17,7 +19,11 @@ pub struct Usage {
 
 impl Usage {
     pub fn of(name: &str, arguments: &[Word]) -> Usage {
-        let program = Row::of(name);
+        Usage::in_shell(ShellKind::Posix, name, arguments)
+    }
+
+    pub fn in_shell(shell: ShellKind, name: &str, arguments: &[Word]) -> Usage {
+        let program = cmdlet::row_in(shell, Row::of(name), arguments);
         let may_launch = !program.exists() || program.has("may-launch");
         let plain = Usage { program, subcommand: None, action: program, may_launch };
         let Some(subcommands) = program.get("subcommands") else { return plain };

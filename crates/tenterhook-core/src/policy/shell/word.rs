@@ -15,6 +15,10 @@ pub const SOME_NAME: char = '\u{3}';
 /// The shape of what `mktemp` gives. It ends in [`SOME_NAME`].
 pub const TEMPORARY: &str = "/tmp/tmp.\u{3}";
 
+/// The variables for the home and for directories in it, with their usual values.
+const IN_THE_HOME: [(&str, &str); 4] =
+    [("HOME", "~"), ("USERPROFILE", "~"), ("APPDATA", "~/AppData/Roaming"), ("LOCALAPPDATA", "~/AppData/Local")];
+
 /// A word with more possible values than this is unknown.
 pub(super) const MAX_CHOICES: usize = 32;
 
@@ -147,9 +151,25 @@ impl Word {
 
     /// Its shape, with the variables that stand for known directories filled in.
     pub fn as_path(&self) -> String {
-        let home = self.after_variable("HOME").map(|rest| format!("~{rest}"));
         let here = || self.after_variable("PWD").or(self.after_variable("(pwd)")).map(|rest| format!(".{rest}"));
-        home.or_else(here).unwrap_or_else(|| self.shape().to_owned())
+        self.in_the_home().or_else(here).unwrap_or_else(|| self.shape().to_owned())
+    }
+
+    /// Its shape from `~`, if it starts with a variable such as `$HOME`.
+    pub(super) fn in_the_home(&self) -> Option<String> {
+        IN_THE_HOME.iter().find_map(|(name, directory)| Some(format!("{directory}{}", self.after_variable(name)?)))
+    }
+
+    /// The items of one of PowerShell's arrays.
+    pub(super) fn split_at_commas(&self) -> Vec<Word> {
+        if self.text.matches(',').count() != self.shape().matches(',').count() {
+            return self.shape().split(',').map(Word::of_shape).collect();
+        }
+        self.text
+            .split(',')
+            .zip(self.shape().split(','))
+            .map(|(text, shape)| Word::literal(text).shaped(shape))
+            .collect()
     }
 
     /// It sets a variable for the command that follows.
@@ -172,7 +192,7 @@ impl Word {
         let shape = self.shape.as_ref()?.strip_prefix(UNKNOWN)?;
         let text = self.text.strip_prefix('$')?;
         let rest = text.strip_prefix(name).or_else(|| text.strip_prefix('{')?.strip_prefix(name)?.strip_prefix('}'))?;
-        (rest.is_empty() || rest.starts_with('/')).then_some(shape)
+        (rest.is_empty() || rest.starts_with(['/', '\\'])).then_some(shape)
     }
 
     /// The word as it is once a program has put something in place of each `placeholder`: one of `fillings`, if any.

@@ -2,7 +2,8 @@
 
 use super::options::{Options, is_among};
 use super::word::{MAX_CHOICES, Word, is_wild};
-use super::{Command, Direction, Doubt, FolderChange, Origin, Reader, Redirection, Usage, find, runner};
+use super::{Command, Direction, Doubt, FolderChange, Origin, Reader, Redirection, Usage, find, runner, windows};
+use crate::tools::ShellKind;
 
 /// A runner with more words than this that may start its command is in doubt. This bounds the copying.
 const MAX_RUNNER_STARTS: usize = 16;
@@ -18,22 +19,30 @@ pub(super) struct Found {
 
 /// What a command goes on to run.
 enum Inner {
-    Command { words: Vec<Word>, folder: Option<String> },
+    Command {
+        words: Vec<Word>,
+        folder: Option<String>,
+    },
+    /// For a POSIX shell.
     Script(Vec<Word>),
+    ScriptFor(ShellKind, Vec<Word>),
     Doubt(Doubt),
 }
 
 impl Reader {
     pub(super) fn add(&mut self, mut command: Command) {
         let program = if self.is_for_rules { command.likely_program() } else { command.program() };
-        command.usage = Usage::of(&program, command.arguments());
+        command.usage = Usage::in_shell(self.shell, &program, command.arguments());
         command.origin = self.origin;
         if self.has_computed_program(&command) {
             self.doubt(Doubt::ComputedProgram);
             command.is_doubtful = true;
         }
         let found = self.follow_find(&program, &command);
-        let mut inners = inners(&program, &command, &found);
+        let mut inners = match self.script_for_windows(&program, &command) {
+            Some(script) => vec![script],
+            None => inners(&program, &command, &found),
+        };
         command.wraps = program != "find" && inners.iter().any(|inner| !matches!(inner, Inner::Doubt(_)));
         if command.wraps {
             // Variables for the inner command, and a script's `$1`.
@@ -53,7 +62,7 @@ impl Reader {
         command.usage.may_launch &= self.is_for_rules && inners.is_empty();
         command.is_doubtful |= inners.iter().any(|inner| match inner {
             Inner::Command { .. } => false,
-            Inner::Script(words) => words.iter().any(|word| word.known().is_none()),
+            Inner::Script(words) | Inner::ScriptFor(_, words) => words.iter().any(|word| word.known().is_none()),
             Inner::Doubt(_) => true,
         });
         let guesses =
@@ -69,6 +78,19 @@ impl Reader {
         if !guesses.is_empty() {
             self.add_guesses(guesses, &place, origin);
         }
+    }
+
+    /// An `if` follows Claude Code, which does not look into these.
+    fn script_for_windows(&self, program: &str, command: &Command) -> Option<Inner> {
+        if !self.is_for_rules {
+            return None;
+        }
+        if self.shell == ShellKind::PowerShell && is_among(program, "iex invoke-expression") && command.words.len() > 1
+        {
+            let words = command.arguments().iter().filter(|word| !word.text.eq_ignore_ascii_case("-command"));
+            return Some(Inner::ScriptFor(self.shell, words.cloned().collect()));
+        }
+        windows::inner_line(program, command.arguments()).map(|(shell, words)| Inner::ScriptFor(shell, words))
     }
 
     fn has_computed_program(&mut self, command: &Command) -> bool {
@@ -136,7 +158,8 @@ impl Reader {
             (self.folder, self.captured, self.stage) = (place.folder, place.captured, Some(place.stage));
             match inner {
                 Inner::Doubt(doubt) => self.doubt(doubt),
-                Inner::Script(words) => self.run_text(&words),
+                Inner::Script(words) => self.run_text(ShellKind::Posix, &words),
+                Inner::ScriptFor(shell, words) => self.run_text(shell, &words),
                 Inner::Command { words, folder: to } => {
                     let copied = words.iter().chain(input.iter().map(|each| &each.target));
                     if !self.afford(copied.map(|word| word.text.len() + 1).sum()) {
@@ -159,7 +182,9 @@ impl Reader {
     fn add_guesses(&mut self, guesses: Vec<Inner>, place: &Command, origin: Origin) {
         let (outer, values, functions) = (self.origin, self.line.values.len(), self.line.functions.len());
         let bytes = |guess: &Inner| match guess {
-            Inner::Command { words, .. } | Inner::Script(words) => words.iter().map(|word| word.text.len() + 1).sum(),
+            Inner::Command { words, .. } | Inner::Script(words) | Inner::ScriptFor(_, words) => {
+                words.iter().map(|word| word.text.len() + 1).sum()
+            }
             Inner::Doubt(_) => 0,
         };
         let mut allowance = self.budget;
@@ -180,12 +205,16 @@ impl Reader {
         self.line.functions.truncate(functions);
     }
 
-    fn run_text(&mut self, words: &[Word]) {
+    fn run_text(&mut self, shell: ShellKind, words: &[Word]) {
         if words.iter().any(|word| word.known().is_none()) {
             self.doubt(Doubt::ComputedScript);
         }
         let known = self.variables.swap(Vec::new());
-        self.script(&words.iter().map(|word| word.known().unwrap_or(&word.text)).collect::<Vec<_>>().join(" "));
+        let outer = std::mem::replace(&mut self.shell, shell);
+        let text = words.iter().map(|word| word.known().unwrap_or(&word.text)).collect::<Vec<_>>().join(" ");
+        let text = self.in_posix_syntax(&text);
+        self.script(&text);
+        self.shell = outer;
         self.variables.swap(known);
     }
 }
@@ -205,7 +234,7 @@ fn inners(program: &str, command: &Command, found: &[String]) -> Vec<Inner> {
         "su" => {
             arguments.iter().skip_while(|word| word.text != "-c").nth(1).map(|text| Inner::Script(vec![text.clone()]))
         }
-        "pwsh" | "powershell" | "cmd" => Some(Inner::Doubt(Doubt::ComputedScript)),
+        "pwsh" | "powershell" | "cmd" | "start-process" | "saps" => Some(Inner::Doubt(Doubt::ComputedScript)),
         _ if command.usage.program.has("shell") => shell(command),
         _ => wrapped(program, command, found),
     };
