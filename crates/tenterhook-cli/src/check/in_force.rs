@@ -9,13 +9,14 @@ use super::codes::Severity;
 use super::finding::Finding;
 use super::silence::Silence;
 use super::sources::Loaded;
+use super::system::System;
 use crate::ui::terminal::{BAD, visible};
 
 /// Each as one line. The loader's own flaws are among the set's warnings, and not here.
 pub fn errors(set: &HookSet, environment: &Environment) -> Vec<String> {
     // `check` itself says when its settings cannot be read.
     let silence = Silence::load(environment, &[]).unwrap_or_default();
-    let loaded = Loaded::of(set, environment);
+    let loaded = Loaded::of(set, System::this(environment));
     let report = super::report(&Loaded { findings: Vec::new(), ..loaded }, environment, &silence);
     report.findings.iter().filter(|finding| finding.severity == Severity::Error).map(line).collect()
 }

@@ -19,6 +19,7 @@ pub struct Launch {
     pub interpreter: Option<String>,
     /// Where it is found depends on the folder that the hook runs in.
     pub is_relative: bool,
+    pub has_arguments: bool,
 }
 
 /// The folders that a hook's variables stand for.
@@ -37,6 +38,7 @@ impl Folders<'_> {
                 is_relative: path.is_relative(),
                 path: self.environment.project().join(path).components().collect(),
                 interpreter,
+                has_arguments: !command.words.last().is_some_and(|last| std::ptr::eq(last, word)),
             })
         };
         line.commands.iter().filter_map(launch).collect()

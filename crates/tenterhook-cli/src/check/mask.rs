@@ -7,12 +7,15 @@ pub struct Masked {
     pub code: String,
     /// Also with `_` for quoted text, its line breaks included, so that a statement stays on one line.
     pub bare: String,
+    /// As `code`, with `.` for the text in which a shell fills in no variable.
+    pub expanded: String,
 }
 
 #[derive(Default)]
 struct Blanks {
     comments: Vec<Range<usize>>,
     quoted: Vec<Range<usize>>,
+    literal: Vec<Range<usize>>,
 }
 
 impl Blanks {
@@ -26,10 +29,14 @@ impl Blanks {
             }
         }
         let code = String::from_utf8_lossy(&bytes).into_owned();
-        for range in self.quoted {
+        for range in self.literal.iter().cloned() {
+            bytes[range].fill(b'.');
+        }
+        let expanded = String::from_utf8_lossy(&bytes).into_owned();
+        for range in self.quoted.into_iter().chain(self.literal) {
             bytes[range].fill(b'_');
         }
-        Masked { code, bare: String::from_utf8_lossy(&bytes).into_owned() }
+        Masked { code, expanded, bare: String::from_utf8_lossy(&bytes).into_owned() }
     }
 }
 
@@ -50,7 +57,7 @@ pub fn shell(text: &str) -> Masked {
         match letter {
             '\\' => {
                 end += text[end..].chars().next().map_or(0, char::len_utf8);
-                blanks.quoted.push(at..end);
+                blanks.literal.push(at..end);
             }
             '$' if text[end..].starts_with('(') => {
                 open.push('(');
@@ -61,7 +68,7 @@ pub fn shell(text: &str) -> Masked {
             '"' | '(' => open.push(letter),
             ')' => drop(open.pop()),
             '\'' => {
-                blanks.quoted.push(end..next(text, end, "'"));
+                blanks.literal.push(end..next(text, end, "'"));
                 end = text.len().min(next(text, end, "'") + 1);
             }
             '#' if at == 0 || text[..at].ends_with([' ', '\t', '\n', ';']) => {
@@ -70,13 +77,18 @@ pub fn shell(text: &str) -> Masked {
             }
             '<' if text[at..].starts_with("<<<") => end += 2,
             '<' => {
-                let opening = pattern!(r#"^<<-?\s*['"\\]?([A-Za-z_]\w*)"#).captures(&text[at..]);
-                delimiter = opening.and_then(|found| found.get(1)).map(|name| name.as_str()).or(delimiter);
+                let opening = pattern!(r#"^<<-?\s*(['"\\]?)([A-Za-z_]\w*)"#).captures(&text[at..]);
+                delimiter = opening.map(|found| found.extract::<2>().1).or(delimiter);
             }
-            '\n' if let Some(delimiter) = delimiter.take() => {
+            '\n' if let Some([quote, delimiter]) = delimiter.take() => {
                 let body = text[end..].split_inclusive('\n').take_while(|line| line.trim() != delimiter);
                 end = next(text, end + body.map(str::len).sum::<usize>(), "\n");
                 blanks.quoted.push(at..end);
+                if quote.is_empty() {
+                    blanks.literal.extend(text[at..end].match_indices("\\$").map(|(it, _)| at + it..at + it + 2));
+                } else {
+                    blanks.literal.push(at..end);
+                }
             }
             _ => {}
         }

@@ -1,7 +1,8 @@
 //! Finds the faults that can be seen in hook configs and their scripts without running anything.
 //!
 //! `sources` gathers the hooks through the engine's loader, `target` joins each to the scripts that it starts, and
-//! every file in `lints` looks for one family of faults. `entries` looks at the entries that a project commits.
+//! every file in `lints` looks for one family of faults. `consequence` asks the engine what a fault leads to.
+//! `entries` looks at the entries that a project commits.
 
 /// A regular expression that is compiled on first use.
 macro_rules! pattern {
@@ -15,18 +16,24 @@ macro_rules! pattern {
 pub mod agent_files;
 pub mod codes;
 pub mod command;
+mod consequence;
 mod entries;
+mod exit_status;
 pub mod finding;
 mod flow;
 pub mod in_force;
 mod launch;
 mod left_behind;
 mod lints;
+mod literal;
 mod mask;
+mod reads;
 pub mod render;
 mod script;
 pub mod silence;
 mod sources;
+mod syntax;
+mod system;
 mod target;
 
 use std::collections::HashSet;
@@ -37,6 +44,7 @@ use tenterhook::Environment;
 use self::finding::Finding;
 use self::silence::Silence;
 use self::sources::Loaded;
+use self::system::System;
 use self::target::Target;
 use crate::agents::Agent;
 use crate::project::sources::Sources;
@@ -64,7 +72,7 @@ pub fn check(
 ) -> anyhow::Result<Report> {
     let is_named = |file: &Path| sources.config.iter().any(|named| environment.working_dir().join(named) == file);
     let entries = entries::check(environment, required, |file| sources.config.is_empty() || is_named(file));
-    let mut loaded = sources::load(environment, sources, &entries.files)?;
+    let mut loaded = sources::load(System::this(environment), sources, &entries.files)?;
     loaded.findings.extend(entries.findings);
     Ok(Report { entries: entries.count, ..report(&loaded, environment, silence) })
 }

@@ -1,5 +1,6 @@
 //! Code that a hook runs: its command, or a file that the command starts.
 
+use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::ops::Range;
 use std::path::Path;
@@ -11,12 +12,16 @@ use tenterhook_core::policy::shell::{self, Command, Direction, Line};
 
 use super::finding::Place;
 use super::mask;
+use super::syntax::{self, Rejection};
+use super::system::System;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Language {
     /// What `/bin/sh` runs, which on Debian and Ubuntu is dash.
     Sh,
     Bash,
+    /// zsh or ksh.
+    OtherShell,
     Python,
     JavaScript,
     Other,
@@ -26,7 +31,8 @@ impl Language {
     pub fn of_program(name: &str) -> Self {
         match name {
             "sh" | "dash" => Self::Sh,
-            "bash" | "zsh" | "ksh" => Self::Bash,
+            "bash" => Self::Bash,
+            "zsh" | "ksh" => Self::OtherShell,
             "node" | "bun" | "bunx" | "deno" | "tsx" | "ts-node" | "npx" => Self::JavaScript,
             _ if name == "uv" || name == "py" || name.starts_with("python") => Self::Python,
             _ => Self::Other,
@@ -34,17 +40,20 @@ impl Language {
     }
 
     pub fn is_shell(self) -> bool {
-        matches!(self, Self::Sh | Self::Bash)
+        matches!(self, Self::Sh | Self::Bash | Self::OtherShell)
     }
 }
 
 pub struct Script {
     pub document: Arc<Document>,
     pub language: Language,
+    pub text: String,
     /// The text without its comments.
     pub code: String,
     /// The text without its comments and quoted text.
     pub bare: String,
+    /// The text without its comments and the text in which a shell fills in no variable.
+    pub expanded: String,
     /// What the shell reader made of it. Empty for other languages.
     pub line: Line,
     pub prints: Vec<Print>,
@@ -52,6 +61,7 @@ pub struct Script {
     spans: Vec<Option<Range<usize>>>,
     /// Where a command stands in its config. A file's text is the whole document.
     inline: Option<Range<usize>>,
+    rejection: OnceCell<Option<Rejection>>,
 }
 
 /// A statement that writes to stdout or stderr.
@@ -70,8 +80,8 @@ impl Script {
     }
 
     fn new(document: Arc<Document>, text: &str, language: Language, inline: Option<Range<usize>>) -> Self {
-        let mask::Masked { code, bare } = match language {
-            Language::Sh | Language::Bash => mask::shell(text),
+        let mask::Masked { code, bare, expanded } = match language {
+            Language::Sh | Language::Bash | Language::OtherShell => mask::shell(text),
             Language::JavaScript => mask::program(text, "//"),
             Language::Python | Language::Other => mask::program(text, "#"),
         };
@@ -88,12 +98,23 @@ impl Script {
             Some(start..*from)
         });
         let spans = spans.collect();
-        let script = Self { document, language, code, bare, line, prints: Vec::new(), spans, inline };
+        let (text, prints, rejection) = (text.to_owned(), Vec::new(), OnceCell::new());
+        let script = Self { document, language, text, code, bare, expanded, line, prints, spans, inline, rejection };
         Self { prints: script.find_prints(), ..script }
     }
 
     pub fn is_inline(&self) -> bool {
         self.inline.is_some()
+    }
+
+    /// Why its shell does not accept it.
+    pub fn rejection(&self, system: &System) -> Option<&Rejection> {
+        self.rejection.get_or_init(|| syntax::rejection(&self.text, self.language, system)).as_ref()
+    }
+
+    /// Whether what starts here is quoted text, and so not this script's to run.
+    pub fn is_quoted(&self, at: usize) -> bool {
+        self.bare.as_bytes().get(at) != self.code.as_bytes().get(at)
     }
 
     pub fn commands(&self) -> impl Iterator<Item = (Range<usize>, &Command)> {
@@ -154,7 +175,7 @@ impl Script {
         let is_local = |module: &str| folder.join(module).is_dir() || folder.join(format!("{module}.py")).exists();
         match self.language {
             _ if self.is_inline() => false,
-            Language::Sh | Language::Bash => {
+            Language::Sh | Language::Bash | Language::OtherShell => {
                 self.line.commands.iter().any(|command| matches!(&*command.program(), "source" | "." | "exec"))
             }
             Language::Python => {

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use tenterhook::Environment;
 use tenterhook_core::config::HookSet;
 use tenterhook_core::config::entry::starts_tenterhook;
 use tenterhook_core::config::flaw::{Cost, Flaw};
@@ -13,10 +12,12 @@ use tenterhook_core::config::loader::Loader;
 use tenterhook_core::config::mode::Mode;
 use tenterhook_core::os::files;
 
+use super::agent_files::owner::{self, Owner};
 use super::finding::Finding;
+use super::system::System;
 use super::{agent_files, left_behind};
 use crate::agents::profile::entry::Level;
-use crate::agents::profile::settings::children;
+use crate::agents::profile::settings::{children, has_other_hooks};
 use crate::agents::{self, Agent};
 use crate::project::sources::Sources;
 
@@ -30,6 +31,7 @@ pub struct Loaded {
     pub included: Vec<PathBuf>,
     /// The agents that the project uses.
     pub agents: Vec<&'static Agent>,
+    pub system: System,
 }
 
 /// A hook, and how its file spells it.
@@ -40,36 +42,44 @@ pub struct Written {
     pub command_key: &'static str,
     /// Its event is in camelCase, which makes some agents send their own names.
     pub is_camel_case: bool,
+    /// Its file is not where its agent looks, so it is a plugin's or a template, and its paths start elsewhere.
+    pub is_elsewhere: bool,
+    /// The variables that its own `env` sets.
+    pub variables: Vec<String>,
 }
 
 impl Loaded {
     /// The hooks of a set, all of whose files count as included.
-    pub fn of(set: &HookSet, environment: &Environment) -> Self {
+    pub fn of(set: &HookSet, system: System) -> Self {
         let written = |hook: &Arc<Hook>| {
             let agent = agents::of_dialect(hook.dialect());
-            Written { hook: Arc::clone(hook), agent, command_key: "command", is_camel_case: false }
+            Written {
+                hook: Arc::clone(hook),
+                agent,
+                command_key: "command",
+                is_camel_case: false,
+                is_elsewhere: false,
+                variables: Vec::new(),
+            }
         };
         Self {
             hooks: set.hooks.iter().map(written).collect(),
             findings: set.flaws.iter().filter(|flaw| !is_remark(flaw)).map(Finding::from).collect(),
             variables: set.settings.env.clone(),
             included: set.documents.iter().map(|document| document.path.clone()).collect(),
-            agents: agents::used_in(environment),
+            agents: agents::used_in(&system.environment),
+            system,
         }
     }
 }
 
-/// Those of the `entry_files` that are in no grammar known here are left out.
-pub fn load(environment: &Environment, sources: &Sources, entry_files: &[PathBuf]) -> anyhow::Result<Loaded> {
+/// Those of the `entry_files` that hold nothing but the entry are left out.
+pub fn load(system: System, sources: &Sources, entry_files: &[PathBuf]) -> anyhow::Result<Loaded> {
+    let environment = &system.environment.clone();
     let absolute = |file: &PathBuf| environment.working_dir().join(file).components().collect::<PathBuf>();
-    let is_for_the_loader = |file: &Path| {
-        let mut dialects = agents::all().filter(|agent| agent.dialect.is_some());
-        dialects.any(|agent| agent.entry_file(Level::Project, environment).is_some_and(|it| it == file))
-    };
     let is_agent_file = |file: &PathBuf| {
         let file = absolute(file);
-        let is_only_an_entry = entry_files.contains(&file) && !is_for_the_loader(&file);
-        file.is_file() && (agents::owner_of(&file, environment).is_some() || is_only_an_entry)
+        file.is_file() && !matches!(owner::of(&file, environment), Owner::Engine)
     };
     let (agent_paths, config): (Vec<_>, Vec<_>) = sources.config.iter().cloned().partition(is_agent_file);
     let mut agent_paths: Vec<PathBuf> = agent_paths.iter().map(absolute).collect();
@@ -91,6 +101,10 @@ pub fn load(environment: &Environment, sources: &Sources, entry_files: &[PathBuf
         }
         plugins.extend([project.join(".claude")].into_iter().chain(environment.claude_dir()));
         agent_paths = agents::all().flat_map(|agent| agent.own_hook_files(environment)).collect();
+        let unknown = agents::all().filter(|agent| agent.own_hooks.is_none());
+        let files = unknown.filter_map(|agent| agent.entry_file(Level::Project, environment));
+        let unread: Vec<PathBuf> = files.filter(|file| has_other_hooks(file) && !agent_paths.contains(file)).collect();
+        agent_paths.extend(unread);
     }
     for folder in &plugins {
         load_frontmatter(&mut loader, folder);
@@ -100,9 +114,10 @@ pub fn load(environment: &Environment, sources: &Sources, entry_files: &[PathBuf
     own.hook_files();
     let set = loader.finish(Mode::strict_if(sources.strict));
     let included = own.documents.iter().map(|document| document.path.clone()).collect();
-    let mut loaded = Loaded { included, ..Loaded::of(&set, environment) };
+    let mut loaded = Loaded { included, ..Loaded::of(&set, system) };
     loaded.findings.extend(left_behind::check(&set.documents, &own, environment));
-    for file in &agent_paths {
+    let is_more_than_an_entry = |file: &Path| agents::owner_of(file, environment).is_some() || has_other_hooks(file);
+    for file in agent_paths.iter().filter(|file| !entry_files.contains(file) || is_more_than_an_entry(file)) {
         agent_files::read(file, environment, &mut loaded);
     }
     loaded.hooks.retain(|written| !starts_tenterhook(&written.hook, environment));

@@ -2,14 +2,14 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use regex::Regex;
-use tenterhook::{Environment, FailureKind};
+use tenterhook::Environment;
 use tenterhook_core::config::document::{Document, Syntax};
-use tenterhook_core::config::grammar::{CommandFields, Shell};
+use tenterhook_core::config::grammar::CommandFields;
 use tenterhook_core::config::hook::{Handler, Hook};
 use tenterhook_core::dialect::Dialect;
 use tenterhook_core::event::table::{self, Spec};
@@ -22,8 +22,9 @@ use super::finding::Place;
 use super::launch::{self, Folders, Launch};
 use super::script::{Language, Script};
 use super::sources::{Loaded, Written};
-use crate::agents::Agent;
-use crate::agents::profile::own_hooks::{Conventions, HookShell};
+use super::system::Runner;
+use crate::agents::profile::own_hooks::{Conventions, ToolNames};
+use crate::agents::{self, Agent};
 
 /// A larger script is a bundle, which nobody wrote by hand.
 pub const LARGEST_SCRIPT: u64 = 256 * 1024;
@@ -40,15 +41,21 @@ pub struct Target<'a> {
     pub spec: &'static Spec,
     pub environment: &'a Environment,
     pub loaded: &'a Loaded,
+    /// None unless the hook is a command.
+    pub runner: Option<Runner>,
     pub launches: Vec<Launch>,
     /// The command, then the files that it starts.
     pub scripts: Vec<Rc<Script>>,
+    /// The text that the command hands to another shell, as in `bash -c '...'`.
+    pub nested: Vec<Script>,
     /// Its scripts serve other events too, so what they hold may be meant for those.
     pub is_shared: bool,
     pub serves_only_gates: bool,
+    /// Another agent's file starts one of its scripts too.
+    pub serves_several_agents: bool,
 }
 
-type Cache = HashMap<(PathBuf, Option<String>), Option<Rc<Script>>>;
+type Cache = HashMap<(PathBuf, Option<String>, Language), Option<Rc<Script>>>;
 
 impl<'a> Target<'a> {
     pub fn all(loaded: &'a Loaded, environment: &'a Environment) -> Vec<Self> {
@@ -56,11 +63,13 @@ impl<'a> Target<'a> {
         let mut targets: Vec<Self> =
             loaded.hooks.iter().map(|it| Self::new(it, loaded, environment, &mut cache)).collect();
         let mut events: HashMap<PathBuf, Vec<&str>> = HashMap::new();
+        let mut agents: HashMap<PathBuf, Vec<&Agent>> = HashMap::new();
         for target in &targets {
             // A script that serves both Stop and SubagentStop counts as serving one event.
             let event = target.hook.event.trim_start_matches("Subagent");
             for launch in &target.launches {
                 events.entry(launch.path.clone()).or_default().push(event);
+                agents.entry(launch.path.clone()).or_default().push(target.agent);
             }
         }
         for target in &mut targets {
@@ -68,6 +77,8 @@ impl<'a> Target<'a> {
             target.is_shared = target.launches.iter().any(serves_several);
             let mut served = target.launches.iter().flat_map(|launch| &events[&launch.path]);
             target.serves_only_gates = served.all(|event| table::spec(event).gate);
+            let mut served = target.launches.iter().flat_map(|launch| &agents[&launch.path]);
+            target.serves_several_agents = served.any(|agent| *agent != target.agent);
         }
         targets
     }
@@ -82,31 +93,84 @@ impl<'a> Target<'a> {
             spec: table::spec(&hook.event),
             environment,
             loaded,
+            runner: None,
+            nested: Vec::new(),
             launches: Vec::new(),
             scripts: Vec::new(),
             is_shared: false,
             serves_only_gates: false,
+            serves_several_agents: false,
         };
         let Some(command) = target.command() else { return target };
-        let language = match target.conventions.shell {
-            _ if command.args.is_some() || command.shell == Some(Shell::PowerShell) => Language::Other,
-            HookShell::Sh => Language::Sh,
-            HookShell::Bash => Language::Bash,
+        let runner = loaded.system.runner(command, written.agent);
+        let language = match runner {
+            Runner::Sh => Language::Sh,
+            Runner::Bash => Language::Bash,
+            _ => Language::Other,
         };
+        target.runner = Some(runner);
         let inline = Script::inline(target.place(written.command_key), &command.line(), language);
-        let folders = Folders { hook, environment };
-        target.launches = folders.launches(target.without_shell().as_ref().unwrap_or(&inline.line));
+        let without_shell = target.without_shell();
+        let line = without_shell.as_ref().unwrap_or(&inline.line);
+        target.nested = line.commands.iter().filter_map(|command| target.nested_script(command)).collect();
+        target.launches = Folders { hook, environment }.launches(line);
         target.scripts.push(Rc::new(inline));
         for launch in &target.launches {
-            let key = (launch.path.clone(), launch.interpreter.clone());
-            target.scripts.extend(cache.entry(key).or_insert_with(|| read(launch, environment).map(Rc::new)).clone());
+            let key = (launch.path.clone(), launch.interpreter.clone(), language);
+            let script = cache.entry(key).or_insert_with(|| target.read(launch, language).map(Rc::new)).clone();
+            target.scripts.extend(script);
         }
         target
+    }
+
+    fn nested_script(&self, command: &Command) -> Option<Script> {
+        let language = Some(Language::of_program(&command.program())).filter(|language| language.is_shell())?;
+        let mut words = command.arguments().iter().skip_while(|word| !pattern!("^-[a-z]*c$").is_match(&word.text));
+        let text = words.nth(1).filter(|word| word.is_literal())?;
+        Some(Script::inline(self.place(self.written.command_key), &text.text, self.as_run(language)))
+    }
+
+    /// `shell` is the language of the command that starts the file.
+    fn read(&self, launch: &Launch, shell: Language) -> Option<Script> {
+        launch.path.metadata().ok().filter(|file| file.len() <= LARGEST_SCRIPT)?;
+        let text = files::read(&launch.path).ok()?.filter(|text| !text.contains('\0'))?;
+        let language = self.as_run(language(launch, &text, shell));
+        let document = Document::new(launch.path.clone(), self.environment.label(&launch.path), text, Syntax::Json);
+        Some(Script::file(Arc::new(document), language))
+    }
+
+    /// The `sh` of Git for Windows is bash.
+    fn as_run(&self, language: Language) -> Language {
+        if language == Language::Sh && self.loaded.system.is_windows { Language::Bash } else { language }
+    }
+
+    /// A path as configs and shells take it on any system.
+    pub fn with_slashes(&self, path: &str) -> String {
+        if self.loaded.system.is_windows { path.replace('\\', "/") } else { path.to_owned() }
+    }
+
+    /// Its scripts, and those nested in its command.
+    pub fn all_scripts(&self) -> impl Iterator<Item = &Script> {
+        self.scripts.iter().map(AsRef::as_ref).chain(&self.nested)
     }
 
     /// Whether the hook is in the grammar and dialect that tenterhook's hook file has.
     pub fn is_canonical(&self) -> bool {
         self.agent.dialect == Some(Dialect::ClaudeCode)
+    }
+
+    /// Whether its agent sends Claude Code's names for tools, and for the keys of their inputs.
+    pub fn has_canonical_tools(&self) -> bool {
+        matches!(self.conventions.tool_names, ToolNames::Canonical { .. })
+    }
+
+    /// Whether its code names an agent besides its own, and so is likely to have a branch for that one.
+    pub fn names_another_agent(&self) -> bool {
+        let others = || agents::all().filter(|agent| *agent != self.agent && agent.name.len() > 3);
+        self.scripts.iter().skip(1).any(|script| {
+            let mut words = script.code.split(|letter: char| !letter.is_alphabetic());
+            words.any(|word| others().any(|agent| word.eq_ignore_ascii_case(agent.name)))
+        })
     }
 
     pub fn command(&self) -> Option<&'a CommandFields> {
@@ -179,38 +243,22 @@ impl<'a> Target<'a> {
     pub fn is_partly_read(&self) -> bool {
         self.scripts.len() <= self.launches.len() || self.scripts.iter().any(|script| script.delegates())
     }
-
-    pub fn blocks_on_failure(&self) -> bool {
-        self.hook.failure_blocks(FailureKind::ExitCode, self.conventions.failure_on_a_gate)
-    }
-
-    /// What follows when the hook cannot do its work.
-    pub fn on_failing(&self) -> &'static str {
-        if !self.spec.gate {
-            "the hook does nothing"
-        } else if self.blocks_on_failure() {
-            "every call is blocked"
-        } else {
-            "calls go through unchecked"
-        }
-    }
 }
 
-fn read(launch: &Launch, environment: &Environment) -> Option<Script> {
-    launch.path.metadata().ok().filter(|file| file.len() <= LARGEST_SCRIPT)?;
-    let text = files::read(&launch.path).ok()?.filter(|text| !text.contains('\0'))?;
-    let language = language(launch.interpreter.as_deref(), &launch.path, &text);
-    let document = Document::new(launch.path.clone(), environment.label(&launch.path), text, Syntax::Json);
-    Some(Script::file(Arc::new(document), language))
-}
-
-fn language(interpreter: Option<&str>, path: &Path, text: &str) -> Language {
-    let by_ending = match path.extension().and_then(|ending| ending.to_str()) {
+fn language(launch: &Launch, text: &str, shell: Language) -> Language {
+    let by_ending = match launch.path.extension().and_then(|ending| ending.to_str()) {
         Some("sh" | "bash") => Language::Bash,
         Some("py") => Language::Python,
         Some("js" | "mjs" | "cjs" | "ts" | "mts") => Language::JavaScript,
         _ => Language::Other,
     };
-    let program = interpreter.or(launch::shebang(text)).map(|program| Language::of_program(&program_name(program)));
-    program.filter(|language| *language != Language::Other).unwrap_or(by_ending)
+    match launch.interpreter.as_deref().or(launch::shebang(text)) {
+        // The shell reads such a file itself.
+        Some("source" | ".") | None if by_ending.is_shell() && shell.is_shell() => shell,
+        Some(program) => match Language::of_program(&program_name(program)) {
+            Language::Other if !by_ending.is_shell() => by_ending,
+            language => language,
+        },
+        None => by_ending,
+    }
 }

@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use serde_json::Value;
 use tenterhook::{Decision, HookReport, Outcome};
 use tenterhook_core::config::flaw::{closest, did_you_mean};
 use tenterhook_core::config::search::PROJECT_FILE;
@@ -12,7 +11,7 @@ use super::hooks::Hooks;
 use super::{Cell, Row, Status, Suite};
 use crate::agents::Agent;
 use crate::agents::profile::entry::Obstacle;
-use crate::agents::profile::settings;
+use crate::agents::profile::settings::has_other_hooks;
 use crate::agents::profile::stand_in::Heard;
 use crate::entry::borrowed;
 use crate::entry::health::{self, Installed};
@@ -134,11 +133,4 @@ fn absent_files(row: &Row) -> Vec<String> {
         (&elsewhere - &sources(cell)).into_iter().filter(|file| file != PROJECT_FILE).map(note).collect::<Vec<_>>()
     };
     failing.flat_map(absent).collect()
-}
-
-fn has_other_hooks(file: &Path) -> bool {
-    let root = settings::read(file);
-    let events = root["hooks"].as_object().into_iter().flat_map(|events| events.values());
-    let groups = events.filter_map(Value::as_array).flatten().filter(|group| group.is_object());
-    groups.count() > settings::entries(&root).len()
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use serde_json::Value;
-use tenterhook::{Environment, HookReport, OnFailure};
+use tenterhook::{Environment, HookReport, OnFailure, Warning};
 use tenterhook_core::base::json;
 use tenterhook_core::config::HookSet;
 use tenterhook_core::config::document::Syntax;
@@ -21,7 +21,7 @@ use super::entry::{ENTRY, FILE_KEYS, flaw_that_drops};
 use crate::agents::profile::answer::Reply;
 use crate::agents::profile::entry::Level;
 use crate::agents::profile::own_hooks::{
-    Conventions, Exit2Reason, FileGrammar, HookShell, MatcherStyle, OwnHooks, Running, ToolNames, ending,
+    BadMatcher, Conventions, FileGrammar, HookShell, OwnHooks, Running, ToolNames, change_fields, ending, matcher_as,
 };
 use crate::agents::profile::settings::{self, Found};
 use crate::agents::profile::stand_in::Heard;
@@ -36,18 +36,23 @@ pub const OWN_HOOKS: OwnHooks = OwnHooks {
         only_keys: Some(FILE_KEYS),
         other_events: &["PreModelRequest", "PostModelRequest"],
         takes_bare_handlers: false,
-        matchers: MatcherStyle::NamesOrSearch,
+        telling_keys: &[],
+        matcher: |text, _, spec| matcher(text, spec),
+        flaw_that_drops,
         takes_async: true,
     }),
     conventions: Conventions {
         shell: HookShell::Bash,
-        failure_blocks_a_stop: true,
+        windows_key: Some("commandWindows"),
         takes_if: false,
         tool_names: ToolNames::Canonical { and: &["apply_patch"] },
-        project_vars: &[],
+        fields: |fields, _, _| {
+            change_fields(fields, "", "turn_id parent_tool_use_id workspace_cwd tool_target_is_remote review_only");
+        },
+        variables: &["CODEX_HOME", "CODEX_MANAGED_*"],
         project_root: "$(git rev-parse --show-toplevel)",
         script_root: Some("$(git rev-parse --show-toplevel)"),
-        exit_2_reason: Exit2Reason::RequiredOnStderr,
+        reply_flaw: Some(reply_flaw),
         allow_skips_the_prompt: false,
         ..Conventions::USUAL
     },
@@ -81,17 +86,44 @@ fn is_switched_on(hook: &Hook, started: Level, environment: &Environment) -> boo
     })
 }
 
-/// It knows no `args`, and its patterns can neither look around nor refer back.
+/// Plain names between `|` match exactly. Anything else is a pattern for Rust's `regex`, which may match anywhere.
+fn matcher(text: &str, spec: &Spec) -> Result<Matcher, BadMatcher> {
+    let is_plain = text.chars().all(|letter| letter.is_ascii_alphanumeric() || "_|".contains(letter));
+    if is_plain || text == "*" || spec.matcher_field.is_none() {
+        return matcher_as(text, text, Dialect::ClaudeCode, spec);
+    }
+    if let Err(error) = regex::Regex::new(text) {
+        let error = error.to_string();
+        return Err(BadMatcher::new(error.rsplit("error: ").next().unwrap_or_default()));
+    }
+    // The engine reads OpenHands' patterns with a superset of that syntax.
+    matcher_as(text, &format!(".*(?:{text}).*"), Dialect::OpenHands, spec)
+}
+
+/// It knows no `args`, and a comma does not separate names for it.
 fn runs_rightly(hook: &Hook, _: Option<&str>, _: &Environment) -> bool {
-    let is_plain_pattern = !["(?=", "(?!", "(?<", r"\1", ","].iter().any(|it| hook.matcher.text.contains(it));
-    is_plain_pattern && matches!(&hook.handler, Handler::Command(it) if it.args.is_none() && it.shell.is_none())
+    let text = &hook.matcher.text;
+    let is_read_alike = matcher(text, table::spec(&hook.event)).is_ok() && !text.contains([',', ' ']);
+    is_read_alike && matches!(&hook.handler, Handler::Command(it) if it.args.is_none() && it.shell.is_none())
 }
 
 fn imitate(set: &mut HookSet, tool_name: Option<&str>, _: &Environment) {
     set.hooks.retain(|hook| matches!(hook.handler, Handler::Command(_)));
-    for hook in set.hooks.iter_mut().filter_map(Arc::get_mut) {
+    // The loader has judged the matchers as JavaScript's.
+    set.warnings.retain(|warning| warning.code != "invalid-matcher");
+    set.hooks.retain_mut(|hook| {
+        let Some(hook) = Arc::get_mut(hook) else { return true };
+        match matcher(&hook.matcher.text, table::spec(&hook.event)) {
+            Ok(matcher) => hook.matcher = Arc::new(matcher),
+            Err(BadMatcher { cause, .. }) => {
+                let message = format!("Codex skips the hooks under the matcher `{}`: {cause}", hook.matcher.text);
+                set.warnings.push(Warning::new("invalid-matcher", message));
+                return false;
+            }
+        }
         imitate_one(hook, tool_name);
-    }
+        true
+    });
 }
 
 fn imitate_one(hook: &mut Hook, tool_name: Option<&str>) {
@@ -122,27 +154,39 @@ fn hear(event: &str, hook: &HookReport, on_failure: OnFailure) -> Heard {
 }
 
 fn is_failure(spec: &Spec, reply: &Reply) -> bool {
+    match reply.code {
+        0 if reply.stdout.trim_start().starts_with('{') => {
+            json::parse(&reply.stdout).map_or(true, |said| reply_flaw(spec, &said).is_some())
+        }
+        0 => false,
+        code => code != 2 || reply.stderr.trim().is_empty(),
+    }
+}
+
+/// It reads a reply strictly, and one flaw fails the hook.
+fn reply_flaw(spec: &Spec, said: &Value) -> Option<String> {
     const TOP: [&str; 7] =
         ["continue", "stopReason", "suppressOutput", "systemMessage", "decision", "reason", "hookSpecificOutput"];
-    match reply.code {
-        0 if reply.stdout.trim_start().starts_with('{') => {}
-        0 => return false,
-        code => return code != 2 || reply.stderr.trim().is_empty(),
-    }
-    let Ok(said) = json::parse(&reply.stdout) else { return true };
     let inner = &said["hookSpecificOutput"];
     let keys = |value: &Value| json::object(value.clone()).into_iter().map(|(key, _)| key);
-    let is_known = |key: &str| key == "hookEventName" || spec.returns(key);
+    let unknown = keys(said).find(|key| !TOP.contains(&key.as_str()));
+    if let Some(key) = unknown.or_else(|| keys(inner).find(|key| key != "hookEventName" && !spec.returns(key))) {
+        return Some(format!("it has the key `{key}`"));
+    }
     let lacks_text = |value: &Value| value.as_str().is_none_or(str::is_empty);
-    let is_sound_permission = match inner["permissionDecision"].as_str() {
-        Some("deny") => !lacks_text(&inner["permissionDecisionReason"]),
-        Some("allow") => !inner["updatedInput"].is_null(),
-        other => other.is_none() && inner["updatedInput"].is_null(),
+    let rewrites = !inner["updatedInput"].is_null();
+    let flaw = match inner["permissionDecision"].as_str() {
+        _ if !inner.is_null() && inner["hookEventName"] != spec.name => "`hookEventName` must name the event",
+        Some("deny") if lacks_text(&inner["permissionDecisionReason"]) => "`deny` needs a `permissionDecisionReason`",
+        Some("allow") if !rewrites => "`allow` goes only with `updatedInput`",
+        Some(word) if word != "deny" && word != "allow" => "`permissionDecision` must be `deny` or `allow`",
+        None if rewrites => "`updatedInput` goes only with `allow`",
+        _ if said.get("decision").is_some_and(|decision| decision != "block") => "`decision` must be `block`",
+        _ if said.get("decision").is_some() && lacks_text(&said["reason"]) => "`block` needs a `reason`",
+        _ if spec.gate && said["continue"] == false => "it takes no `continue: false` before a call",
+        _ if spec.gate && !said["stopReason"].is_null() => "it takes no `stopReason` before a call",
+        _ if spec.is_about_a_tool() && said["suppressOutput"] == true => "it takes no `suppressOutput` on a call",
+        _ => return None,
     };
-    keys(&said).any(|key| !TOP.contains(&key.as_str()))
-        || keys(inner).any(|key| !is_known(&key))
-        || !inner.is_null() && inner["hookEventName"] != spec.name
-        || !is_sound_permission
-        || said.get("decision").is_some_and(|decision| decision != "block" || lacks_text(&said["reason"]))
-        || spec.gate && said["continue"] == false
+    Some(flaw.to_owned())
 }

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use serde_json::Value;
 use tenterhook::{Environment, HookReport, OnFailure, Outcome};
 use tenterhook_core::config::HookSet;
 use tenterhook_core::config::document::Syntax;
@@ -10,6 +11,9 @@ use tenterhook_core::config::hook::Hook;
 use tenterhook_core::config::identity::Provenance;
 use tenterhook_core::config::loader::Loader;
 use tenterhook_core::config::mode::Mode;
+use tenterhook_core::dialect::Dialect;
+use tenterhook_core::dialect::matcher::Matcher;
+use tenterhook_core::event::table::Spec;
 
 use super::Agent;
 use super::answer::Reply;
@@ -75,7 +79,12 @@ pub struct FileGrammar {
     pub other_events: &'static [&'static str],
     /// A handler may stand where a group does.
     pub takes_bare_handlers: bool,
-    pub matchers: MatcherStyle,
+    /// The keys of a handler that no other agent has. A file is known by them wherever it is.
+    pub telling_keys: &'static [&'static str],
+    /// Reads a matcher as the agent does, on the event of this name.
+    pub matcher: fn(&str, &str, &Spec) -> Result<Matcher, BadMatcher>,
+    /// Why it would load no hook of a file that parses.
+    pub flaw_that_drops: fn(&Value) -> Option<String>,
     pub takes_async: bool,
 }
 
@@ -84,31 +93,44 @@ pub struct DropIn {
     pub in_user_dir: &'static str,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum MatcherStyle {
-    /// A list of names, or else a regular expression that may match anywhere.
-    NamesOrSearch,
-    /// Always such an expression.
-    Search,
-    /// An expression for the whole name.
-    WholeName,
+pub struct BadMatcher {
+    pub cause: String,
+    pub help: &'static str,
+}
+
+impl BadMatcher {
+    pub fn new(cause: impl Into<String>) -> Self {
+        Self { cause: cause.into(), help: "name tools, with `|` between them" }
+    }
+}
+
+/// A matcher that is written as `text`, and works as `pattern` does in this dialect.
+pub fn matcher_as(text: &str, pattern: &str, dialect: Dialect, spec: &Spec) -> Result<Matcher, BadMatcher> {
+    let mut matcher = Matcher::new(pattern, dialect, spec);
+    if let Some(cause) = matcher.error() {
+        return Err(BadMatcher::new(cause));
+    }
+    matcher.text = if matcher.matches_everything() { String::new() } else { text.to_owned() };
+    Ok(matcher)
 }
 
 /// What a hook that is written for this agent can count on.
 pub struct Conventions {
     pub shell: HookShell,
+    /// The handler's key for the command that it runs on Windows.
+    pub windows_key: Option<&'static str>,
     /// What a failure on a gate does, unless the hook says.
     pub failure_on_a_gate: OnFailure,
     pub takes_on_failure: bool,
-    /// A stop hook that fails with `"onFailure": "block"` starts the agent again.
-    pub failure_blocks_a_stop: bool,
     pub takes_if: bool,
     /// A hook with a matcher never runs on an event that is about no tool.
     pub matcher_needs_a_tool: bool,
     pub empty_matcher_drops_the_hook: bool,
     pub tool_names: ToolNames,
-    /// The variables that name the project.
-    pub project_vars: &'static [&'static str],
+    /// Turns the fields that Claude Code sends on this event into its own. The flag is for an event in camelCase.
+    pub fields: fn(&mut Vec<String>, &str, bool),
+    /// The variables that it gives a hook, besides those of plugins. A final `*` is any text.
+    pub variables: &'static [&'static str],
     /// The shell text for the project's folder.
     pub project_root: &'static str,
     /// How a script's path must start, since hooks run in the agent's present folder. None if they run in the root.
@@ -116,6 +138,8 @@ pub struct Conventions {
     /// It fills in the variables of a command itself, before any shell sees them.
     pub expands_variables: bool,
     pub denial: DenialForm,
+    /// Why it takes nothing of a reply. None if its dialect says, or if it passes over what it does not know.
+    pub reply_flaw: Option<fn(&Spec, &Value) -> Option<String>>,
     pub exit_2_reason: Exit2Reason,
     /// It takes stderr for the reply if stdout is empty.
     pub reads_a_reply_on_stderr: bool,
@@ -127,18 +151,29 @@ impl Conventions {
     /// Those of the grammar that tenterhook's hook file has.
     pub const USUAL: Self = Self {
         shell: HookShell::Sh,
+        windows_key: None,
         failure_on_a_gate: OnFailure::Continue,
         takes_on_failure: true,
-        failure_blocks_a_stop: false,
         takes_if: true,
         matcher_needs_a_tool: false,
         empty_matcher_drops_the_hook: false,
         tool_names: ToolNames::Canonical { and: &[] },
-        project_vars: &["CLAUDE_PROJECT_DIR"],
+        fields: |_, _, _| {},
+        variables: &[
+            "CLAUDE_PROJECT_DIR",
+            "CLAUDECODE",
+            "CLAUDE_CODE_*",
+            "CLAUDE_CONFIG_DIR",
+            "CLAUDE_EFFORT",
+            "CLAUDE_ENV_FILE",
+            "CLAUDE_PID",
+            "AI_AGENT",
+        ],
         project_root: "$CLAUDE_PROJECT_DIR",
         script_root: Some("${CLAUDE_PROJECT_DIR}"),
         expands_variables: false,
         denial: DenialForm::Nested,
+        reply_flaw: None,
         exit_2_reason: Exit2Reason::OnStderr,
         reads_a_reply_on_stderr: false,
         takes_updated_input: true,
@@ -148,7 +183,9 @@ impl Conventions {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum HookShell {
+    /// The one that the engine chooses.
     Sh,
+    /// On Windows, PowerShell.
     Bash,
 }
 
@@ -179,8 +216,6 @@ pub enum DenialForm {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Exit2Reason {
     OnStderr,
-    /// Without one there, exit 2 does not block.
-    RequiredOnStderr,
     /// It reads stdout too, or passes on neither.
     Elsewhere,
 }
@@ -196,6 +231,12 @@ impl Agent {
 
     pub fn file_grammar(&self) -> Option<&FileGrammar> {
         self.own_hooks.as_ref()?.files.as_ref()
+    }
+
+    /// The events that its hook files take, by its own names.
+    pub fn hook_events(&self) -> impl Iterator<Item = &'static str> + use<> {
+        let others = self.file_grammar().map_or(&[][..], |grammar| grammar.other_events);
+        (self.events)().into_iter().map(|event| event.own).chain(others.iter().copied())
     }
 
     /// Its hook files that apply in the project, of those that the engine does not read.
@@ -251,6 +292,12 @@ impl Agent {
         };
         loader.finish(Mode::Faithful).hooks.iter().map(AsRef::as_ref).filter(is_sure).map(Provenance::of).collect()
     }
+}
+
+/// Takes the words of `lacking` out of the fields, and adds those of `more`.
+pub fn change_fields(fields: &mut Vec<String>, lacking: &str, more: &str) {
+    fields.retain(|field| lacking.split(' ').all(|name| name != field));
+    fields.extend(more.split_whitespace().map(str::to_owned));
 }
 
 /// A hook's ending as the agent sees it.

@@ -67,6 +67,14 @@ pub fn entries(root: &Value) -> Vec<Found<'_>> {
     handlers(root).into_iter().filter(|found| program_of(found.handler).is_some()).collect()
 }
 
+/// Whether an agent's file has hooks besides tenterhook's entry.
+pub fn has_other_hooks(file: &Path) -> bool {
+    let root = read(file);
+    let events = root["hooks"].as_object().into_iter().flat_map(|events| events.values());
+    let groups = events.filter_map(Value::as_array).flatten().filter(|group| group.is_object());
+    groups.count() > entries(&root).len()
+}
+
 /// The program that a handler starts, if it is tenterhook's entry.
 pub fn program_of(handler: &Value) -> Option<String> {
     match shlex::split(handler["command"].as_str()?)?.as_slice() {

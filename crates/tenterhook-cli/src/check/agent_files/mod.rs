@@ -1,5 +1,6 @@
 //! Opens the hook files that agents run by themselves and the engine does not read.
 
+pub mod owner;
 mod reader;
 
 use std::path::Path;
@@ -7,15 +8,16 @@ use std::sync::Arc;
 
 use serde_json::Value;
 use tenterhook::Environment;
-use tenterhook_core::config::document::Document;
+use tenterhook_core::config::document::{Document, Syntax};
 use tenterhook_core::config::hook::{Source, SourceKind};
 use tenterhook_core::os::files;
 
+use self::owner::Owner;
 use self::reader::Reader;
 use super::codes;
 use super::finding::{Finding, Place};
 use super::sources::Loaded;
-use crate::agents;
+use crate::agents::Agent;
 use crate::agents::profile::settings::is_toml;
 
 /// The value at `pointer`, in any agent's config.
@@ -36,7 +38,11 @@ pub fn place(document: &Arc<Document>, pointer: &str) -> Place {
 }
 
 pub fn read(file: &Path, environment: &Environment, loaded: &mut Loaded) {
-    let Some(agent) = agents::owner_of(file, environment) else { return };
+    let agent = match owner::of(file, environment) {
+        Owner::Agent(agent) => agent,
+        Owner::Other(agent) => return loaded.findings.push(declined(file, agent, environment)),
+        Owner::Engine => return,
+    };
     let Some(grammar) = agent.file_grammar() else { return };
     let text = files::read(file).map(Option::unwrap_or_default);
     let syntax = grammar.syntax;
@@ -53,11 +59,22 @@ pub fn read(file: &Path, environment: &Environment, loaded: &mut Loaded) {
     match root {
         Ok(root) => {
             let source = Arc::new(Source { kind: SourceKind::Code, document, plugin: None });
-            Reader { agent, grammar, source, loaded }.file(&root);
+            let is_elsewhere = !agent.owns(file, environment);
+            Reader { agent, grammar, source, is_elsewhere, loaded }.file(&root);
         }
         Err((code, cause, at)) => {
             let message = format!("{cause}, so no hook of this file is loaded");
             loaded.findings.push(Finding::new(code, Place { document, span: at..at }, message, "mend the file"));
         }
     }
+}
+
+fn declined(file: &Path, agent: Option<&Agent>, environment: &Environment) -> Finding {
+    let text = files::read(file).ok().flatten().unwrap_or_default();
+    let document = Arc::new(Document::new(file.to_owned(), environment.label(file), text, Syntax::Jsonc));
+    let whose = agent.map_or("another agent", |agent| agent.title);
+    let message =
+        format!("this file is for {whose}, whose hook format `check` does not know, so its hooks are not checked");
+    let help = "hooks in .tenterhook/hooks.json are checked, and run under every agent";
+    Finding::new(&codes::UNREAD_CONFIG, Place { document, span: 0..0 }, message, help)
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use tenterhook::OnFailure;
 use tenterhook_core::config::document::child;
 use tenterhook_core::config::flaw::{closest, did_you_mean};
@@ -15,7 +15,7 @@ use tenterhook_core::event::table;
 
 use super::place;
 use crate::agents::Agent;
-use crate::agents::profile::own_hooks::{FileGrammar, MatcherStyle};
+use crate::agents::profile::own_hooks::{BadMatcher, FileGrammar};
 use crate::agents::profile::settings::is_toml;
 use crate::check::codes::{self, Code, Severity};
 use crate::check::finding::{Finding, Place};
@@ -25,6 +25,7 @@ pub struct Reader<'a> {
     pub agent: &'static Agent,
     pub grammar: &'static FileGrammar,
     pub source: Arc<Source>,
+    pub is_elsewhere: bool,
     pub loaded: &'a mut Loaded,
 }
 
@@ -58,6 +59,11 @@ impl Reader<'_> {
                 self.report(&codes::UNKNOWN_KEY, Severity::Error, &child("", key), message, &help);
             }
         }
+        if let Some(cause) = (self.grammar.flaw_that_drops)(&json!({"hooks": root["hooks"]})) {
+            let (cause, help) = cause.split_once("; ").unwrap_or((&cause, "mend the hook"));
+            let message = format!("{} drops this file, because {cause}", self.agent.title);
+            self.report(&codes::MALFORMED_ENTRY, Severity::Error, "/hooks", message, help);
+        }
         for (name, groups) in fields(&root["hooks"]) {
             // Beside the events stand trust records and switches.
             let Some(groups) = groups.as_array().filter(|groups| groups.iter().any(Value::is_object)) else { continue };
@@ -76,9 +82,7 @@ impl Reader<'_> {
     /// The keys that the file takes, each with Claude Code's event.
     fn events(&self) -> impl Iterator<Item = EventName> + use<> {
         let agent = self.agent;
-        let names =
-            (agent.events)().into_iter().map(|event| event.own).chain(self.grammar.other_events.iter().copied());
-        names.map(move |native| EventName { native, canonical: agent.canonical_name(native) })
+        agent.hook_events().map(move |native| EventName { native, canonical: agent.canonical_name(native) })
     }
 
     fn unknown_event(&mut self, name: &str, pointer: &str) {
@@ -109,23 +113,10 @@ impl Reader<'_> {
 
     fn matcher(&mut self, event: EventName, written: &Value, pointer: &str) -> Matcher {
         let (text, spec) = (written.as_str().unwrap_or_default(), table::spec(event.canonical));
-        let mut matcher = match self.grammar.matchers {
-            _ if matches!(text, "" | "*") || !spec.is_about_a_tool() => Matcher::new("", Dialect::ClaudeCode, spec),
-            MatcherStyle::Search => Matcher::new(&format!("(?:{text})"), Dialect::ClaudeCode, spec),
-            MatcherStyle::WholeName => Matcher::new(text, Dialect::OpenHands, spec),
-            MatcherStyle::NamesOrSearch => Matcher::new(text, Dialect::ClaudeCode, spec),
-        };
-        if let Some(cause) = matcher.error() {
-            let message = format!("the matcher is not a valid regular expression ({cause}), so its hooks never run");
-            self.report(
-                &codes::INVALID_MATCHER,
-                Severity::Error,
-                pointer,
-                message,
-                "name tools, with `|` between them",
-            );
-        } else if self.agent.conventions().empty_matcher_drops_the_hook && written == "" {
-            let message = format!("{} drops an entry whose matcher is empty", self.agent.title);
+        let title = self.agent.title;
+        let everything = || Matcher::new("", Dialect::ClaudeCode, spec);
+        if self.agent.conventions().empty_matcher_drops_the_hook && written == "" {
+            let message = format!("{title} drops an entry whose matcher is empty");
             self.report(
                 &codes::DEAD_MATCHER,
                 Severity::Error,
@@ -133,14 +124,23 @@ impl Reader<'_> {
                 message,
                 "leave `matcher` out to match everything",
             );
-        } else if !matcher.matches_everything() {
-            text.clone_into(&mut matcher.text);
         }
-        matcher
+        (self.grammar.matcher)(text, event.native, spec).unwrap_or_else(|BadMatcher { cause, help }| {
+            let message = format!("{title} does not take this matcher ({cause}), so its hooks never run");
+            self.report(&codes::INVALID_MATCHER, Severity::Error, pointer, message, help);
+            everything()
+        })
     }
 
     fn handler(&mut self, event: EventName, matcher: &Arc<Matcher>, handler: &Value, pointer: String) {
-        let Some(command_key) = ["bash", "command", "exec"].into_iter().find(|key| handler[key].is_string()) else {
+        let conventions = self.agent.conventions();
+        let own_key = if self.loaded.system.is_windows { conventions.windows_key } else { Some("bash") };
+        let Some(command_key) = own_key.into_iter().chain(["command", "exec"]).find(|key| handler[key].is_string())
+        else {
+            if let (Some(key), true) = (own_key, handler["bash"].is_string()) {
+                let message = "this hook has no command for Windows, so it does not run here".to_owned();
+                self.report(&codes::CANNOT_START, Severity::Error, &pointer, message, &format!("add `{key}`"));
+            }
             return;
         };
         let words = || handler["args"].as_array().into_iter().flatten().filter_map(Value::as_str).map(str::to_owned);
@@ -150,7 +150,6 @@ impl Reader<'_> {
             r#async: self.grammar.takes_async && handler["async"] == true,
             ..CommandFields::default()
         };
-        let conventions = self.agent.conventions();
         for (key, is_taken) in [("if", conventions.takes_if), ("onFailure", conventions.takes_on_failure)] {
             if is_taken || handler.get(key).is_none() {
                 continue;
@@ -172,7 +171,9 @@ impl Reader<'_> {
             ..Hook::new(event.canonical, Arc::clone(matcher), Handler::Command(command), &self.source)
         };
         let is_camel_case = event.native.starts_with(char::is_lowercase);
-        self.loaded.hooks.push(Written { hook: Arc::new(hook), agent: self.agent, command_key, is_camel_case });
+        let variables = fields(&handler["env"]).map(|(name, _)| name.clone()).collect();
+        let (hook, agent, is_elsewhere) = (Arc::new(hook), self.agent, self.is_elsewhere);
+        self.loaded.hooks.push(Written { hook, agent, command_key, is_camel_case, is_elsewhere, variables });
     }
 }
 

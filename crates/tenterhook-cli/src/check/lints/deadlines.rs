@@ -5,6 +5,7 @@ use tenterhook_core::config::hook::SourceKind;
 use crate::agents::profile::entry::Level;
 use crate::agents::{self, Agent};
 use crate::check::codes::{self, Severity};
+use crate::check::consequence::{Ending, Often};
 use crate::check::finding::Finding;
 use crate::check::target::Target;
 use crate::entry::{self, Place, soundness};
@@ -29,7 +30,7 @@ pub fn check(target: &Target, findings: &mut Vec<Finding>) {
     let message = format!(
         "this hook may take {asked} s, but the entry has {}; tenterhook ends the hook before that, and {}",
         entries.join(", "),
-        target.on_failing().replace("every call is", "the call is")
+        target.consequence(&Ending::TimedOut, Often::Sometimes)
     );
     let help = format!("have it finish in less than {shortest} s and lower `timeout`, or make it `async`");
     let finding = Finding::new(&codes::TIMEOUT_PAST_ENTRY, target.place("timeout"), message, help);

@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use tenterhook::OnFailure;
-use tenterhook_core::event::table::{Block, BlockBy};
+use tenterhook_core::event::table::Block;
 
-use super::patterns;
+use super::{patterns, replies};
 use crate::agents::profile::own_hooks::Exit2Reason;
 use crate::check::codes::{self, Severity};
+use crate::check::consequence::Ending;
 use crate::check::finding::Finding;
 use crate::check::script::{Language, Print, Script};
 use crate::check::target::Target;
@@ -20,7 +20,7 @@ pub fn check(target: &Target, findings: &mut Vec<Finding>) {
         findings.extend(exit_1(target));
     }
     if !target.is_shared {
-        findings.extend(reason_on_stdout(target));
+        findings.extend(exit_2_ignored(target).or_else(|| reason_on_stdout(target)));
         findings.extend(stop_loop(target));
     }
 }
@@ -29,7 +29,7 @@ pub fn check(target: &Target, findings: &mut Vec<Finding>) {
 fn exit_1(target: &Target) -> Option<Finding> {
     let stops = target.spec.gate || target.spec.block == Block::DropsPrompt;
     if !stops
-        || target.blocks_on_failure()
+        || target.effect(&Ending::error(1)).blocks
         || target.has(patterns::possible_exit_2())
         || target.has(patterns::decision_key())
     {
@@ -56,16 +56,46 @@ fn exit_1(target: &Target) -> Option<Finding> {
         let is_handler = pattern!(r"^\W*(?:except|catch)\b").is_match(lead_up);
         !is_handler && (refusal.is_match(lead_up) || target.spec.gate && compares && !mishap.is_match(lead_up))
     })?;
-    let (what, help) = match target.spec.block_by {
-        BlockBy::Behavior => ("call", r#"print a reply whose `decision` is `{"behavior": "deny"}`"#),
-        _ => (if target.spec.gate { "call" } else { "prompt" }, "exit 2 to block, with the reason on stderr"),
+    let what = if target.spec.gate { "call" } else { "prompt" };
+    let help = if target.effect(&Ending::error(2)).blocks {
+        "exit 2 to block, with the reason on stderr".to_owned()
+    } else {
+        format!("print {}", replies::proper_denial(target))
     };
     let message = format!("exit 1 does not block, so the {what} that this guard refuses goes ahead");
     Some(Finding::new(&codes::EXIT_1_GUARD, script.place(span), message, help))
 }
 
+/// Not every agent blocks on exit 2, on every event and without a reason.
+fn exit_2_ignored(target: &Target) -> Option<Finding> {
+    if !target.spec.block.decides() || target.has(patterns::decision_key()) || target.is_partly_read() {
+        return None;
+    }
+    let (script, span) = target.sites(patterns::exit_2()).find(|(script, span)| !is_usage(script, span.start))?;
+    let (title, event) = (target.agent.title, target.event_key());
+    // What runs before a shell's exit may have printed a reason, unless it is a test.
+    let is_after_a_test =
+        pattern!(r"grep -\w*q|\]|\)").is_match(&script.bare[script.block_start(span.start)..span.start]);
+    let is_silent = !target.has(pattern!(r">&2|stderr|console\.|\bprint|stdout"))
+        && script.prints.is_empty()
+        && (is_after_a_test || !script.language.is_shell());
+    let (message, help) = if !target.effect(&Ending::error(2)).blocks {
+        (format!("{title} does not block on exit 2 on {event}"), format!("print {}", replies::proper_denial(target)))
+    } else if is_silent && !target.effect(&Ending::printing(2, "")).blocks {
+        (format!("{title} does not block on an exit 2 that gives no reason"), "print a reason on stderr".to_owned())
+    } else {
+        return None;
+    };
+    Some(Finding::new(&codes::LOST_DENIAL, script.place(span), format!("{message}, so this blocks nothing"), help))
+}
+
+fn is_usage(script: &Script, exit: usize) -> bool {
+    pattern!(r"(?i)\busage\b").is_match(&script.code[script.block_start(exit)..exit])
+}
+
 fn reason_on_stdout(target: &Target) -> Option<Finding> {
-    let has_reason = target.spec.block.decides() || target.spec.block == Block::Feedback;
+    let with_reason = target.effect(&Ending::error(2));
+    let has_reason = with_reason.blocks || with_reason.tells_the_model;
     if !has_reason || target.conventions.exit_2_reason == Exit2Reason::Elsewhere || target.has(patterns::decision_key())
     {
         return None;
@@ -76,11 +106,14 @@ fn reason_on_stdout(target: &Target) -> Option<Finding> {
     }
     let (script, span) =
         target.sites(patterns::exit_2()).find_map(|(script, exit)| Some((script, only_on_stdout(script, exit)?)))?;
-    let message = if target.conventions.exit_2_reason == Exit2Reason::RequiredOnStderr {
-        format!("exit 2 takes its reason from stderr, and without one {} does not block at all", target.agent.title)
+    let effect = if !with_reason.blocks {
+        "so the model is not told this".to_owned()
+    } else if target.effect(&Ending::printing(2, "text")).blocks {
+        "so nobody learns why the hook blocked".to_owned()
     } else {
-        "exit 2 takes its reason from stderr, so nobody learns why the hook blocked".to_owned()
+        format!("and without one {} does not block at all", target.agent.title)
     };
+    let message = format!("exit 2 takes its reason from stderr, {effect}");
     let help = match script.language {
         Language::Python => "print it with `file=sys.stderr`",
         Language::JavaScript => "print it with `console.error`",
@@ -108,7 +141,7 @@ fn stop_loop(target: &Target) -> Option<Finding> {
     if !target.spec.is_stop() {
         return None;
     }
-    if target.conventions.failure_blocks_a_stop && target.hook.on_failure == Some(OnFailure::Block) {
+    if target.effect(&Ending::error(1)).blocks {
         let message = format!("whenever this hook fails, {} starts the agent again, without end", target.agent.title);
         return Some(Finding::new(&codes::STOP_LOOP, target.place("onFailure"), message, "remove `onFailure` here"));
     }
@@ -119,8 +152,8 @@ fn stop_loop(target: &Target) -> Option<Finding> {
     if !target.agent.habits.marks_repeated_stops || target.is_partly_read() || target.has(has_way_out) {
         return None;
     }
-    let is_usage = |script: &Script, at| pattern!(r"(?i)\busage\b").is_match(&script.code[script.block_start(at)..at]);
-    let mut blocks = target.sites(patterns::exit_2()).chain(target.sites(patterns::decision_block()));
+    let exits = target.sites(patterns::exit_2()).filter(|_| target.effect(&Ending::error(2)).blocks);
+    let mut blocks = exits.chain(target.sites(patterns::decision_block()));
     let (script, span) = blocks.find(|(script, span)| !is_usage(script, span.start))?;
     let end = if target.agent.habits.caps_stops { "up to 8 times in a row" } else { "without end" };
     let message = format!(

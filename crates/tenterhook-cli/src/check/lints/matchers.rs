@@ -1,4 +1,4 @@
-//! Matchers and `if`s that never hold. The engine's own matcher says what they match.
+//! Matchers that never hold. The engine's own matcher says what they match.
 
 use tenterhook_core::config::flaw::closest;
 use tenterhook_core::tools::Tool;
@@ -13,7 +13,6 @@ const CLAUDE_CODE_TOOLS: &str = "Bash Read Write Edit Glob Grep WebFetch WebSear
     MultiEdit NotebookEdit TodoWrite AskUserQuestion EnterPlanMode ExitPlanMode";
 
 pub fn check(target: &Target, findings: &mut Vec<Finding>) {
-    findings.extend(condition(target));
     let matcher = &target.hook.matcher;
     if matches!(&*matcher.text, "" | "*" | ".*") || matcher.error().is_some() {
         return;
@@ -53,7 +52,7 @@ pub fn check(target: &Target, findings: &mut Vec<Finding>) {
     }
 }
 
-fn matches(target: &Target, name: &str) -> bool {
+pub fn matches(target: &Target, name: &str) -> bool {
     target.hook.matcher.matches(name) != Some(false)
 }
 
@@ -97,7 +96,7 @@ fn tool_names(target: &Target) -> Vec<&'static str> {
 }
 
 /// The tool that a name which the agent never sends was meant to be.
-fn meant_tool(target: &Target, name: &str) -> Option<&'static str> {
+pub fn meant_tool(target: &Target, name: &str) -> Option<&'static str> {
     let with_own_names = agents::all().filter(|agent| matches!(agent.conventions().tool_names, ToolNames::Own));
     let row = with_own_names.flat_map(renamed_tools).find(|row| row.name == name && !row.is_alias);
     let canonical = row.map(|row| row.canonical.as_str());
@@ -119,8 +118,13 @@ fn dead_part(target: &Target, part: &str, is_alive: bool) -> Option<DeadPart> {
         let cause = format!("{} has no tool `{name}`", target.agent.title);
         return (!matches(target, meant)).then(|| DeadPart { cause, help: format!("did you mean `{meant}`?") });
     }
+    let is_a_list = pattern!(r"^[\w|, ]*[, ][\w|, ]*$").is_match(&target.hook.matcher.text);
+    if is_a_list && tool_names(target).contains(&part) && !matches(target, part) {
+        let cause = format!("{} takes the commas and spaces in a matcher as part of a name", target.agent.title);
+        return Some(DeadPart { cause, help: "put just `|` between the names".to_owned() });
+    }
     let is_server = part.strip_prefix("mcp__").is_some_and(|rest| !rest.trim_end_matches('_').contains("__"));
-    if is_server && target.hook.matcher.names().is_some() {
+    if is_server && pattern!(r"^[\w-]+$").is_match(part) && !matches(target, &format!("{part}__tool")) {
         let help = format!("write `{}__.*` for every tool that starts so", part.trim_end_matches('_'));
         return Some(DeadPart { cause: format!("`{part}` is only the start of a tool's name"), help });
     }
@@ -137,17 +141,4 @@ fn dead_part(target: &Target, part: &str, is_alive: bool) -> Option<DeadPart> {
     };
     (has_arguments || is_no_name)
         .then(|| DeadPart { cause: "a matcher is tried on the tool's name alone".to_owned(), help })
-}
-
-fn condition(target: &Target) -> Option<Finding> {
-    if !target.spec.is_about_a_tool() {
-        return None;
-    }
-    let tool = target.hook.condition.as_ref()?.parsed.as_ref()?.tool();
-    let (cause, help) = match meant_tool(target, tool) {
-        Some(meant) => (format!("there is no tool `{tool}`"), format!("did you mean `{meant}`?")),
-        None if tool.starts_with("mcp__") || matches!(tool, "Task" | "Agent") || matches(target, tool) => return None,
-        None => (format!("the matcher does not match `{tool}`"), format!("add `{tool}` to the matcher")),
-    };
-    Some(Finding::new(&codes::INVALID_IF, target.place("if"), format!("{cause}, so this hook never runs"), help))
 }

@@ -1,16 +1,21 @@
 //! One file for each family of faults. Where a lint cannot tell, it says nothing.
 
+mod conditions;
 mod deadlines;
 mod exits;
+mod fields;
 mod matchers;
+mod names;
 mod patterns;
 mod portability;
+mod printed;
 mod replies;
 mod rules;
 mod settings;
 mod shell;
 mod startup;
 mod variables;
+mod windows;
 
 use super::finding::Finding;
 use super::target::Target;
@@ -18,18 +23,22 @@ use super::target::Target;
 pub fn run(targets: &[Target]) -> Vec<Finding> {
     let lints = [
         matchers::check,
+        conditions::check,
         settings::check,
         deadlines::check,
         rules::check,
         startup::check,
+        windows::check,
         shell::check,
         variables::check,
+        names::check,
         exits::check,
         replies::check,
         portability::check,
     ];
     let mut findings = settings::duplicates(targets);
     findings.extend(rules::unprotected_scripts(targets));
+    findings.extend(fields::check(targets));
     for target in targets {
         for lint in lints {
             lint(target, &mut findings);

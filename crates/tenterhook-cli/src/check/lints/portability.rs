@@ -30,14 +30,15 @@ pub fn check(target: &Target, findings: &mut Vec<Finding>) {
         }
     };
     let (event, document) = (&*target.hook.event, &source.document);
+    let label = target.with_slashes(&document.label);
     let key = |pointer: &str| Place { document: document.clone(), span: document.key_span(pointer) };
-    let runs_itself = |agent: &'static Agent| agent.running().borrowed_files.contains(&document.label.as_str());
+    let runs_itself = |agent: &'static Agent| agent.running().borrowed_files.contains(&label.as_str());
     let has_event = |agent: &'static Agent| agent.own_name(event).is_some();
 
     if !is_own && !is_included {
         let help = format!(
-            "add `\"include\": [\"{}\"]` to .tenterhook/hooks.json, and run `tenterhook install`",
-            document.label
+            "add `\"include\": [{}]` to .tenterhook/hooks.json, and run `tenterhook install`",
+            serde_json::Value::from(label.as_str())
         );
         note(key("/hooks"), &|agent| !runs_itself(agent), "the hooks of this file do not run", &help);
     }

@@ -2,34 +2,73 @@
 
 use std::ops::Range;
 
+use serde_json::{Value, json};
 use tenterhook_core::event::table::BlockBy;
 
 use super::patterns::{self, IS};
+use super::printed;
 use crate::agents;
 use crate::agents::profile::own_hooks::DenialForm;
-use crate::check::codes::{self, Severity};
-use crate::check::finding::Finding;
+use crate::check::codes::{self, Code, Severity};
+use crate::check::consequence::Ending;
+use crate::check::finding::{Finding, Place};
 use crate::check::flow::Reach;
 use crate::check::script::{Script, closer};
 use crate::check::target::{MOST_SITES, Target};
 
-const PROPER: &str = r#"print {"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": "..."}}"#;
-
 pub fn check(target: &Target, findings: &mut Vec<Finding>) {
-    if !target.spec.block.decides() || target.hook.in_background() || target.is_shared {
+    if target.hook.in_background() || target.is_shared {
         return;
     }
-    findings.extend(blanket_allow(target));
-    let mut denials =
-        target.sites(patterns::denial()).filter(|(script, span)| !exits_2_after(target, script, span.end));
-    let lost = denials.find_map(|(script, span)| {
-        let misplaced = || misshapen(target, script, &span).or_else(|| drowned(target, script, &span));
-        foreign_reply(target, script, &span).or_else(misplaced)
-    });
-    // Strict mode blocks on a lost denial all the same.
-    let severity = if target.hook.strict && target.spec.gate { Severity::Warning } else { Severity::Error };
-    findings.extend(lost.map(|finding| finding.at_most(severity)));
-    findings.extend(unsupported(target));
+    let mut found = Vec::new();
+    if target.spec.block.decides() {
+        findings.extend(blanket_allow(target));
+        let mut denials =
+            target.sites(patterns::denial()).filter(|(script, span)| !exits_2_after(target, script, span.end));
+        found.extend(denials.find_map(|(script, span)| {
+            let misplaced = || misshapen(target, script, &span).or_else(|| drowned(target, script, &span));
+            foreign_reply(target, script, &span).or_else(misplaced)
+        }));
+        found.extend(unsupported(target));
+    }
+    if found.is_empty() {
+        found.extend(printed::check(target));
+    }
+    findings.extend(found);
+}
+
+/// The reply that blocks this event under this agent.
+pub fn proper_denial(target: &Target) -> &'static str {
+    match target.conventions.denial {
+        DenialForm::Flat if target.spec.block_by == BlockBy::Behavior => r#"{"behavior": "deny", "message": "..."}"#,
+        _ if target.spec.block_by == BlockBy::Behavior => {
+            r#"{"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": {"behavior": "deny"}}}"#
+        }
+        DenialForm::Deny | DenialForm::DenyOrBlock => r#"{"decision": "deny", "reason": "..."}"#,
+        DenialForm::Flat if target.spec.gate => r#"{"permissionDecision": "deny", "permissionDecisionReason": "..."}"#,
+        _ if target.spec.gate => {
+            r#"{"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": "..."}}"#
+        }
+        _ => r#"{"decision": "block", "reason": "..."}"#,
+    }
+}
+
+/// A denial that the agent does not read. `ending` is a sample of the same flaw: strict mode or `onFailure` may still
+/// make a block of it.
+fn lost(target: &Target, code: &'static Code, place: Place, cause: &str, ending: &Ending, help: &str) -> Finding {
+    if target.effect(ending).blocks {
+        let message = format!("{cause}, so it blocks only because this hook is set to fail closed");
+        Finding::new(code, place, message, help).at_most(Severity::Warning)
+    } else {
+        Finding::new(code, place, format!("{cause}, so it blocks nothing"), help)
+    }
+}
+
+/// The denial at `span`, alone at the top of a reply.
+fn sample(script: &Script, span: &Range<usize>) -> Value {
+    let words: Vec<&str> =
+        script.code[span.clone()].split(|it: char| !it.is_alphabetic()).filter(|it| !it.is_empty()).collect();
+    json!({words[0]: words[words.len() - 1]})
 }
 
 /// Exit 2 blocks whatever was printed. Where the reply is only built, the exit may stand anywhere.
@@ -46,32 +85,36 @@ fn foreign_reply(target: &Target, script: &Script, span: &Range<usize>) -> Optio
     let (permission, block, deny) =
         (patterns::permission_denial(), patterns::decision_block(), patterns::decision_deny());
     let says_block = target.has(pattern!(r#"["']block\\*["']"#));
-    let (is_lost, help) = match target.conventions.denial {
-        _ if target.spec.block_by == BlockBy::Behavior => (
-            target.conventions.denial != DenialForm::Flat && !target.mentions("behavior"),
-            r#"print {"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": {"behavior": "deny"}}}"#,
-        ),
-        DenialForm::Deny => (!target.has(deny), r#"print {"decision": "deny", "reason": "..."}"#),
-        DenialForm::DenyOrBlock => {
-            (!target.has(deny) && !target.has(block), r#"print {"decision": "deny", "reason": "..."}"#)
+    let is_lost = match target.conventions.denial {
+        _ if target.spec.block_by == BlockBy::Behavior => {
+            target.conventions.denial != DenialForm::Flat && !target.mentions("behavior")
         }
-        DenialForm::Flat if target.spec.gate => (
+        DenialForm::Deny => !target.has(deny),
+        DenialForm::DenyOrBlock => !target.has(deny) && !target.has(block),
+        DenialForm::Flat if target.spec.gate => {
             !target.mentions("permissionDecision")
                 || target.written.is_camel_case
                     && target.sites(permission).all(|(it, at)| is_nested(it, &at))
-                    && is(permission),
-            r#"print {"permissionDecision": "deny", "permissionDecisionReason": "..."}"#,
-        ),
-        _ if target.spec.gate => (is(deny) && !says_block && !target.mentions("permissionDecision"), PROPER),
-        _ => ((is(deny) || is(permission)) && !says_block, r#"print {"decision": "block", "reason": "..."}"#),
+                    && is(permission)
+        }
+        _ if target.spec.gate => is(deny) && !says_block && !target.mentions("permissionDecision"),
+        _ => (is(deny) || is(permission)) && !says_block,
     };
-    let message = format!(
-        "{} does not read this form of denial on {}, so it blocks nothing",
-        target.agent.title,
-        target.event_key()
-    );
+    // Some agents block on the exit code that follows.
+    let next_exit =
+        pattern!(r"^[^\n]*\s*(?:[)}]+;?\s*)*(?:sys\.|process\.)?exit[ (]+1\b").is_match(&script.code[span.end..]);
+    if !is_lost || target.is_partly_read() || next_exit && target.effect(&Ending::error(1)).blocks {
+        return None;
+    }
+    let cause = format!("{} does not read this form of denial on {}", target.agent.title, target.event_key());
     let code = if target.is_canonical() { &codes::LOST_DENIAL } else { &codes::FOREIGN_REPLY };
-    (is_lost && !target.is_partly_read()).then(|| Finding::new(code, script.place(span.clone()), message, help))
+    let reply = if is_nested(script, span) {
+        json!({"hookSpecificOutput": sample(script, span)})
+    } else {
+        sample(script, span)
+    };
+    let help = format!("print {}", proper_denial(target));
+    Some(lost(target, code, script.place(span.clone()), &cause, &Ending::printing(0, reply.to_string()), &help))
 }
 
 /// The `hookSpecificOutput` object around a key.
@@ -114,8 +157,13 @@ fn misshapen(target: &Target, script: &Script, span: &Range<usize>) -> Option<Fi
         }
         None => "`permissionDecision` is not inside `hookSpecificOutput`".to_owned(),
     };
-    let message = format!("{cause}, so the denial is lost");
-    Some(Finding::new(&codes::LOST_DENIAL, script.place(span.clone()), message, PROPER))
+    let reply = if is_nested(script, span) {
+        json!({"hookSpecificOutput": sample(script, span)})
+    } else {
+        sample(script, span)
+    };
+    let (ending, help) = (Ending::printing(0, reply.to_string()), format!("print {}", proper_denial(target)));
+    Some(lost(target, &codes::LOST_DENIAL, script.place(span.clone()), &cause, &ending, &help))
 }
 
 /// A denial that goes to stderr, or that follows other text on stdout.
@@ -125,9 +173,11 @@ fn drowned(target: &Target, script: &Script, span: &Range<usize>) -> Option<Find
         .iter()
         .rfind(|print| print.span.start <= span.start && script.line_start(span.start) < print.span.end);
     if own.is_some_and(|print| print.to_stderr && print.span.contains(&span.start)) {
-        let message = "the denial goes to stderr, where it is not read, so it is lost";
-        return (!target.conventions.reads_a_reply_on_stderr)
-            .then(|| Finding::new(&codes::LOST_DENIAL, script.place(span.clone()), message, "print it on stdout"));
+        let cause = "the denial goes to stderr, where it is not read";
+        let ending = Ending::Exit { code: 0, stdout: String::new(), stderr: proper_denial(target).to_owned() };
+        return (!target.conventions.reads_a_reply_on_stderr).then(|| {
+            lost(target, &codes::LOST_DENIAL, script.place(span.clone()), cause, &ending, "print it on stdout")
+        });
     }
     let start = own.map_or(script.line_start(span.start), |print| print.span.start);
     let is_text =
@@ -144,13 +194,10 @@ fn drowned(target: &Target, script: &Script, span: &Range<usize>) -> Option<Find
                 is_text.is_match(&script.code[print.span.clone()]) && (is_just_before || always_runs())
             },
         )?;
-    let message = "this text comes before the denial on stdout, so the reply is not JSON and the denial is lost";
-    Some(Finding::new(
-        &codes::LOST_DENIAL,
-        script.place(greeting.span.clone()),
-        message,
-        "print it on stderr, and keep stdout for the reply",
-    ))
+    let cause = "this text comes before the denial on stdout, which is then not JSON";
+    let ending = Ending::printing(0, format!("text\n{}", proper_denial(target)));
+    let help = "print it on stderr, and keep stdout for the reply";
+    Some(lost(target, &codes::LOST_DENIAL, script.place(greeting.span.clone()), cause, &ending, help))
 }
 
 /// Parts of Claude Code's reply that the agent of this file has no use for.
@@ -162,7 +209,12 @@ fn unsupported(target: &Target) -> Option<Finding> {
         return None;
     }
     let (pattern, what, help) = if !target.agent.can.ask && target.has(asks) {
-        (asks, "does not ask on this reply, so the call runs", "deny instead")
+        let reply = json!({"hookSpecificOutput": {"hookEventName": target.spec.name, "permissionDecision": "ask"}});
+        if target.effect(&Ending::printing(0, reply.to_string())).blocks {
+            (asks, "does not ask on this reply, so the hook has failed and the call is blocked", "deny instead")
+        } else {
+            (asks, "does not ask on this reply, so the call runs", "deny instead")
+        }
     } else if !target.conventions.takes_updated_input {
         (rewrites, "ignores `updatedInput`, so the call runs as it was", "deny, and say what to run instead")
     } else {

@@ -14,6 +14,7 @@ use tenterhook_core::select::Subject;
 use super::{matchers, patterns};
 use crate::agents::profile::TimeUnit;
 use crate::check::codes::{self, Severity};
+use crate::check::consequence::{Ending, Often};
 use crate::check::finding::{Finding, Place};
 use crate::check::target::Target;
 
@@ -41,7 +42,11 @@ fn timeout(target: &Target) -> Option<Finding> {
     let (message, meant) = if target.agent.timeout_unit == TimeUnit::Milliseconds {
         let written = Some(timeout.as_millis()).filter(|it| *it <= 600 && *it != 500)?;
         (
-            format!("{} counts milliseconds, so after {written} ms {}", target.agent.title, target.on_failing()),
+            format!(
+                "{} counts milliseconds, so it waits only {written} ms; after that, {}",
+                target.agent.title,
+                target.consequence(&Ending::TimedOut, Often::Sometimes)
+            ),
             format!("{written} seconds, write {written}000"),
         )
     } else {

@@ -10,9 +10,12 @@ use tenterhook_core::policy::shell::{Command, Doubt};
 
 use crate::agents::profile::settings::children;
 use crate::check::codes::{self, Severity};
+use crate::check::consequence::{Ending, Often};
 use crate::check::finding::{Finding, Place};
 use crate::check::launch::{Launch, shebang};
 use crate::check::script::{Language, Script};
+use crate::check::syntax;
+use crate::check::system::Runner;
 use crate::check::target::{LARGEST_SCRIPT, Target};
 
 const BUILT_INS: &str = ". : [ alias break builtin cd command continue declare echo eval exec exit export false \
@@ -22,6 +25,18 @@ const BUILT_INS: &str = ". : [ alias break builtin cd command continue declare e
 const READERS: &str = "jq yq python python3 node uv bun deno ruby perl";
 
 pub fn check(target: &Target, findings: &mut Vec<Finding>) {
+    if let Some(Runner::Missing(cause)) = &target.runner {
+        let message =
+            format!("the hook cannot start: {cause}; so {}", target.consequence(&Ending::NotStarted, Often::Always));
+        let help = "install the shell that it needs, or start a program with `args`";
+        let finding = Finding::new(&codes::CANNOT_START, target.place(target.written.command_key), message, help);
+        // A project may have hooks for each system.
+        findings.push(finding.at_most(if target.loaded.system.is_windows {
+            Severity::Error
+        } else {
+            Severity::Warning
+        }));
+    }
     for launch in &target.launches {
         findings.extend(relative(target, launch));
         if !launch.path.exists() {
@@ -44,15 +59,26 @@ pub fn check(target: &Target, findings: &mut Vec<Finding>) {
     }
 }
 
-/// Python exits 2 when it cannot open its script.
-fn without_script(target: &Target, launch: &Launch) -> &'static str {
-    let exits_2 = launch.interpreter.as_deref().is_some_and(|it| Language::of_program(it) == Language::Python);
-    let is_whole_command = !target.scripts[0].bare.contains(['|', ';']);
-    if exits_2 && is_whole_command && target.spec.gate {
-        "Python exits 2 and every call is blocked"
-    } else {
-        target.on_failing()
-    }
+/// How the start of a script ends if the file is not there.
+pub fn without_script(target: &Target, launch: &Launch, often: Often) -> String {
+    let Some(interpreter) = launch.interpreter.as_deref() else {
+        return target.consequence_of_launch(launch, not_started(target, Ending::no_such_file(127)), often);
+    };
+    let code = match (interpreter, Language::of_program(interpreter)) {
+        ("sh" | "dash", _) if target.loaded.system.is_windows => 127,
+        (".", _) if target.runner == Some(Runner::Sh) => 2,
+        ("perl", _) | (_, Language::Python | Language::Sh) => 2,
+        (_, Language::Bash | Language::OtherShell) => 127,
+        ("pwsh", _) => 64,
+        _ => 1,
+    };
+    let consequence = target.consequence_of_launch(launch, Ending::no_such_file(code), often);
+    if code == 2 { format!("`{interpreter}` exits 2 and {consequence}") } else { consequence }
+}
+
+/// How a program that cannot be started ends: as the shell says, if there is one.
+fn not_started(target: &Target, in_a_shell: Ending) -> Ending {
+    if target.runner == Some(Runner::NoShell) { Ending::NotStarted } else { in_a_shell }
 }
 
 /// The command tries the same script in another place too.
@@ -67,9 +93,11 @@ fn relative(target: &Target, launch: &Launch) -> Option<Finding> {
         return None;
     }
     let root = if plugin.is_some() { "${CLAUDE_PLUGIN_ROOT}" } else { target.conventions.script_root? };
-    let inner = launch.path.strip_prefix(target.environment.project()).ok()?.display();
+    let inner = launch.path.strip_prefix(target.environment.project()).ok()?;
+    let inner = target.with_slashes(&inner.to_string_lossy());
     let when = if plugin.is_some() { "in any other project" } else { "once the agent is in another folder" };
-    let message = format!("`{}` is relative, so {when} {}", launch.written, without_script(target, launch));
+    let message =
+        format!("`{}` is relative, so {when} {}", launch.written, without_script(target, launch, Often::Always));
     let finding = Finding::new(
         &codes::RELATIVE_PATH,
         target.launch_place(launch),
@@ -83,8 +111,9 @@ fn relative(target: &Target, launch: &Launch) -> Option<Finding> {
 fn missing(target: &Target, launch: &Launch) -> Option<Finding> {
     let source = &target.hook.source;
     let is_optional = target.scripts[0].has(pattern!(r"(?:\[|\btest)\s+(?:! )?-[defrsx]\s|command -v"));
-    let serves_many_projects =
-        source.kind == SourceKind::Plugin || !source.document.path.starts_with(target.environment.project());
+    let serves_many_projects = source.kind == SourceKind::Plugin
+        || target.written.is_elsewhere
+        || !source.document.path.starts_with(target.environment.project());
     if is_optional
         || has_fallback(target, launch)
         || launch.is_relative && serves_many_projects && !launch.written.contains(['$', '~'])
@@ -103,12 +132,12 @@ fn missing(target: &Target, launch: &Launch) -> Option<Finding> {
         Some(meant) => format!("did you mean `{meant}`?"),
         None => "mend the path, or add the script".to_owned(),
     };
-    let message = format!("there is no `{label}`, so {}", without_script(target, launch));
+    let message = format!("there is no `{label}`, so {}", without_script(target, launch, Often::Always));
     Some(Finding::new(&codes::MISSING_SCRIPT, target.launch_place(launch), message, help))
 }
 
 fn not_executable(target: &Target, launch: &Launch) -> Option<Finding> {
-    if cfg!(windows)
+    if target.loaded.system.is_windows
         || launch.interpreter.is_some()
         || which::which(&launch.path).is_ok()
         || target.scripts[0].code.contains("chmod")
@@ -116,7 +145,8 @@ fn not_executable(target: &Target, launch: &Launch) -> Option<Finding> {
         return None;
     }
     let label = target.environment.label(&launch.path);
-    let message = format!("`{label}` is not executable, so {}", target.on_failing());
+    let consequence = target.consequence_of_launch(launch, not_started(target, Ending::error(126)), Often::Always);
+    let message = format!("`{label}` is not executable, so {consequence}");
     Some(Finding::new(&codes::NOT_EXECUTABLE, target.launch_place(launch), message, format!("run `chmod +x {label}`")))
 }
 
@@ -133,17 +163,25 @@ fn unread(target: &Target, launch: &Launch) -> Option<Finding> {
 fn first_line(target: &Target, launch: &Launch, script: &Script) -> Option<Finding> {
     let text = &script.document.text;
     let line = text.split('\n').next().unwrap_or_default();
-    let (place, effect) = (script.place(0..line.len()), target.on_failing());
-    let is_direct = launch.interpreter.is_none() && !cfg!(windows);
+    let (place, system) = (script.place(0..line.len()), &target.loaded.system);
+    let after = |ending| target.consequence_of_launch(launch, ending, Often::Always);
+    let is_direct = launch.interpreter.is_none() && !system.is_windows;
     // A `#!` line with arguments hands the carriage return to the last of them.
-    let breaks_the_shell = script.language.is_shell() && !cfg!(windows) && text.contains("\r\n");
-    if breaks_the_shell || line.ends_with('\r') && is_direct && text.starts_with("#!") {
-        let message = "the script has CRLF line ends, so it breaks before it decides anything";
+    let breaks_the_start = line.ends_with('\r') && is_direct && text.starts_with("#!");
+    if breaks_the_start || script.language.is_shell() && !system.is_windows && text.contains("\r\n") {
+        let effect = if breaks_the_start {
+            format!("its interpreter is not found and {}", after(Ending::no_such_file(127)))
+        } else if script.rejection(system).is_some() {
+            format!("it does not parse and {}", after(Ending::error(2)))
+        } else {
+            "the last word of each line has a carriage return in it".to_owned()
+        };
+        let help = "save it with LF, and keep it so with `eol=lf` in .gitattributes";
         return Some(Finding::new(
             &codes::CRLF_SCRIPT,
             place,
-            message,
-            "save it with LF, and keep it so with `eol=lf` in .gitattributes",
+            format!("the script has CRLF line ends, so {effect}"),
+            help,
         ));
     }
     if !is_direct {
@@ -153,7 +191,7 @@ fn first_line(target: &Target, launch: &Launch, script: &Script) -> Option<Findi
     let mut start = [0; 2];
     std::fs::File::open(&launch.path).and_then(|mut file| file.read_exact(&mut start)).ok()?;
     match shebang(text) {
-        Some(program) if &start == b"#!" => absent(target, program, place),
+        Some(program) if &start == b"#!" => absent(target, program, place, || after(Ending::no_such_file(127))),
         Some(_) => {
             let message = "a byte-order mark stands before `#!`, so the line is not obeyed";
             Some(Finding::new(&codes::BAD_SHEBANG, place, message, "save the script as UTF-8 without the mark"))
@@ -165,6 +203,13 @@ fn first_line(target: &Target, launch: &Launch, script: &Script) -> Option<Findi
             None
         }
         None => {
+            let effect = if target.runner == Some(Runner::NoShell) {
+                after(Ending::NotStarted)
+            } else if syntax::rejection(text, target.scripts[0].language, system).is_some() {
+                format!("the shell reads it, exits 2 at a syntax error, and {}", after(Ending::error(2)))
+            } else {
+                "the shell runs it as a shell script".to_owned()
+            };
             let message = format!("the script does not begin with `#!`, so {effect}");
             Some(Finding::new(
                 &codes::BAD_SHEBANG,
@@ -188,18 +233,27 @@ fn program(target: &Target, script: &Script, command: &Command) -> Option<Findin
     if !is_needed || is_unclear || is_looked_for() || target.has(pattern!(r"\bPATH=|/activate\b|nvm\.sh")) {
         return None;
     }
-    let first = script.commands().find(|(_, other)| other.program() == name);
-    absent(target, name, first.map_or_else(|| script.place_of(name), |(span, _)| script.place(span)))
+    let span = script.commands().find(|(_, other)| other.program() == name).map(|(span, _)| span);
+    let consequence = || match &span {
+        _ if target.runner == Some(Runner::NoShell) && script.is_inline() => {
+            target.consequence(&Ending::NotStarted, Often::Always)
+        }
+        Some(span) if script.is_inline() && !script.is_quoted(span.start) => {
+            target.consequence_in_command(span.start, Ending::error(127), Often::Always)
+        }
+        _ => "that step of the script fails".to_owned(),
+    };
+    absent(target, name, span.clone().map_or_else(|| script.place_of(name), |span| script.place(span)), consequence)
 }
 
-fn absent(target: &Target, program: &str, place: Place) -> Option<Finding> {
+fn absent(target: &Target, program: &str, place: Place, consequence: impl Fn() -> String) -> Option<Finding> {
     let path = target.loaded.variables.get("PATH").map(|path| path.as_ref()).or(target.environment.var("PATH"));
     // On Windows, Git Bash brings programs of its own.
-    if cfg!(windows) && !READERS.split(' ').any(|it| it == program)
+    if target.loaded.system.is_windows && !READERS.split(' ').any(|it| it == program)
         || which::which_in(program, path, target.environment.project()).is_ok()
     {
         return None;
     }
-    let message = format!("`{program}` is not on the path, so on this machine the hook cannot do its work");
+    let message = format!("`{program}` is not on the PATH, so on this machine {}", consequence());
     Some(Finding::new(&codes::MISSING_PROGRAM, place, message, format!("install `{program}`, or do without it")))
 }

@@ -2,9 +2,12 @@
 
 mod command;
 mod configs;
+mod consequences;
 mod entries;
+mod grammars;
 mod left_behind;
 mod other_agents;
+mod reads;
 mod scripts;
 
 use serde_json::{Value, json};

@@ -6,7 +6,7 @@ const OPENHANDS: &str = ".openhands/hooks.json";
 const GEMINI: &str = ".gemini/settings.json";
 const CODEX: &str = ".codex/hooks.json";
 const COPILOT: &str = ".github/hooks/guards.json";
-const CLAUDES: &str = r#"{"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "deny"}}"#;
+const CLAUDES: &str = r#"{"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": "No."}}"#;
 const PLAIN: &str = r#"{"decision": "deny", "reason": "No."}"#;
 
 fn project(file: &'static str, event: &str, matcher: &str, body: &str) -> Files {
@@ -106,7 +106,7 @@ fn portability(files: &Files) -> Vec<String> {
 
 #[test]
 fn what_will_not_carry_over_is_noted_for_the_agents_in_use() {
-    let rewrite = r#"echo '{"hookSpecificOutput": {"updatedInput": {}, "additionalContext": "Hello."}}'"#;
+    let rewrite = r#"echo '{"hookSpecificOutput": {"hookEventName": "PreToolUse", "updatedInput": {}, "additionalContext": "Hello."}}'"#;
     let own = json!({"hooks": {
         "PreToolUse": [{"hooks": [{"type": "rule", "commands": ["git push"], "decision": "ask"}, handler(rewrite)]}],
         "Notification": [{"hooks": [handler("cat")]}],

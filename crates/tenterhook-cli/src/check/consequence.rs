@@ -1,0 +1,152 @@
+//! What happens when a hook ends in a given way. Lints make no claim of their own about that: they ask here, and the
+//! engine's judge answers, or the agent's reading of a reply if the agent runs the hook by itself.
+
+use tenterhook::{Decision, Event, FailureKind, OnFailure, Verdict};
+use tenterhook_core::event::table::{Block, BlockBy};
+use tenterhook_core::handler::{Failure, Output};
+use tenterhook_core::judge::Ladder;
+use tenterhook_core::judge::fold::fold;
+use tenterhook_core::os::process::{Exit, Finished};
+
+use super::launch::Launch;
+use super::script::Script;
+use super::target::Target;
+
+/// How a hook, or one program in it, ends.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Ending {
+    Exit { code: i32, stdout: String, stderr: String },
+    NotStarted,
+    TimedOut,
+}
+
+impl Ending {
+    /// With a complaint on stderr.
+    pub fn error(code: i32) -> Self {
+        Self::Exit { code, stdout: String::new(), stderr: "error".to_owned() }
+    }
+
+    /// With what interpreters say about a file that is not there.
+    pub fn no_such_file(code: i32) -> Self {
+        Self::Exit { code, stdout: String::new(), stderr: "No such file or directory".to_owned() }
+    }
+
+    pub fn printing(code: i32, stdout: impl Into<String>) -> Self {
+        Self::Exit { code, stdout: stdout.into(), stderr: String::new() }
+    }
+
+    fn output(&self) -> Result<Output, Failure> {
+        match self.clone() {
+            Self::Exit { code, stdout, stderr } => {
+                Ok(Output::Printed(Finished { exit: Exit::Code(code), stderr, ..Finished::printing(stdout) }))
+            }
+            Self::NotStarted => Err(Failure::not_started("")),
+            Self::TimedOut => Err(Failure::new(FailureKind::Timeout, "timed out")),
+        }
+    }
+}
+
+/// Whether every run of the hook comes to a fault.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Often {
+    Sometimes,
+    Always,
+}
+
+/// What the agent makes of an ending.
+pub struct Effect {
+    pub blocks: bool,
+    pub tells_the_model: bool,
+}
+
+impl Target<'_> {
+    pub fn effect(&self, ending: &Ending) -> Effect {
+        let (hook, spec) = (self.hook, self.spec);
+        if hook.in_background() {
+            return Effect { blocks: false, tells_the_model: false };
+        }
+        let ending = &self.as_read(ending.clone());
+        let judgement = Ladder { hook, spec, on_a_gate: self.conventions.failure_on_a_gate }.judge(ending.output());
+        if let Some(hear) = self.agent.running().hear {
+            let heard = hear(&hook.event, &judgement.report, hook.on_failure.unwrap_or(OnFailure::Continue));
+            return Effect { blocks: heard.decision == Decision::Block, tells_the_model: !heard.for_model.is_empty() };
+        }
+        let event = Event::new(&hook.event);
+        let mut verdict = Verdict::proceed(&event);
+        fold(&event, vec![(hook.dialect(), judgement)], &mut verdict);
+        Effect { blocks: verdict.is_blocked() || verdict.halt, tells_the_model: !verdict.for_model.is_empty() }
+    }
+
+    /// An agent that has events in camelCase reads no `hookSpecificOutput` under those.
+    fn as_read(&self, mut ending: Ending) -> Ending {
+        if let Ending::Exit { stdout, .. } = &mut ending
+            && self.written.is_camel_case
+        {
+            *stdout = stdout.replace("hookSpecificOutput", "unread");
+        }
+        ending
+    }
+
+    /// What follows when the hook cannot do its work and ends so, in words that complete "..., so".
+    pub fn consequence(&self, ending: &Ending, often: Often) -> String {
+        let (Effect { blocks, tells_the_model }, spec) = (self.effect(ending), self.spec);
+        let is_narrowed = !self.hook.matcher.matches_everything() || self.hook.condition.is_some();
+        let each = match often {
+            Often::Always if is_narrowed => "every matching",
+            Often::Always => "every",
+            Often::Sometimes => "the",
+        };
+        match spec.block {
+            _ if blocks && spec.gate => format!("{each} call is blocked"),
+            Block::DropsPrompt if blocks => format!("{each} prompt is blocked"),
+            Block::KeepsWorking if blocks && often == Often::Always => {
+                "every stop is blocked and the agent is sent back to work".to_owned()
+            }
+            Block::KeepsWorking if blocks => "the stop is blocked and the agent is sent back to work".to_owned(),
+            Block::Halts if blocks => "the turn is ended".to_owned(),
+            _ if blocks => format!("{each} {} event is blocked", self.event_key()),
+            Block::Feedback if tells_the_model => format!("the model is sent that error after {each} call"),
+            _ if spec.gate && spec.block_by != BlockBy::Behavior && !self.hook.in_background() => {
+                "calls go through unchecked".to_owned()
+            }
+            _ => "the hook does not do its work".to_owned(),
+        }
+    }
+
+    /// The same, when it is the program at this offset of the command that ends so. The rest of the command has a say.
+    pub fn consequence_in_command(&self, at: usize, ending: Ending, often: Often) -> String {
+        match self.scripts[0].follow(at, ending) {
+            Some((ending, reached)) => self.consequence(&ending, often.min(reached)),
+            None => UNKNOWN.to_owned(),
+        }
+    }
+
+    /// The same, for a file that the command starts.
+    pub fn consequence_of_launch(&self, launch: &Launch, ending: Ending, often: Often) -> String {
+        let name = launch.written.rsplit('/').next().unwrap_or_default();
+        match self.nested.iter().find_map(|script| Some((script, script.code.find(name)?))) {
+            Some((script, at)) => match script.follow(at, ending) {
+                Some((ending, reached)) => self.consequence_of_script(script, ending, often.min(reached)),
+                None => UNKNOWN.to_owned(),
+            },
+            None => self.consequence_in_command(self.scripts[0].code.rfind(name).unwrap_or(0), ending, often),
+        }
+    }
+
+    /// The same, for any of its scripts as a whole.
+    pub fn consequence_of_script(&self, script: &Script, ending: Ending, often: Often) -> String {
+        if std::ptr::eq(script, &*self.scripts[0]) {
+            return self.consequence(&ending, often);
+        }
+        match self.launches.iter().find(|launch| launch.path == script.document.path) {
+            Some(launch) => self.consequence_of_launch(launch, ending, often),
+            None => {
+                let option = pattern!(r"\s-[a-z]*c\s").find(&self.scripts[0].bare);
+                self.consequence_in_command(option.map_or(0, |it| it.start()), ending, often)
+            }
+        }
+    }
+}
+
+/// Other programs run after the one that fails, so the hook's own ending cannot be told.
+const UNKNOWN: &str = "that step of the command fails";
