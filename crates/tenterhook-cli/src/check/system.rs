@@ -1,11 +1,12 @@
 //! The machine that hooks would run on. It is a value, so that what holds on Windows is tested on any system.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use tenterhook::Environment;
 use tenterhook_core::config::grammar::{CommandFields, Shell};
 use tenterhook_core::dialect::Dialect;
-use tenterhook_core::handler::shell::{self, Machine};
+use tenterhook_core::handler::machine::Machine;
+use tenterhook_core::handler::shell::{self, Interpreter};
 use tenterhook_core::policy::shell::program_name;
 
 use crate::agents::Agent;
@@ -45,21 +46,22 @@ impl System {
             HookShell::Bash if self.is_windows => Some(Shell::PowerShell),
             HookShell::Bash => return Runner::Bash,
         };
-        match shell::launch(&command.command, shell, agent.dialect.unwrap_or(Dialect::ClaudeCode), self) {
-            Ok(launch) => match program_name(&launch.program.to_string_lossy()).as_str() {
-                "sh" => Runner::Sh,
-                "bash" => Runner::Bash,
-                "pwsh" => Runner::PowerShell,
-                "powershell" => Runner::WindowsPowerShell,
-                _ => Runner::Cmd,
-            },
-            Err(cause) => Runner::Missing(cause),
+        let dialect = agent.dialect.unwrap_or(Dialect::ClaudeCode);
+        let program = match shell::launch(&command.command, shell, dialect, self) {
+            Ok(launch) => program_name(&launch.program.to_string_lossy()),
+            Err(cause) => return Runner::Missing(cause),
+        };
+        match Interpreter::of_hook(shell, dialect, self) {
+            Interpreter::Sh => Runner::Sh,
+            Interpreter::GitBash => Runner::Bash,
+            Interpreter::PowerShell if program == "pwsh" => Runner::PowerShell,
+            Interpreter::PowerShell => Runner::WindowsPowerShell,
+            Interpreter::Cmd => Runner::Cmd,
         }
     }
 
     pub fn git_bash(&self) -> Option<PathBuf> {
-        let launch = shell::launch("", Some(Shell::Bash), Dialect::ClaudeCode, self).ok()?;
-        self.is_windows.then_some(launch.program)
+        Interpreter::GitBash.find(self).ok()
     }
 }
 
@@ -70,13 +72,5 @@ impl Machine for System {
 
     fn var(&self, name: &str) -> Option<PathBuf> {
         self.environment.var(name).map(PathBuf::from)
-    }
-
-    fn find(&self, name: &str) -> Option<PathBuf> {
-        which::which_in_global(name, self.var("PATH")).ok()?.next()
-    }
-
-    fn is_file(&self, path: &Path) -> bool {
-        path.is_file()
     }
 }

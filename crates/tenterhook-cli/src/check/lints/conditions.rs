@@ -100,7 +100,9 @@ fn in_command_pattern(target: &Target, condition: &Condition, pattern: &str) -> 
     // The engine is asked about the line that the pattern itself spells.
     let line = pattern.strip_suffix(":*").unwrap_or(pattern).replace("\\*", "\0").replace('*', "x").replace('\0', "*");
     let event = Event::pre_tool_use(condition.tool(), json!({"command": line}));
-    if line.is_empty() || Subject::new(&event, target.environment).with_call(target.hook, |call| condition.holds(call))
+    if line.is_empty()
+        || Subject::new(&event, target.environment)
+            .with_calls(target.hook, |calls| calls.iter().any(|call| condition.holds(call)))
     {
         None
     } else if pattern.contains(['|', '&', ';', '<', '>']) {

@@ -101,9 +101,9 @@ fn foreign_reply(target: &Target, script: &Script, span: &Range<usize>) -> Optio
         _ => (is(deny) || is(permission)) && !says_block,
     };
     // Some agents block on the exit code that follows.
-    let next_exit =
-        pattern!(r"^[^\n]*\s*(?:[)}]+;?\s*)*(?:sys\.|process\.)?exit[ (]+1\b").is_match(&script.code[span.end..]);
-    if !is_lost || target.is_partly_read() || next_exit && target.effect(&Ending::error(1)).blocks {
+    let exits_1 =
+        pattern!(r"\bexit[ (]+(\w+)").captures(&script.code[span.end..]).is_some_and(|found| &found[1] == "1");
+    if !is_lost || target.is_partly_read() || exits_1 && target.effect(&Ending::error(1)).blocks {
         return None;
     }
     let cause = format!("{} does not read this form of denial on {}", target.agent.title, target.event_key());
@@ -241,14 +241,28 @@ fn blanket_allow(target: &Target) -> Option<Finding> {
     }
     let allows = pattern!(r"(?:permissionDecision", IS, r"allow|\bdecision", IS, r"approve)\b");
     let (script, span) = target.sites(allows).find(|(script, span)| {
-        let is_read = target.conventions.denial == DenialForm::Flat
-            || is_nested(script, span)
-            || script.code[span.clone()].ends_with("approve");
+        let is_read = if script.code[span.clone()].ends_with("approve") {
+            target.conventions.denial == DenialForm::Nested
+        } else if is_nested(script, span) {
+            !target.written.is_camel_case
+        } else {
+            target.conventions.denial == DenialForm::Flat
+        };
         let is_for_context = wrapper(script, span).is_some_and(|object| object.contains("additionalContext"));
-        is_read && !is_for_context && script.reach(span.start) != Reach::Sometimes && !follows_a_way_out(script, span)
+        is_read
+            && !is_for_context
+            && !is_rejected(target, script, span)
+            && script.reach(span.start) != Reach::Sometimes
+            && !follows_a_way_out(script, span)
     })?;
     let message = "this approves the call, so whatever the hook does not refuse skips the permission prompt";
     Some(Finding::new(&codes::BLANKET_ALLOW, script.place(span), message, "for no objection, print nothing and exit 0"))
+}
+
+/// Whether the reply around `span` is spelt out, and is not a valid one.
+fn is_rejected(target: &Target, script: &Script, span: &Range<usize>) -> bool {
+    let lacks_its_event = |object: &str| !pattern!(r"hookEventName|\.\.\.\w|\*\*\w").is_match(object);
+    target.is_canonical() && wrapper(script, span).is_some_and(lacks_its_event)
 }
 
 /// Whether calls that are not refused can leave after the last refusal and before this `allow`, as in an allow-list.

@@ -81,6 +81,11 @@ fn not_started(target: &Target, in_a_shell: Ending) -> Ending {
     if target.runner == Some(Runner::NoShell) { Ending::NotStarted } else { in_a_shell }
 }
 
+/// The command first looks whether a file is there.
+fn is_optional(target: &Target) -> bool {
+    target.scripts[0].has(pattern!(r"(?:\[|\btest)\s+(?:! )?-[defrsx]\s|command -v"))
+}
+
 /// The command tries the same script in another place too.
 fn has_fallback(target: &Target, launch: &Launch) -> bool {
     let is_twin = |other: &Launch| other.path != launch.path && other.path.file_name() == launch.path.file_name();
@@ -89,7 +94,11 @@ fn has_fallback(target: &Target, launch: &Launch) -> bool {
 
 fn relative(target: &Target, launch: &Launch) -> Option<Finding> {
     let plugin = target.hook.source.plugin.as_ref().filter(|plugin| plugin.root.join(&launch.written).is_file());
-    if !launch.is_relative || has_fallback(target, launch) || plugin.is_none() && !launch.path.exists() {
+    if !launch.is_relative
+        || has_fallback(target, launch)
+        || plugin.is_some() && is_optional(target)
+        || plugin.is_none() && !launch.path.exists()
+    {
         return None;
     }
     let root = if plugin.is_some() { "${CLAUDE_PLUGIN_ROOT}" } else { target.conventions.script_root? };
@@ -110,11 +119,10 @@ fn relative(target: &Target, launch: &Launch) -> Option<Finding> {
 
 fn missing(target: &Target, launch: &Launch) -> Option<Finding> {
     let source = &target.hook.source;
-    let is_optional = target.scripts[0].has(pattern!(r"(?:\[|\btest)\s+(?:! )?-[defrsx]\s|command -v"));
     let serves_many_projects = source.kind == SourceKind::Plugin
         || target.written.is_elsewhere
         || !source.document.path.starts_with(target.environment.project());
-    if is_optional
+    if is_optional(target)
         || has_fallback(target, launch)
         || launch.is_relative && serves_many_projects && !launch.written.contains(['$', '~'])
     {

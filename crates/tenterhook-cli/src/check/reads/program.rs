@@ -15,7 +15,9 @@ pub fn reads(script: &Script) -> Vec<FieldRead> {
     if !script.has(stdin()) {
         return Vec::new();
     }
-    let pattern = pattern!(r"(?:^|[^\w.])(\w+)\s*(?::\s*[\w\[\], .|<>]+?\s*)?\+?=\s*(?:await\s+)?([^=>\n][^\n;]*)");
+    let pattern = pattern!(
+        r"(?:^|[^\w.])(?:try: *|else: *)?(\w+) *(?:: *[\w\[\], .|<>]+? *)?\+?=\s*(?:await\s+)?([^=>\n][^\n;]*)"
+    );
     let assignments: Vec<Assignment> = pattern
         .captures_iter(&script.bare)
         .filter_map(|found| Some(Assignment { name: found.get(1)?.as_str(), value: found.get(2)?.range() }))

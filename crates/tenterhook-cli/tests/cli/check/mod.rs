@@ -2,6 +2,8 @@
 
 mod command;
 mod configs;
+// These run sh lines that start other programs.
+#[cfg(unix)]
 mod consequences;
 mod entries;
 mod grammars;

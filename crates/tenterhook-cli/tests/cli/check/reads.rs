@@ -79,6 +79,10 @@ fn a_field_that_the_event_never_has() {
             "INPUT=$(cat)\nout=$(echo \"$INPUT\" | python3 -c \"\nimport json, sys\nd = json.load(sys.stdin)\nprint(d.get('tool_result', ''))\")",
         ),
         ("python3", "def main():\n    data = json.load(sys.stdin)\n    data.get(\"tool_result\", {})"),
+        (
+            "python3",
+            "def a(data: dict):\n    data.get('tool_result')\ntry:\n    data = json.load(sys.stdin)\n    a(data)",
+        ),
         ("python3", "raw = sys.stdin.read()\nevent = json.loads(raw) if raw else {}\nevent['tool_result']"),
         ("python3", "def read():\n    return json.load(sys.stdin)\n\nevent = read()\nevent['tool_result']"),
         ("node", "const event = JSON.parse(fs.readFileSync(0, 'utf8'));\nlog(event?.tool_result);"),
