@@ -1,8 +1,12 @@
 //! Events in a few words, for flags and test cases.
 
+use std::path::{Path, PathBuf};
+
 use serde_json::{Value, json};
 use tenterhook::{Environment, Event};
 use tenterhook_core::event::table;
+use tenterhook_core::os::paths;
+use tenterhook_core::os::system::System;
 use tenterhook_core::session::pairing;
 
 #[derive(clap::Args, Clone, Debug, Default)]
@@ -29,8 +33,12 @@ impl Shorthand {
     /// The event, as Claude Code would send it; none if no shorthand was given.
     pub fn event(&self, environment: &Environment) -> anyhow::Result<Option<Event>> {
         let path = |path: &String| {
-            let in_home = path.strip_prefix("~/").zip(environment.home()).map(|(rest, home)| home.join(rest));
-            in_home.unwrap_or_else(|| environment.working_dir().join(path)).components().collect::<std::path::PathBuf>()
+            let in_home =
+                Path::new(path).strip_prefix("~").ok().zip(environment.home()).map(|(rest, home)| home.join(rest));
+            in_home
+                .unwrap_or_else(|| environment.working_dir().join(paths::ordinary(System::HERE, Path::new(path))))
+                .components()
+                .collect::<PathBuf>()
         };
         let call = (self.bash.as_ref().map(|command| ("Bash", json!({"command": command}))))
             .or(self.read.as_ref().map(|file| ("Read", json!({"file_path": path(file).to_string_lossy()}))))

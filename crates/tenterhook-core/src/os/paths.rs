@@ -43,7 +43,8 @@ fn spelling_on(system: System, path: &Path, real: impl Fn(&Path) -> Option<PathB
     path.ancestors().find_map(from).unwrap_or(path)
 }
 
-fn ordinary(system: System, path: &Path) -> PathBuf {
+/// The path as every program of the system opens it. The disk is not asked.
+pub fn ordinary(system: System, path: &Path) -> PathBuf {
     match path.to_str() {
         Some(text) if system == System::Windows => ordinary_on_windows(text).into(),
         _ => path.to_owned(),

@@ -26,9 +26,9 @@ pub fn absence(root: &Path, file: &Path, environment: &Environment) -> Absence {
 }
 
 fn ask(root: &Path, file: &Path, environment: &Environment) -> Option<Absence> {
-    let file = file.strip_prefix(root).ok()?.to_str()?;
+    let file = file.strip_prefix(root).ok()?.to_str()?.replace(std::path::MAIN_SEPARATOR, "/");
     let deadline = Instant::now() + LONGEST_WAIT;
-    let finds = |args: &[&str]| prints_something(root, &[args, &["--", file]].concat(), environment, deadline);
+    let finds = |args: &[&str]| prints_something(root, &[args, &["--", &file]].concat(), environment, deadline);
     Some(if finds(&["ls-tree", "HEAD"])? {
         Absence::Deleted
     } else if finds(&["rev-list", "-1", "HEAD"])? {

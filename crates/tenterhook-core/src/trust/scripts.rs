@@ -6,11 +6,13 @@ use std::path::{Component, Path, PathBuf};
 use crate::config::hook::{Handler, Hook, SCRIPT_ENDINGS};
 
 /// Programs whose next word is a script, whatever its name.
-const INTERPRETERS: [&str; 9] = ["sh", "bash", "zsh", "dash", "python", "python3", "node", "ruby", "perl"];
+const INTERPRETERS: [&str; 10] = ["sh", "bash", "zsh", "dash", "python", "python3", "py", "node", "ruby", "perl"];
 
-const PROJECT_NAMES: [&str; 5] = [
+const PROJECT_NAMES: [&str; 7] = [
     "$CLAUDE_PROJECT_DIR/",
     "${CLAUDE_PROJECT_DIR}/",
+    "$env:CLAUDE_PROJECT_DIR/",
+    "${env:CLAUDE_PROJECT_DIR}/",
     "$OPENHANDS_PROJECT_DIR/",
     "${OPENHANDS_PROJECT_DIR}/",
     "$(git rev-parse --show-toplevel)/",
@@ -72,6 +74,7 @@ fn mentions(hook: &Hook, project: &Path) -> Vec<(Place, String)> {
     let mut found = Vec::new();
     let mut follows_an_interpreter = false;
     for Word { place, text, begins_a_command } in words {
+        let text = text.replace(std::path::MAIN_SEPARATOR, "/");
         // Any other file is data, and a guard may well be asking whether it is there.
         let is_script =
             if begins_a_command { text.contains('/') } else { follows_an_interpreter || has_a_scripts_ending(&text) };
@@ -188,6 +191,7 @@ mod tests {
                 r#"python3 -I "${CLAUDE_PROJECT_DIR}/my hooks/g.py" || exit 2"#,
                 "python3 -I '/copy/my hooks/g.py' || exit 2",
             ),
+            (r#"& "$env:CLAUDE_PROJECT_DIR/g.ps1""#, "& '/copy/g.ps1'"),
             ("A=1 ./guard;sh check", "A=1 '/copy/guard';sh '/copy/check'"),
             ("[ -x g.sh ] && /project/g.sh", "[ -x '/copy/g.sh' ] && '/copy/g.sh'"),
             (r#"bash "$(git rev-parse --show-toplevel)/é.sh""#, "bash '/copy/é.sh'"),

@@ -65,7 +65,7 @@ fn resolve(places: Places, from: Option<&Path>, shape: &str) -> Option<PathBuf> 
         Some(rest) => places.home?.join(rest.trim_start_matches('/')),
         // Git Bash writes `C:\x` as `/c/x`.
         None if places.system == System::Windows && path_form::drive_of(shape).is_some() => {
-            paths::one_spelling(Path::new(shape))
+            paths::ordinary(places.system, Path::new(shape))
         }
         None if Path::new(shape).is_absolute() => PathBuf::from(shape),
         None => from?.join(shape),

@@ -114,8 +114,8 @@ impl Trial<'_> {
     pub fn on(&self, command: &Command, program: &str) -> Truth {
         let Some(first) = command.words.first() else { return Truth::No };
         let pattern = self.pattern;
-        let other_names = command.usage.program.words("cmdlet").split_ascii_whitespace();
-        if std::iter::once(program).chain(other_names).any(|name| pattern.names(name)) {
+        let other_names = if command.usage.is_cmdlet { command.usage.program.words("cmdlet") } else { "" };
+        if std::iter::once(program).chain(other_names.split_ascii_whitespace()).any(|name| pattern.names(name)) {
             let is_sure = !first.is_computed() || pattern.names(&program_name(first.shape()));
             return self.on_arguments(command.arguments(), command.usage).min(if is_sure {
                 Truth::Yes

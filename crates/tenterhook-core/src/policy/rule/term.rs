@@ -27,7 +27,7 @@ pub(super) struct Argument<'a> {
 impl<'a> Argument<'a> {
     pub fn all(words: &'a [Word], usage: Usage) -> Vec<Argument<'a>> {
         let whole_options = usage.program.get("abbreviates");
-        let is_for_a_cmdlet = usage.program.has("cmdlet");
+        let is_for_a_cmdlet = usage.is_cmdlet;
         let (mut valued, later) = (usage.program.words("values"), usage.valued_later());
         let mut is_value = false;
         let mut arguments = Vec::with_capacity(words.len());

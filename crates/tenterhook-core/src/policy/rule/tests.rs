@@ -67,6 +67,7 @@ fn commands() {
         ask x 'y; git push -f
         pass git push --force-with-lease
         pass git push -- -f
+        pass ri -r -f Array
         pass echo git push -f
         pass rm -f x; git push origin "$BRANCH"
         pass grep -rl x . | xargs rm -f

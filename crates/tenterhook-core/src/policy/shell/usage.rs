@@ -15,6 +15,8 @@ pub struct Usage {
     pub action: Row,
     /// Its arguments may hold a command that the table does not tell of.
     pub may_launch: bool,
+    /// In a POSIX shell, a name such as `ri` is another program.
+    pub is_cmdlet: bool,
 }
 
 impl Usage {
@@ -25,13 +27,14 @@ impl Usage {
     pub fn in_shell(shell: ShellKind, name: &str, arguments: &[Word]) -> Usage {
         let program = cmdlet::row_in(shell, Row::of(name), arguments);
         let may_launch = !program.exists() || program.has("may-launch");
-        let plain = Usage { program, subcommand: None, action: program, may_launch };
+        let is_cmdlet = shell != ShellKind::Posix && program.has("cmdlet");
+        let plain = Usage { program, subcommand: None, action: program, may_launch, is_cmdlet };
         let Some(subcommands) = program.get("subcommands") else { return plain };
         let (_, rest) = Options::leading(arguments, program.words("values"));
         let Some(word) = rest.first() else { return plain };
         let action = Row::of(&format!("{name}/{}", word.shape()));
         let may_launch = action.has("may-launch") || !is_among(word.shape(), subcommands);
-        Usage { program, subcommand: Some(arguments.len() - rest.len()), action, may_launch }
+        Usage { program, subcommand: Some(arguments.len() - rest.len()), action, may_launch, is_cmdlet }
     }
 
     /// The arguments that [`Usage::action`] describes.
