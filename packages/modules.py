@@ -32,12 +32,17 @@ def _variables(platform: Platform) -> dict[str, str]:
     variables = {"CARGO_TARGET_DIR": str(WORK / "modules"), **platform.variables}
     if platform.libc:
         zig_target = f"{platform.target.partition('-')[0]}-linux-{OLDEST_LIBC[platform.libc][0]}"
-        # glibc ends a thread by unwinding it with libgcc, as when Python exits. With zig's own unwinder that crashes.
-        unwinder = [run("cc", "-print-file-name=libgcc_s.so.1").strip()] if platform.libc == "glibc" else []
+        unwinder = _libgcc() if platform.libc == "glibc" else []
         name = platform.target.replace("-", "_")
         variables[f"CC_{name}"] = _zig_script("cc", zig_target)
         variables[f"CARGO_TARGET_{name.upper()}_LINKER"] = _zig_script("link", zig_target, *unwinder)
     return variables
+
+
+def _libgcc() -> list[str]:
+    """glibc ends a thread by unwinding it with libgcc, as when Python exits. With zig's own unwinder that crashes."""
+    # This machine's copy only lends its names, so it may need a newer glibc than the module does.
+    return [run("cc", "-print-file-name=libgcc_s.so.1").strip(), "-Wl,--allow-shlib-undefined"]
 
 
 def _zig_script(job: str, target: str, *arguments: str) -> str:

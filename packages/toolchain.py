@@ -30,14 +30,19 @@ def host_target() -> str:
     return run("rustc", "--print", "host-tuple").strip()
 
 
+def rust_tools() -> Path:
+    """Where the toolchain keeps its linker, and the programs of its `llvm-tools` component."""
+    return Path(run("rustc", "--print", "sysroot").strip(), "lib/rustlib", host_target(), "bin")
+
+
 def version() -> str:
     return run("cargo", "pkgid", "--locked", "tenterhook-cli").strip().rpartition("#")[2]
 
 
-def release_build(package: str, target: str, env: Mapping[str, str], *rustc_flags: str, cwd: Path = REPOSITORY) -> Path:
-    """Builds a package's program or shared library, and gives its path. The flags do not reach its dependencies."""
+def release_build(package: str, target: str, env: Mapping[str, str], *more: str, cwd: Path = REPOSITORY) -> Path:
+    """Builds a package's program or shared library, and gives its path. `more` is for `cargo rustc`."""
     flags = ["--locked", "--release", "--message-format=json-render-diagnostics"]
-    printed = run("cargo", "rustc", *flags, "-p", package, "--target", target, "--", *rustc_flags, cwd=cwd, env=env)
+    printed = run("cargo", "rustc", *flags, "--package", package, "--target", target, *more, cwd=cwd, env=env)
     # A package is finished after all that it depends on.
     last = [message for message in map(json.loads, printed.splitlines()) if "filenames" in message][-1]
     libraries = (name for name in last["filenames"] if name.endswith((".so", ".dylib", ".dll")))

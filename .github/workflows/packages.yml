@@ -47,7 +47,9 @@ jobs:
       - run: python -m pip install uv==0.14.0
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --target "$TARGET"
       - if: runner.os == 'Linux'
-        run: sudo apt-get update && sudo apt-get install -y valgrind
+        run: |
+          rustup component add llvm-tools
+          sudo apt-get update && sudo apt-get install -y valgrind
 
       - run: uv run packages/build.py "$TARGET"
 
