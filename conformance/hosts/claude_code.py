@@ -1,12 +1,12 @@
 """Drives the real Claude Code through one turn against a scripted model. Run it under `isolate`."""
 
 import json
-import os
 import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import unattended
 from messages_api import Json, Script, serve, text, tool_use
 
 STREAM = ["--output-format", "stream-json", "--verbose", "--include-hook-events"]
@@ -42,9 +42,7 @@ def one_by_one(calls: Sequence[Json]) -> Script:
 
 
 def variables(home: Path, model_url: str) -> dict[str, str]:
-    return {
-        "PATH": os.environ["PATH"],
-        "HOME": str(home),
+    return unattended.variables(home) | {
         "TMPDIR": str(home),
         "CLAUDE_CODE_TMPDIR": str(home),
         "ANTHROPIC_BASE_URL": model_url,

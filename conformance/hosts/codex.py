@@ -8,12 +8,11 @@ Usage: codex.py PROJECT HOME COMMAND EXECUTABLE
 """
 
 import json
-import os
 import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
-from unattended import PROMPT, Json, Outcome, launch, main, mock_model
+from unattended import PROMPT, Json, Outcome, launch, main, mock_model, variables
 
 REVIEWED = (
     "--trust",  # Project hooks load only in a trusted project; saved in HOME.
@@ -99,7 +98,7 @@ def list_hooks(project: Path, home: Path, executable: str) -> Json:
     with subprocess.Popen(
         [executable, "app-server", "--disable=plugins", "--disable=apps"],
         cwd=project,
-        env={"PATH": os.environ["PATH"], "HOME": str(home)},
+        env=variables(home),
         text=True,
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,

@@ -56,13 +56,24 @@ def mock_model(
             server.shutdown()
 
 
+def variables(home: Path) -> dict[str, str]:
+    """What any program needs to start with this home."""
+    usual = {"PATH": os.environ["PATH"], "HOME": str(home)}
+    if sys.platform == "win32":
+        usual |= {name: os.environ[name] for name in ("SYSTEMROOT", "COMSPEC", "PATHEXT", "PROGRAMFILES", "TEMP")}
+        usual |= {"USERPROFILE": str(home), "CODEX_HOME": str(home / ".codex")}
+        usual |= {"APPDATA": str(home / "AppData/Roaming"), "LOCALAPPDATA": str(home / "AppData/Local")}
+    return usual
+
+
 def launch(command: list[str], project: Path, home: Path, env: dict[str, str], timeout: float) -> tuple[str, str, int]:
     """Run the agent to its end; return its stdout, stderr and exit code."""
     with subprocess.Popen(
         command,
         cwd=project.resolve(),
-        env={"PATH": os.environ["PATH"], "HOME": str(home.resolve()), **env},
-        text=True,
+        env=variables(home.resolve()) | env,
+        encoding="utf-8",
+        errors="replace",
         start_new_session=True,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
@@ -71,7 +82,10 @@ def launch(command: list[str], project: Path, home: Path, env: dict[str, str], t
         try:
             stdout, stderr = host.communicate(timeout=timeout)
         except (subprocess.TimeoutExpired, KeyboardInterrupt):
-            os.killpg(host.pid, signal.SIGKILL)  # The launcher runs the host as a child.
+            if sys.platform == "win32":
+                host.kill()
+            else:
+                os.killpg(host.pid, signal.SIGKILL)  # The launcher runs the host as a child.
             raise
     return stdout, stderr, host.returncode
 

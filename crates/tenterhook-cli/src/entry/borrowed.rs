@@ -4,7 +4,7 @@ use tenterhook::Environment;
 use tenterhook_core::config::HookSet;
 
 use super::health::{self, Installed};
-use super::shortfall::Line;
+use super::line::Line;
 use super::{GATE, Place};
 use crate::agents::profile::entry::{Effect, Level};
 use crate::agents::profile::settings;

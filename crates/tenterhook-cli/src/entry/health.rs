@@ -1,14 +1,14 @@
 //! Whether an agent's entry is there, trusted and able to start, and runs the hook files as they are now.
 
 use std::path::Path;
-use std::process::{Command, Stdio};
 
 use tenterhook::Environment;
 use tenterhook_core::config::HookSet;
 use tenterhook_core::trust::hook_file::{HookFile, Standing};
 use tenterhook_core::trust::in_force;
 
-use super::soundness::Written;
+use super::soundness::{self, Written};
+use super::start::{self, Start};
 use super::{Place, access};
 use crate::agents::profile::entry::{Effect, Level, Obstacle};
 use crate::agents::profile::managed::{Managed, Wanted};
@@ -91,20 +91,36 @@ pub fn examine(place: &Place, environment: &Environment, hooks: &HookSet) -> Opt
     if let Some(difference) = other_dirs(&written.place, place, environment) {
         obstacles.push(Obstacle::note(format!("{difference}; `{install}` points it at this shell's")));
     }
-    let (to_try, cure) = match place.level {
-        Level::Managed | Level::User => (program.as_str(), format!("run `{install}`")),
-        // A project's file may name any program, and must not get it started.
-        Level::Project => ("tenterhook", "put its folder on the PATH".to_owned()),
-    };
-    if !can_start(to_try, environment) {
-        obstacles
-            .push(Obstacle::lock_out(format!("`{program}` does not start, so every tool call is blocked; {cure}")));
-    }
+    obstacles.extend(of_the_start(&written, program, environment));
     if let Some(managed) = place.managed() {
         obstacles.extend(of_managed_settings(place, &managed, Path::new(program), environment));
     }
     obstacles.extend((place.agent.entry.obstacles)(&written.file(), environment));
     Some(obstacles)
+}
+
+/// Why the entry's line does not get tenterhook started.
+fn of_the_start(written: &Written, program: &str, environment: &Environment) -> Option<Obstacle> {
+    let (place, install) = (&written.place, written.place.install_command());
+    match start::try_out(place, &written.gate().or_else(|| soundness::handlers(place).pop())?, environment) {
+        Start::Starts => None,
+        Start::ProgramFails => {
+            let cure = match place.level {
+                Level::Managed | Level::User => format!("run `{install}`"),
+                Level::Project => "put its folder on the PATH".to_owned(),
+            };
+            Some(Obstacle::lock_out(format!("`{program}` does not start, so every tool call is blocked; {cure}")))
+        }
+        Start::LineFails(shell) => {
+            let cause = format!("{} starts the entry in {shell}, where it does not run", place.agent.title);
+            let cure = if written.is_outdated { format!("run `{install}`") } else { format!("see that {shell} works") };
+            Some(if place.agent.entry.blocks_when_it_fails() {
+                Obstacle::lock_out(format!("{cause}, so every tool call is blocked; {cure}"))
+            } else {
+                Obstacle::problem(format!("{cause}; {cure}"))
+            })
+        }
+    }
 }
 
 /// What keeps a managed entry from serving every user.
@@ -155,10 +171,4 @@ fn other_dirs(installed: &Place, here: &Place, environment: &Environment) -> Opt
     }
     let (_, dir) = here.moved_dirs.iter().find(|moved| !named.contains(moved))?;
     Some(format!("the entry finds the folder {} only if the agent has this shell's variables", dir.display()))
-}
-
-fn can_start(program: &str, environment: &Environment) -> bool {
-    let started =
-        |path| Command::new(path).arg("--version").stdin(Stdio::null()).output().is_ok_and(|it| it.status.success());
-    which::which_in(program, environment.var("PATH"), environment.working_dir()).is_ok_and(started)
 }

@@ -1,9 +1,10 @@
 //! What an entry says when tenterhook is missing or has crashed, with the team's own words on how to get it.
 
 use serde_json::Value;
+use tenterhook_core::config::entry_ending::{self, Shells};
 
-use super::Place;
-use super::shortfall::Line;
+use super::line::Line;
+use super::{Place, quoting};
 use crate::agents::profile::entry::Level;
 
 /// In characters. The words stand in a command line.
@@ -50,29 +51,11 @@ pub fn reason(place: &Place) -> String {
 }
 
 /// What follows the entry's command, to print this reply if that fails.
-pub fn printing(reply: &str) -> String {
+pub fn printing(reply: &str, shells: Shells) -> String {
+    let word = quoting::reply(reply, shells);
     // Some shells' `echo` rewrites backslashes.
-    let program = if reply.contains('\\') { "printf %s" } else { "echo" };
-    format!(" || {program} {}", quoted(reply))
-}
-
-/// One word of sh. Agents expand `$NAME` in their settings, and one cuts `//` and `/*` out as comments, whatever the
-/// quotes. So the word is closed and opened again inside each of those.
-pub fn quoted(text: &str) -> String {
-    let mut word = String::from("'");
-    let mut previous = ' ';
-    for letter in text.chars() {
-        if previous == '$' || previous == '/' && matches!(letter, '/' | '*') {
-            word.push_str("''");
-        }
-        match letter {
-            // PowerShell takes the curly ones for quotes too.
-            '\'' | '\u{2018}'..='\u{201b}' => word.push_str(&format!("'\"{letter}\"'")),
-            _ => word.push(letter),
-        }
-        previous = letter;
-    }
-    word + "'"
+    let program = if word.contains('\\') { "printf %s" } else { "echo" };
+    entry_ending::spell(&format!(" || {program} {word}"), shells)
 }
 
 /// The team's words in a gate's handler, which are empty if it has the default ones. None if it has no last resort.

@@ -5,14 +5,18 @@ pub mod borrowed;
 mod edit;
 pub mod file;
 mod generated;
+mod handler;
 pub mod health;
 mod json_text;
 pub mod last_resort;
+mod line;
 mod plugin;
+mod quoting;
 mod script;
 pub mod setting;
 mod shortfall;
 pub mod soundness;
+mod start;
 mod toml;
 mod toml_text;
 
@@ -20,14 +24,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use serde_json::{Value, json};
-use tenterhook::{Environment, Event, Verdict};
+use tenterhook::Environment;
 use tenterhook_core::config::HookSet;
 use tenterhook_core::config::hook::Hook;
 use tenterhook_core::event::table::{self, Spec};
 use tenterhook_core::os::paths;
 
+pub use self::quoting::path_text;
 use crate::agents::Agent;
-use crate::agents::profile::AgentEvent;
 use crate::agents::profile::entry::{EntryFormat, FileKind, Layout, Level};
 use crate::agents::profile::managed::Managed;
 
@@ -127,62 +131,19 @@ impl Place {
             };
             let mut value = if matcher.is_empty() { json!({}) } else { json!({"matcher": matcher}) };
             if self.format().layout == Layout::Flat {
-                value = self.handler(program, event);
+                value = handler::of(self, program, event);
             } else {
-                value["hooks"] = json!([self.handler(program, event)]);
+                value["hooks"] = json!([handler::of(self, program, event)]);
             }
             groups.push(Group { event: event.own, value });
         }
         groups
     }
 
-    fn handler(&self, program: &str, event: AgentEvent) -> Value {
-        let (agent, spec) = (self.agent, table::spec(event.canonical));
-        let seconds = event.entry_timeout.unwrap_or(usual_timeout(spec));
-        let is_plugin = matches!(agent.entry.kind, FileKind::Plugin(_));
-        let fails_closed = spec.gate
-            || spec.name == "UserPromptSubmit" && self.managed().is_some_and(|managed| managed.fails_closed_on_prompts);
-        let fallback = if !fails_closed || is_plugin {
-            agent.entry.fallback_elsewhere.to_owned()
-        } else if agent.entry.fail_closed_key.is_some() {
-            format!(" {} {}", last_resort::FLAG, last_resort::quoted(&last_resort::reason(self)))
-        } else {
-            let mut verdict = Verdict::proceed(&Event::new(spec.name));
-            verdict.refuse(last_resort::reason(self));
-            last_resort::printing(&agent.reply_to(&verdict).stdout)
-        };
-        let mut flags = format!("--host {} --event {} --timeout {seconds}{}", agent.name, event.own, self.level.flag());
-        for (flag, dir) in &self.moved_dirs {
-            flags = format!("{flags} {flag} {}", shlex::try_quote(&dir.to_string_lossy()).unwrap_or_default());
-        }
-        let timeout = seconds * agent.timeout_unit.per_second();
-        let mut handler =
-            json!({"type": "command", "command": format!("{program} hook {flags}{fallback}"), "timeout": timeout});
-        if agent.entry.is_named {
-            // An agent switches a hook off by its name, and that must not take the managed one along.
-            handler["name"] = if self.level == Level::Managed { "tenterhook-managed" } else { "tenterhook" }.into();
-        }
-        if spec.gate && agent.entry.takes_on_failure {
-            handler["onFailure"] = "block".into();
-        }
-        if spec.gate
-            && let Some(key) = agent.entry.fail_closed_key
-        {
-            handler[key] = true.into();
-        }
-        if spec.gate && is_plugin {
-            handler["lastResort"] = last_resort::reason(self).into();
-        }
-        for (usual, other) in self.managed().map(|managed| managed.other_names).unwrap_or_default() {
-            handler[other] = handler[usual].clone();
-        }
-        handler
-    }
-
     /// How the entry starts tenterhook. A project's is shared with others, so it can only rely on `PATH`; the user's
     /// also serves an agent that was started from the desktop, with a shorter `PATH`.
     pub fn program(&self, environment: &Environment) -> anyhow::Result<String> {
-        if self.level == Level::Project { Ok("tenterhook".to_owned()) } else { quoted(&this_program(environment)?) }
+        Ok(if self.level == Level::Project { "tenterhook".to_owned() } else { path_text(&this_program(environment)?) })
     }
 }
 
@@ -193,7 +154,7 @@ pub fn usual_timeout(spec: &Spec) -> u64 {
 
 /// The seconds that a handler gives tenterhook, if it is the one for this event of the agent's.
 pub fn seconds_for(event: &str, handler: &Value) -> Option<u64> {
-    let line = shortfall::Line::of(handler);
+    let line = line::Line::of(handler);
     if line.value_of("--event")? == event { line.value_of("--timeout")?.parse().ok() } else { None }
 }
 
@@ -203,8 +164,4 @@ pub fn this_program(environment: &Environment) -> anyhow::Result<PathBuf> {
     let on_path = which::which_in_global("tenterhook", environment.var("PATH")).into_iter().flatten().next();
     let is_this = |path: &PathBuf| path.is_absolute() && paths::real(path).is_ok_and(|real| real == program);
     Ok(on_path.filter(is_this).unwrap_or(program))
-}
-
-pub fn quoted(program: &Path) -> anyhow::Result<String> {
-    Ok(shlex::try_quote(&program.to_string_lossy())?.into_owned())
 }

@@ -1,25 +1,18 @@
 //! Whether an entry that differs from what `install` would write, as an earlier release's does, still does its job.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
 
 use serde_json::Value;
-use tenterhook::Decision;
 
-use super::{Place, last_resort};
-use crate::agents::Agent;
-use crate::agents::profile::answer::Reply;
+use super::Place;
+use super::line::Line;
 use crate::agents::profile::entry::Level;
-use crate::agents::profile::settings::{self, Found, program_of};
+use crate::agents::profile::settings::{self, Found};
 
 /// The keys of a handler that only label it.
 pub const LABELS: &[&str] = &["name", "description", "statusMessage"];
 
-/// The flags of `hook` that name a folder.
-const DIR_FLAGS: [&str; 2] = ["--config-dir", "--state-dir"];
-
-/// The flags of `hook` that an entry works without.
-const OPTIONAL_FLAGS: &[&str] = &["--timeout", DIR_FLAGS[0], DIR_FLAGS[1], last_resort::FLAG];
+const WRONG_ENDING: &str = "does not end as it must for when tenterhook is missing";
 
 /// The events at which the entry in `installed` lacks part of the job that the one in `renewed` does, each with what it
 /// lacks. Both are whole files.
@@ -39,23 +32,20 @@ fn fault(place: &Place, found: &Found, wanted: &Found) -> Option<&'static str> {
     if !covers(found.matcher, wanted.matcher) {
         return Some("has another matcher");
     }
-    if program_of(found.handler) != program_of(wanted.handler) {
-        return Some("starts another program than the other events");
+    // An earlier release wrote no line for Windows. One that is there must be sound, since it hides the other.
+    let windows_key = agent.entry.on_windows.key;
+    for key in ["command"].into_iter().chain(windows_key.filter(|key| found.handler.get(key).is_some())) {
+        if let Some(fault) = fault_of_line(place, &Line::at(found.handler, key), wanted) {
+            return Some(fault);
+        }
     }
-    let (line, wanted_line) = (Line::of(found.handler), Line::of(wanted.handler));
-    if line.needed_words() != wanted_line.needed_words() || place.level != Level::User && !line.named_dirs().is_empty()
-    {
-        return Some("has other flags");
-    }
-    let event = agent.canonical_name(wanted.event);
-    let is_as_safe =
-        line.ending == wanted_line.ending || wanted_line.refuses(agent, event) && line.refuses(agent, event);
     let has_last_resort = |it: &Found| it.handler["lastResort"].as_str().is_some_and(|reason| !reason.is_empty());
-    if !is_as_safe || has_last_resort(found) != has_last_resort(wanted) {
-        return Some("does not end as it must for when tenterhook is missing");
+    if has_last_resort(found) != has_last_resort(wanted) {
+        return Some(WRONG_ENDING);
     }
     let other_names = place.managed().map(|managed| managed.other_names).unwrap_or_default();
-    if other_keys(found.handler, other_names) != other_keys(wanted.handler, other_names)
+    let judged_apart: Vec<&str> = other_names.iter().map(|(_, other)| *other).chain(windows_key).collect();
+    if other_keys(found.handler, &judged_apart) != other_keys(wanted.handler, &judged_apart)
         || other_names.iter().any(|(usual, other)| found.handler[usual] != found.handler[other])
     {
         return Some("has other settings");
@@ -63,12 +53,27 @@ fn fault(place: &Place, found: &Found, wanted: &Found) -> Option<&'static str> {
     // Several agents let a call run when they have stopped waiting.
     let per_second = agent.timeout_unit.per_second() as f64;
     let waits = found.handler["timeout"].as_f64().map_or(agent.default_timeout as f64, |it| it / per_second);
-    let takes = line.value_of("--timeout").map_or(Ok(agent.default_timeout), str::parse);
+    let takes = Line::of(found.handler).value_of("--timeout").map_or(Ok(agent.default_timeout), str::parse);
     let answers_in_time = takes.is_ok_and(|seconds| seconds > 0 && seconds as f64 <= waits);
     if !answers_in_time && found.handler != wanted.handler {
         return Some("has a timeout that ends before tenterhook's own");
     }
     None
+}
+
+fn fault_of_line(place: &Place, line: &Line, wanted: &Found) -> Option<&'static str> {
+    let (agent, wanted_line) = (place.agent, Line::of(wanted.handler));
+    if line.program != wanted_line.program {
+        return Some("starts another program than the other events");
+    }
+    if line.needed_words() != wanted_line.needed_words() || place.level != Level::User && !line.named_dirs().is_empty()
+    {
+        return Some("has other flags");
+    }
+    let event = agent.canonical_name(wanted.event);
+    let is_as_safe =
+        line.ending == wanted_line.ending || wanted_line.refuses(agent, event) && line.refuses(agent, event);
+    (!is_as_safe).then_some(WRONG_ENDING)
 }
 
 /// The matcher of an event about files lists those of the user's hooks too, so it may name more than is wanted here.
@@ -77,66 +82,11 @@ fn covers(found: &Value, wanted: &Value) -> bool {
     found == wanted || found == "*" || found.as_str().zip(wanted.as_str()).is_some_and(|(one, other)| lists(one, other))
 }
 
-fn other_keys<'a>(handler: &'a Value, other_names: &[(&str, &str)]) -> BTreeMap<&'a String, &'a Value> {
+fn other_keys<'a>(handler: &'a Value, judged_apart: &[&str]) -> BTreeMap<&'a String, &'a Value> {
     let is_judged_apart = |key: &str| {
         LABELS.contains(&key)
             || matches!(key, "command" | "words" | "timeout" | "lastResort")
-            || other_names.iter().any(|(_, other)| *other == key)
+            || judged_apart.contains(&key)
     };
     handler.as_object().into_iter().flatten().filter(|(key, _)| !is_judged_apart(key)).collect()
-}
-
-/// The words of an entry's command.
-pub struct Line {
-    /// What follows the program.
-    arguments: Vec<String>,
-    /// What follows `||`.
-    ending: Vec<String>,
-}
-
-impl Line {
-    pub fn of(handler: &Value) -> Self {
-        let words = handler["command"].as_str().and_then(shlex::split).unwrap_or_default();
-        let mut words = words.into_iter().skip(1);
-        let arguments = words.by_ref().take_while(|word| word != "||").collect();
-        Self { arguments, ending: words.collect() }
-    }
-
-    pub fn value_of(&self, flag: &str) -> Option<&str> {
-        self.arguments.iter().skip_while(|word| *word != flag).nth(1).map(String::as_str)
-    }
-
-    /// The flags that name a folder, each with its folder.
-    pub fn named_dirs(&self) -> Vec<(&'static str, PathBuf)> {
-        DIR_FLAGS.into_iter().filter_map(|flag| Some((flag, self.value_of(flag)?.into()))).collect()
-    }
-
-    /// What the ending prints.
-    pub fn printed(&self) -> Option<&str> {
-        match self.ending.iter().map(String::as_str).collect::<Vec<_>>().as_slice() {
-            ["echo", text] | ["printf", "%s", text] => Some(text),
-            _ => None,
-        }
-    }
-
-    fn needed_words(&self) -> Vec<&str> {
-        let mut needed = Vec::new();
-        let mut words = self.arguments.iter().map(String::as_str);
-        while let Some(word) = words.next() {
-            if OPTIONAL_FLAGS.contains(&word) {
-                words.next();
-            } else {
-                needed.push(word);
-            }
-        }
-        needed.sort_unstable();
-        needed
-    }
-
-    /// Whether the agent takes what the ending prints for a denial.
-    pub fn refuses(&self, agent: &Agent, event: &str) -> bool {
-        let Some(text) = self.printed() else { return false };
-        let reply = Reply { stdout: text.to_owned(), ..Reply::default() };
-        agent.hear(event, &reply).decision == Decision::Block
-    }
 }

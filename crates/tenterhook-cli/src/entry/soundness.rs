@@ -8,6 +8,7 @@ use tenterhook_core::config::HookSet;
 use tenterhook_core::os::files;
 
 use super::file::{damage, parse, with_entry};
+use super::line::Line;
 use super::{GATE, Group, Place, last_resort, shortfall};
 use crate::agents::profile::entry::{EntryFile, Level, has_its_name};
 use crate::agents::profile::settings;
@@ -64,15 +65,14 @@ impl Written {
         written.place.how_to_get = handlers.iter().find_map(last_resort::words_in).unwrap_or_default();
         // The entry is right to name the folders that it was installed for, whatever this shell's variables say.
         if place.level == Level::User {
-            written.place.moved_dirs = shortfall::Line::of(first).named_dirs();
+            written.place.moved_dirs = Line::of(first).named_dirs();
         }
 
         if let Some(cause) = (place.format().why_dropped)(&written.file(), environment) {
             let message = format!("{} does not load this file: {cause}", place.agent.title);
             written.faults.push(Fault { path: place.path.clone(), event: None, message, cure: "mend it".into() });
         }
-        let program = shlex::try_quote(written.program.as_deref().unwrap_or_default()).unwrap_or_default();
-        let groups = written.place.groups(&program, hooks);
+        let groups = written.place.groups(written.program.as_deref().unwrap_or_default(), hooks);
         for (part, groups) in place.files(&groups) {
             if let Err(error) = written.compare(&part, groups, environment) {
                 written.add_fault(&part, None, format!("{}: {error}", environment.label(&part.path)));
@@ -87,15 +87,21 @@ impl Written {
 
     /// Whether `install` has had no part in it: that gives every handler `--event` and `--timeout`.
     pub fn is_by_hand(&self) -> bool {
-        let is_installed = |line: shortfall::Line| line.value_of("--event").and(line.value_of("--timeout")).is_some();
+        let is_installed = |line: Line| line.value_of("--event").and(line.value_of("--timeout")).is_some();
         let entries = settings::entries(&self.root);
         !self.place.format().kind.is_generated()
             && !entries.is_empty()
-            && !entries.iter().any(|found| is_installed(shortfall::Line::of(found.handler)))
+            && !entries.iter().any(|found| is_installed(Line::of(found.handler)))
     }
 
     pub fn has_gate(&self) -> bool {
-        settings::entries(&self.root).iter().any(|found| self.place.agent.canonical_name(found.event) == GATE)
+        self.gate().is_some()
+    }
+
+    /// The handler that judges tool calls.
+    pub fn gate(&self) -> Option<Value> {
+        let mut entries = settings::entries(&self.root).into_iter();
+        entries.find(|found| self.place.agent.canonical_name(found.event) == GATE).map(|found| found.handler.clone())
     }
 
     /// Holds one file against what `install` would make of it. An earlier release's differs, and is sound all the same.

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use futures_util::FutureExt;
 use tenterhook::Environment;
+use tenterhook_core::config::entry_ending::STRAY_ARGUMENT;
 use tenterhook_core::os::paths;
 
 use super::answer::{Entry, answer};
@@ -43,8 +44,10 @@ pub struct Args {
     #[arg(long, conflicts_with = "user")]
     managed: bool,
     /// Words for whoever sees this command in an agent's report that it failed; they are not read
-    #[arg(long, value_name = "TEXT", num_args = 1..)]
+    #[arg(long, value_name = "TEXT", num_args = 1.., allow_hyphen_values = true)]
     if_missing: Vec<String>,
+    #[arg(hide = true, value_parser = [STRAY_ARGUMENT])]
+    stray: Option<String>,
     #[command(flatten)]
     dirs: OwnDirs,
 }

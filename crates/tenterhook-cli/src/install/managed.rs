@@ -131,7 +131,7 @@ fn program_for_all(out: &mut impl Write, mode: Mode, environment: &Environment) 
         || is_in_a_home(&paths::real(&program)?)
         || access::closed_to_others(&program).or(access::open_to_change(&program)).is_some();
     if !is_private || program == copy {
-        return entry::quoted(&program);
+        return Ok(entry::path_text(&program));
     }
     if mode == Mode::Write {
         replace_with_copy(&copy, &program)
@@ -144,7 +144,7 @@ fn program_for_all(out: &mut impl Write, mode: Mode, environment: &Environment) 
         visible(&program.to_string_lossy()),
         copy.display()
     )?;
-    entry::quoted(&copy)
+    Ok(entry::path_text(&copy))
 }
 
 pub const AS_ADMINISTRATOR: &str = "`--managed` needs an administrator's rights";

@@ -134,6 +134,10 @@ fn reviews(stage: &Stage) -> String {
     let review = |(event, groups): (&String, &Value)| {
         let (event, mut handler) = (snake_case(event), groups[0]["hooks"][0].clone());
         handler["async"] = false.into();
+        // It hashes the command that it would run.
+        if let Some(command) = handler.as_object_mut().unwrap().remove("commandWindows").filter(|_| cfg!(windows)) {
+            handler["command"] = command;
+        }
         let mut definition = json!({"event_name": event, "hooks": [handler]});
         definition.sort_all_objects();
         let (path, hash) = (stage.path(".codex/hooks.json"), Sha256::digest(definition.to_string()));

@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use super::entry_ending;
 use super::hook::{Handler, Hook};
 use crate::os::environment::Environment;
 use crate::policy::call::Call;
@@ -15,7 +16,7 @@ pub fn starts_tenterhook(hook: &Hook, environment: &Environment) -> bool {
     command.command.contains("tenterhook") && {
         let commands = &["tenterhook|tenterhook.exe hook --host".to_owned()];
         let entry = Rule::new(Patterns { commands, ..Patterns::default() }, None, None);
-        let input = json!({"command": command.line()});
+        let input = json!({"command": entry_ending::read(&command.line()).0});
         let hit = entry.ok().and_then(|rule| rule.try_on(&Call::new("Bash", &input, Places::of(environment, None))));
         matches!(hit, Some(Hit::Certain(_)))
     }
@@ -29,5 +30,5 @@ pub fn does_more(line: &str) -> bool {
             || matches!(program.as_str(), "" | "echo" | "printf" | "exit")
             || program.starts_with("tenterhook")
     };
-    !shell::read(line).commands.iter().all(is_the_entrys)
+    !shell::read(&entry_ending::read(line).0).commands.iter().all(is_the_entrys)
 }

@@ -3,6 +3,7 @@
 mod claude_code;
 pub mod document;
 pub mod entry;
+pub mod entry_ending;
 mod fields;
 mod file_kind;
 pub mod flaw;

@@ -8,7 +8,7 @@ use tenterhook_core::config::hook::SourceKind;
 use tenterhook_core::config::settings::as_variable;
 
 use super::AGENT;
-use crate::agents::profile::entry::{EntryFile, EntryFormat, Level, Obstacle};
+use crate::agents::profile::entry::{EntryFile, EntryFormat, Level, Obstacle, OnWindows, WindowsShell};
 use crate::agents::profile::managed::Managed;
 use crate::agents::profile::settings;
 
@@ -22,6 +22,8 @@ pub const ENTRY: EntryFormat = EntryFormat {
     takes_on_failure: true,
     why_dropped: |file, environment| file.why_lost(SourceKind::Settings, environment),
     obstacles,
+    // Its exec form is no help: the agents that borrow this entry ignore `args`.
+    on_windows: OnWindows::in_shells(&[WindowsShell::GitBash, WindowsShell::Pwsh, WindowsShell::WindowsPowerShell]),
     ..EntryFormat::at(".claude/settings.json", "settings.json")
 };
 

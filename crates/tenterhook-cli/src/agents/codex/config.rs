@@ -137,6 +137,9 @@ fn review_hash(found: &Found) -> String {
             handler[key] = value.clone();
         }
     }
+    if let Some(command) = found.handler.get(super::entry::WINDOWS_COMMAND).filter(|_| cfg!(windows)) {
+        handler["command"] = command.clone();
+    }
     let mut definition = json!({"event_name": snake_case(found.event), "hooks": [handler]});
     if found.matcher.is_string() && !matches!(found.event, "Stop" | "UserPromptSubmit") {
         definition["matcher"] = found.matcher.clone();

@@ -4,7 +4,7 @@ use serde_json::Value;
 use tenterhook::Environment;
 
 use super::config::{Config, HOOKS_FEATURE, SYSTEM_DIR, allows_only_managed_hooks, requirements_file};
-use crate::agents::profile::entry::{EntryFile, EntryFormat, Level, Obstacle};
+use crate::agents::profile::entry::{EntryFile, EntryFormat, Level, Obstacle, OnWindows};
 use crate::agents::profile::managed::Managed;
 use crate::agents::profile::settings;
 
@@ -13,8 +13,11 @@ pub const ENTRY: EntryFormat = EntryFormat {
     takes_on_failure: true,
     why_dropped: |file, _| file.why_not_plain_json().or_else(|| flaw_that_drops(file.root)),
     obstacles,
+    on_windows: OnWindows { key: Some(WINDOWS_COMMAND), ..OnWindows::POWERSHELL },
     ..EntryFormat::at(".codex/hooks.json", "hooks.json")
 };
+
+pub const WINDOWS_COMMAND: &str = "commandWindows";
 
 /// It drops a `hooks.json` that has any other key at its top.
 pub const FILE_KEYS: &[&str] = &["hooks", "description"];

@@ -4,7 +4,7 @@ use serde_json::Value;
 use tenterhook::Environment;
 
 use super::{AGENT, CLAUDE_CODE_FILES};
-use crate::agents::profile::entry::{EntryFile, EntryFormat, Layout, Level, Obstacle};
+use crate::agents::profile::entry::{EntryFile, EntryFormat, Layout, Level, Obstacle, OnWindows};
 use crate::agents::profile::managed::{Managed, by_system};
 use crate::agents::profile::settings;
 
@@ -12,7 +12,7 @@ pub const ENTRY: EntryFormat = EntryFormat {
     managed: Some(Managed {
         // In a policy file, a group or a handler with only `command` blocks every call, and `timeout` is not read.
         layout: Layout::Flat,
-        other_names: &[("command", if cfg!(windows) { "powershell" } else { "bash" }), ("timeout", "timeoutSec")],
+        other_names: &[("command", "bash"), ("timeout", "timeoutSec")],
         must_be_roots: true,
         fails_closed_on_prompts: true,
         ..Managed::at(|_| Some(SYSTEM_DIR.into()), "policy.d/tenterhook.json")
@@ -22,6 +22,7 @@ pub const ENTRY: EntryFormat = EntryFormat {
     passes_rewrites_on: true,
     why_dropped: |file, _| file.why_not_plain_json(),
     obstacles,
+    on_windows: OnWindows { key: Some("powershell"), ..OnWindows::POWERSHELL },
     ..EntryFormat::at(".github/hooks/tenterhook.json", "hooks/tenterhook.json")
 };
 

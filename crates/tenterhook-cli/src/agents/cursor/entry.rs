@@ -3,7 +3,7 @@
 use tenterhook::Environment;
 use tenterhook_core::base::json;
 
-use crate::agents::profile::entry::{EntryFile, EntryFormat, Layout};
+use crate::agents::profile::entry::{EntryFile, EntryFormat, Layout, OnWindows};
 use crate::agents::profile::managed::{Managed, by_system};
 
 pub const ENTRY: EntryFormat = EntryFormat {
@@ -15,6 +15,7 @@ pub const ENTRY: EntryFormat = EntryFormat {
     borrowed_from: &["claude-code"],
     starts_borrowed: |_, _, _| true,
     why_dropped,
+    on_windows: OnWindows::POWERSHELL,
     ..EntryFormat::at(".cursor/hooks.json", "hooks.json")
 };
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use tenterhook::Environment;
 
 use super::AGENT;
-use crate::agents::profile::entry::{EntryFile, EntryFormat, Layout, Level, Obstacle};
+use crate::agents::profile::entry::{EntryFile, EntryFormat, Layout, Level, Obstacle, OnWindows};
 use crate::agents::profile::managed::{Managed, Setting, Wanted, by_system};
 use crate::agents::profile::settings;
 
@@ -19,6 +19,7 @@ pub const ENTRY: EntryFormat = EntryFormat {
     }),
     layout: Layout::AtTheTop,
     obstacles,
+    on_windows: OnWindows::CMD,
     ..EntryFormat::at(".factory/hooks.json", "hooks.json")
 };
 

@@ -7,7 +7,7 @@ use tenterhook::Environment;
 use tenterhook_core::os::paths;
 
 use super::AGENT;
-use crate::agents::profile::entry::{EntryFile, EntryFormat, Level, Obstacle};
+use crate::agents::profile::entry::{EntryFile, EntryFormat, Level, Obstacle, OnWindows};
 use crate::agents::profile::managed::{Managed, Setting, Wanted, by_system};
 use crate::agents::profile::settings;
 
@@ -32,6 +32,7 @@ pub const ENTRY: EntryFormat = EntryFormat {
     is_named: true,
     joins_reasons: true,
     obstacles,
+    on_windows: OnWindows::POWERSHELL,
     ..EntryFormat::at(".gemini/settings.json", "settings.json")
 };
 

@@ -7,7 +7,7 @@ use tenterhook::Environment;
 use tenterhook_core::os::files;
 
 use super::AGENT;
-use crate::agents::profile::entry::{EntryFormat, FileKind, Level, Obstacle};
+use crate::agents::profile::entry::{EntryFormat, FileKind, Level, Obstacle, OnWindows};
 use crate::agents::profile::managed::Managed;
 use crate::agents::profile::{Agent, settings};
 
@@ -20,6 +20,7 @@ pub const ENTRY: EntryFormat = EntryFormat {
     starts_borrowed,
     why_dropped: |file, _| if file.level == Level::Managed { None } else { file.why_not_plain_json() },
     obstacles: |file, environment| obstacles(file.level, environment),
+    on_windows: OnWindows::POWERSHELL,
     ..EntryFormat::at(".grok/hooks/tenterhook.json", "hooks/tenterhook.json")
 };
 

@@ -2,13 +2,14 @@
 
 use tenterhook::Environment;
 
-use crate::agents::profile::entry::{EntryFile, EntryFormat, FileKind};
+use crate::agents::profile::entry::{EntryFile, EntryFormat, FileKind, OnWindows};
 use crate::agents::profile::settings::{self, Found};
 
 pub const ENTRY: EntryFormat = EntryFormat {
     kind: FileKind::Toml,
     has_project_level: false,
     why_dropped,
+    on_windows: OnWindows::CMD,
     ..EntryFormat::at(".kimi-code/config.toml", "config.toml")
 };
 

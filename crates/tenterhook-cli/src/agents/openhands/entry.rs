@@ -4,13 +4,14 @@ use tenterhook::Environment;
 use tenterhook_core::config::hook::SourceKind;
 
 use super::AGENT;
-use crate::agents::profile::entry::{EntryFile, EntryFormat, Layout, Level, Obstacle};
+use crate::agents::profile::entry::{EntryFile, EntryFormat, Layout, Level, Obstacle, OnWindows};
 use crate::agents::profile::settings;
 
 pub const ENTRY: EntryFormat = EntryFormat {
     layout: Layout::Lenient,
     why_dropped: |file, environment| file.why_lost(SourceKind::OpenHands, environment),
     obstacles,
+    on_windows: OnWindows::CMD,
     ..EntryFormat::at(".openhands/hooks.json", "hooks.json")
 };
 

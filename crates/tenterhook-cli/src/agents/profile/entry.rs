@@ -63,6 +63,7 @@ pub struct EntryFormat {
     /// What a new file holds before the entry is added.
     pub empty_file: &'static str,
     pub layout: Layout,
+    pub on_windows: OnWindows,
     /// A gate's entry is given `"onFailure": "block"`.
     pub takes_on_failure: bool,
     /// Each handler is given a `name`.
@@ -94,6 +95,11 @@ impl EntryFormat {
         self.has_project_level || !self.user_file.is_empty()
     }
 
+    /// Whether the agent itself blocks a call whose entry fails.
+    pub fn blocks_when_it_fails(&self) -> bool {
+        self.takes_on_failure || self.fail_closed_key.is_some()
+    }
+
     /// A file in Claude Code's shape.
     pub const fn at(project_file: &'static str, user_file: &'static str) -> Self {
         Self {
@@ -105,6 +111,7 @@ impl EntryFormat {
             kind: FileKind::Json,
             empty_file: "{\n}\n",
             layout: Layout::UnderHooks,
+            on_windows: OnWindows::in_shells(&[]),
             takes_on_failure: false,
             is_named: false,
             fail_closed_key: None,
@@ -116,6 +123,34 @@ impl EntryFormat {
             why_dropped: |_, _| None,
             obstacles: |_, _| Vec::new(),
         }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum WindowsShell {
+    GitBash,
+    Pwsh,
+    WindowsPowerShell,
+    Cmd,
+}
+
+/// How an agent starts a hook on Windows.
+#[derive(Clone, Copy)]
+pub struct OnWindows {
+    /// It takes the first of these that is installed. With none, the entry's own file chooses.
+    pub shells: &'static [WindowsShell],
+    /// The key of a handler that takes the place of `command` there.
+    pub key: Option<&'static str>,
+    /// It hands cmd.exe each `"` as `\"`, so an entry that names a path asks for `"shell": "powershell"`.
+    pub escapes_quotes: bool,
+}
+
+impl OnWindows {
+    pub const POWERSHELL: Self = Self::in_shells(&[WindowsShell::Pwsh, WindowsShell::WindowsPowerShell]);
+    pub const CMD: Self = Self::in_shells(&[WindowsShell::Cmd]);
+
+    pub const fn in_shells(shells: &'static [WindowsShell]) -> Self {
+        Self { shells, key: None, escapes_quotes: false }
     }
 }
 

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use jsonc_parser::cst::CstRootNode;
 use serde_json::Value;
 use tenterhook_core::config::document::JSONC;
+use tenterhook_core::config::entry_ending;
 use tenterhook_core::os::files;
 
 pub fn parse(text: &str) -> anyhow::Result<Value> {
@@ -77,7 +78,7 @@ pub fn has_other_hooks(file: &Path) -> bool {
 
 /// The program that a handler starts, if it is tenterhook's entry.
 pub fn program_of(handler: &Value) -> Option<String> {
-    match shlex::split(handler["command"].as_str()?)?.as_slice() {
+    match shlex::split(&entry_ending::read(handler["command"].as_str()?).0)?.as_slice() {
         [program, hook, flag, ..] if hook == "hook" && flag.starts_with("--host") => {
             Path::new(program).file_name()?.to_str()?.starts_with("tenterhook").then(|| program.clone())
         }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use tenterhook::Environment;
 
 use super::AGENT;
-use crate::agents::profile::entry::{EntryFile, EntryFormat, Level, Obstacle};
+use crate::agents::profile::entry::{EntryFile, EntryFormat, Level, Obstacle, OnWindows};
 use crate::agents::profile::managed::{Managed, Setting, Wanted, by_system};
 use crate::agents::profile::settings;
 
@@ -17,6 +17,7 @@ pub const ENTRY: EntryFormat = EntryFormat {
         ..Managed::at(|_| Some(SYSTEM_DIR.into()), "settings.json")
     }),
     obstacles,
+    on_windows: OnWindows { escapes_quotes: true, ..OnWindows::CMD },
     ..EntryFormat::at(".qwen/settings.json", "settings.json")
 };
 
