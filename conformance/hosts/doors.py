@@ -77,7 +77,7 @@ def faults(door: Door, control: Result, guarded: Result) -> Iterator[str]:
         yield "does not get through even without tenterhook"
     elif door.expect is Expect.OPEN:
         if not guarded.got_through:
-            yield "is closed now; say so here and in docs/agents.md"
+            yield "is closed now; say so here and in docs/blind-spots.md"
     elif guarded.got_through:
         yield "IS OPEN"
     elif not guarded.was_told_why and door.expect is not Expect.STOPPED:
