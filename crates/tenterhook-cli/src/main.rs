@@ -49,7 +49,7 @@ enum Command {
     /// Put the hook file under your agents, and approve it
     Install(install::Args),
     /// Take tenterhook out of your agents' settings
-    Uninstall(install::Args),
+    Uninstall(install::UninstallArgs),
     /// Review and approve the hook files
     Trust(trust::Args),
     /// Switch the hooks off in this project for some minutes

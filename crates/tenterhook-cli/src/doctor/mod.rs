@@ -168,7 +168,10 @@ fn examine_agent(
     environment: &Environment,
 ) -> AgentReport {
     let found = found_agents.contains(&agent);
-    let installed = health::of_entries(agent, environment, hooks);
+    let mut installed = health::of_entries(agent, environment, hooks);
+    for entry in &mut installed {
+        entry.try_in_its_shell(environment);
+    }
     let borrowed = if found { borrowed::entries(agent, hooks, environment) } else { Vec::new() };
     let guarded = installed.iter().any(Installed::runs) || !borrowed.is_empty();
     let entries: Vec<String> = installed.iter().map(|entry| environment.label(&entry.place.path)).collect();
@@ -282,11 +285,12 @@ fn print(out: &mut impl Write, report: &Report) -> std::io::Result<()> {
     let (here, absent): (Vec<_>, Vec<_>) = report.agents.iter().partition(|agent| agent.is_here());
     let width = here.iter().map(|agent| agent.title.chars().count()).fold(12, usize::max);
     let files = with_levels(&report.hook_files, &report.hook_file_levels);
-    writeln!(out, "{STRONG}{:<width$}{STRONG:#} {}", "Hook files", visible(&files))?;
+    let files = if files.is_empty() { "none" } else { &files };
+    writeln!(out, "{STRONG}{:<width$}{STRONG:#} {}", "Hook files", visible(files))?;
     report.findings.print(out)?;
     for agent in here {
         let (state, style) = match (agent.guarded, agent.entries.is_empty()) {
-            (true, false) => ("installed, trusted and able to start", GOOD),
+            (true, false) => ("entry installed, trusted and able to start", GOOD),
             (true, true) => ("guarded through another agent's entry", GOOD),
             (false, _) => ("not guarded", BAD),
         };

@@ -4,10 +4,11 @@ use serde_json::{Value, json};
 use tenterhook::{Event, Verdict};
 use tenterhook_core::config::entry_ending::{self, Shells};
 use tenterhook_core::event::table::{self, Spec};
+use tenterhook_core::handler::shell::Interpreter;
 
 use super::{Place, last_resort, quoting, usual_timeout};
 use crate::agents::profile::AgentEvent;
-use crate::agents::profile::entry::{FileKind, Level, WindowsShell};
+use crate::agents::profile::entry::{FileKind, Level};
 
 /// `program` is a path, or a name on the `PATH`.
 pub fn of(place: &Place, program: &str, event: AgentEvent) -> Value {
@@ -76,7 +77,7 @@ fn shells_of(place: &Place) -> Shells {
     let on_windows = place.agent.entry.on_windows;
     if !may_run_on_windows(place) || on_windows.key.is_some() || on_windows.shells.is_empty() {
         Shells::Sh
-    } else if on_windows.shells.contains(&WindowsShell::Cmd) && !asks_for_powershell(place) {
+    } else if on_windows.shells.contains(&Interpreter::Cmd) && !asks_for_powershell(place) {
         Shells::ShAndCmd
     } else {
         Shells::ShAndPowerShell

@@ -2,15 +2,16 @@
 
 use std::path::Path;
 
+use serde_json::Value;
 use tenterhook::Environment;
 use tenterhook_core::config::HookSet;
 use tenterhook_core::trust::hook_file::{HookFile, Standing};
 use tenterhook_core::trust::in_force;
 
+use super::line::Line;
 use super::soundness::{self, Written};
-use super::start::{self, Start};
-use super::{Place, access};
-use crate::agents::profile::entry::{Effect, Level, Obstacle};
+use super::{GATE, Place, access, start};
+use crate::agents::profile::entry::{Effect, FileKind, Level, Obstacle};
 use crate::agents::profile::managed::{Managed, Wanted};
 use crate::agents::profile::settings;
 use crate::agents::{self, Agent};
@@ -65,6 +66,29 @@ impl Installed {
     pub fn runs(&self) -> bool {
         !self.obstacles.iter().any(Obstacle::is_problem)
     }
+
+    /// Starts the entry through its agent's shell too. On Windows that takes a while, so it is asked for apart.
+    pub fn try_in_its_shell(&mut self, environment: &Environment) {
+        let (place, format) = (&self.place, self.place.agent.entry);
+        let is_locked_out = self.obstacles.iter().any(|it| it.effect == Effect::LockOut);
+        if is_locked_out || matches!(format.kind, FileKind::Plugin(_)) {
+            return;
+        }
+        let is_gate = |handler: &Value| {
+            Line::of(handler).value_of("--event").is_none_or(|event| place.agent.canonical_name(event) == GATE)
+        };
+        let Some(gate) = soundness::handlers(place).into_iter().find(is_gate) else { return };
+        let Err(cause) = start::through_its_shell(place, &gate, environment) else { return };
+        let (title, install) = (place.agent.title, place.install_command());
+        let (effect, result) = if format.blocks_when_it_fails() {
+            (Effect::LockOut, "every tool call is blocked")
+        } else {
+            (Effect::GuardIsOff, "it does not guard the agent")
+        };
+        let message =
+            format!("{title} cannot start the entry: {cause}, so {result}; run `{install}`, and see that the shell works");
+        self.obstacles.push(Obstacle { effect, ..Obstacle::note(message) });
+    }
 }
 
 /// The agent's entries, from the managed one to the project's.
@@ -91,36 +115,19 @@ pub fn examine(place: &Place, environment: &Environment, hooks: &HookSet) -> Opt
     if let Some(difference) = other_dirs(&written.place, place, environment) {
         obstacles.push(Obstacle::note(format!("{difference}; `{install}` points it at this shell's")));
     }
-    obstacles.extend(of_the_start(&written, program, environment));
+    if !start::directly(place, program, environment) {
+        let cure = match place.level {
+            Level::Managed | Level::User => format!("run `{install}`"),
+            Level::Project => "put its directory on the PATH".to_owned(),
+        };
+        obstacles
+            .push(Obstacle::lock_out(format!("`{program}` does not start, so every tool call is blocked; {cure}")));
+    }
     if let Some(managed) = place.managed() {
         obstacles.extend(of_managed_settings(place, &managed, Path::new(program), environment));
     }
     obstacles.extend((place.agent.entry.obstacles)(&written.file(), environment));
     Some(obstacles)
-}
-
-/// Why the entry's line does not get tenterhook started.
-fn of_the_start(written: &Written, program: &str, environment: &Environment) -> Option<Obstacle> {
-    let (place, install) = (&written.place, written.place.install_command());
-    match start::try_out(place, &written.gate().or_else(|| soundness::handlers(place).pop())?, environment) {
-        Start::Starts => None,
-        Start::ProgramFails => {
-            let cure = match place.level {
-                Level::Managed | Level::User => format!("run `{install}`"),
-                Level::Project => "put its folder on the PATH".to_owned(),
-            };
-            Some(Obstacle::lock_out(format!("`{program}` does not start, so every tool call is blocked; {cure}")))
-        }
-        Start::LineFails(shell) => {
-            let cause = format!("{} starts the entry in {shell}, where it does not run", place.agent.title);
-            let cure = if written.is_outdated { format!("run `{install}`") } else { format!("see that {shell} works") };
-            Some(if place.agent.entry.blocks_when_it_fails() {
-                Obstacle::lock_out(format!("{cause}, so every tool call is blocked; {cure}"))
-            } else {
-                Obstacle::problem(format!("{cause}; {cure}"))
-            })
-        }
-    }
 }
 
 /// What keeps a managed entry from serving every user.

@@ -50,7 +50,7 @@ impl Written {
             Ok(file) => (written.text, written.root) = file.unwrap_or_default(),
             Err(error) => {
                 let message = format!("{} cannot be read: {error}", environment.label(&place.path));
-                written.faults.push(Fault { path: place.path.clone(), event: None, message, cure: "mend it".into() });
+                written.faults.push(Fault { path: place.path.clone(), event: None, message, cure: "fix it".into() });
                 return Some(written);
             }
         }
@@ -70,7 +70,7 @@ impl Written {
 
         if let Some(cause) = (place.format().why_dropped)(&written.file(), environment) {
             let message = format!("{} does not load this file: {cause}", place.agent.title);
-            written.faults.push(Fault { path: place.path.clone(), event: None, message, cure: "mend it".into() });
+            written.faults.push(Fault { path: place.path.clone(), event: None, message, cure: "fix it".into() });
         }
         let groups = written.place.groups(written.program.as_deref().unwrap_or_default(), hooks);
         for (part, groups) in place.files(&groups) {
@@ -95,13 +95,7 @@ impl Written {
     }
 
     pub fn has_gate(&self) -> bool {
-        self.gate().is_some()
-    }
-
-    /// The handler that judges tool calls.
-    pub fn gate(&self) -> Option<Value> {
-        let mut entries = settings::entries(&self.root).into_iter();
-        entries.find(|found| self.place.agent.canonical_name(found.event) == GATE).map(|found| found.handler.clone())
+        settings::entries(&self.root).iter().any(|found| self.place.agent.canonical_name(found.event) == GATE)
     }
 
     /// Holds one file against what `install` would make of it. An earlier release's differs, and is sound all the same.

@@ -1,74 +1,76 @@
-//! Starts an entry as its agent would, through the same shell, but only to have it print its version.
+//! Starts what an entry starts, but only to have it print its version.
 
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 use serde_json::Value;
 use tenterhook::Environment;
-use tenterhook_core::config::entry_ending::Shells;
+use tenterhook_core::handler::machine::Machine;
+use tenterhook_core::handler::shell::Interpreter;
+use tenterhook_core::os::process::Launch;
 
 use super::line::Line;
 use super::{Place, last_resort};
-use crate::agents::profile::entry::{FileKind, Level, WindowsShell};
+use crate::agents::profile::entry::Level;
 
-/// What the trial's ending prints in place of a denial.
-const LAST_RESORT: &str = "{\"started\":false}";
+/// A project's file may say anything, and must not get it run. So a trial takes only the form of its line from it.
+const IN_A_PROJECT: &str = "tenterhook";
 
-#[derive(Debug, PartialEq, Eq)]
-pub enum Start {
-    Starts,
-    ProgramFails,
-    /// The shell of this name ran neither the program nor the ending.
-    LineFails(&'static str),
+/// Whether the entry's program starts by itself.
+pub fn directly(place: &Place, program: &str, environment: &Environment) -> bool {
+    let program = if place.level == Level::Project { IN_A_PROJECT } else { program };
+    let path = which::which_in(program, environment.var("PATH"), environment.working_dir());
+    path.is_ok_and(|path| prints_the_version(Command::new(path).arg("--version")))
 }
 
-/// `handler` is the gate's.
-pub fn try_out(place: &Place, handler: &Value, environment: &Environment) -> Start {
-    let on_windows = place.agent.entry.on_windows;
-    let key = on_windows.key.filter(|key| cfg!(windows) && handler.get(key).is_some()).unwrap_or("command");
-    let line = Line::at(handler, key);
-    // A project's file may say anything, and must not get it run. So only the form of its line is tried.
-    let is_shared = place.level == Level::Project;
-    if matches!(place.agent.entry.kind, FileKind::Plugin(_)) {
-        return directly(if is_shared { "tenterhook" } else { &line.program }, environment);
-    }
-    let written = handler[key].as_str().and_then(|text| text.split_once(" hook --host")).filter(|_| !is_shared);
-    let trial = trial_line(written.map_or("tenterhook", |(program, _)| program), &line);
-    let asked_for = [WindowsShell::WindowsPowerShell];
-    let shells = if handler["shell"] == "powershell" { &asked_for } else { on_windows.shells };
-    let Some((name, mut command)) = in_shell(&trial, shells, environment) else { return Start::LineFails("its shell") };
-    let printed = stdout_of(&mut command);
-    if is_version(&printed) {
-        Start::Starts
-    } else if line.ending.is_empty() || printed.contains("started") {
-        Start::ProgramFails
+/// Tries a handler's line in the shell that its agent would give it to. An error says why that starts nothing.
+pub fn through_its_shell(place: &Place, handler: &Value, environment: &Environment) -> Result<(), String> {
+    let (shell, program) = shell_for(place, handler, environment)?;
+    let windows_key = place.agent.entry.on_windows.key.filter(|key| cfg!(windows) && handler.get(key).is_some());
+    let line = trial_line(place, handler, windows_key.unwrap_or("command"), shell);
+    let (dir, vars) = (environment.working_dir().to_owned(), std::env::vars_os().collect());
+    let launch = Launch { dir, vars, ..shell.running(program.clone(), &line) };
+    // An exit code would prove nothing: a shell can give 0 for a line that it never ran.
+    if launch.command().is_ok_and(|mut command| prints_the_version(&mut command)) {
+        Ok(())
     } else {
-        Start::LineFails(name)
+        Err(format!("it does not run in {}", program.display()))
     }
 }
 
-fn trial_line(program: &str, line: &Line) -> String {
-    let ending = if line.ending.is_empty() { String::new() } else { last_resort::printing(LAST_RESORT, line.shells) };
+fn shell_for(place: &Place, handler: &Value, machine: &Environment) -> Result<(Interpreter, PathBuf), String> {
+    let on_windows = place.agent.entry.on_windows;
+    if cfg!(windows) && (on_windows.only_windows_powershell || handler["shell"] == "powershell") {
+        let program = machine.find("powershell").ok_or("powershell.exe is not on the PATH")?;
+        return Ok((Interpreter::PowerShell, program));
+    }
+    if cfg!(windows) && on_windows.shells.is_empty() {
+        return Ok((Interpreter::GitBash, machine.find("sh").ok_or("sh is not on the PATH")?));
+    }
+    let mut lack = "";
+    for shell in if cfg!(windows) { on_windows.shells } else { &[Interpreter::Sh] } {
+        match shell.find(machine) {
+            Ok(program) => return Ok((*shell, program)),
+            Err(why) => lack = why,
+        }
+    }
+    Err(lack.to_owned())
+}
+
+fn trial_line(place: &Place, handler: &Value, key: &str, shell: Interpreter) -> String {
+    let as_written = handler[key].as_str().and_then(|line| line.split_once(" hook --host"));
+    let program = match as_written {
+        Some((program, _)) if place.level != Level::Project => program,
+        _ => IN_A_PROJECT,
+    };
+    let line = Line::at(handler, key);
+    // The ending was read as sh reads it, so only another shell can still stumble over it.
+    let may_stumble = !line.ending.is_empty() && matches!(shell, Interpreter::PowerShell | Interpreter::Cmd);
+    let ending = if may_stumble { last_resort::printing("{}", line.shells) } else { String::new() };
     format!("{program} --version{ending}")
 }
 
-fn directly(program: &str, environment: &Environment) -> Start {
-    let path = which::which_in(program, environment.var("PATH"), environment.working_dir());
-    let starts = path.is_ok_and(|path| is_version(&stdout_of(Command::new(path).arg("--version"))));
-    if starts { Start::Starts } else { Start::ProgramFails }
-}
-
-fn in_shell(line: &str, _shells: &[WindowsShell], _: &Environment) -> Option<(&'static str, Command)> {
-    let mut command = Command::new("/bin/sh");
-    command.args(["-c", line]);
-    let _ = Shells::Sh;
-    Some(("sh", command))
-}
-
-fn stdout_of(command: &mut Command) -> String {
+fn prints_the_version(command: &mut Command) -> bool {
     let output = command.stdin(Stdio::null()).output();
-    output.map(|output| String::from_utf8_lossy(&output.stdout).into_owned()).unwrap_or_default()
-}
-
-fn is_version(printed: &str) -> bool {
-    printed.lines().any(|line| line.starts_with("tenterhook "))
+    output.is_ok_and(|output| output.status.success() && output.stdout.starts_with(b"tenterhook "))
 }

@@ -28,19 +28,18 @@ Examples:
   tenterhook install
   tenterhook install --user --host claude-code --host codex
   tenterhook install --how-to-get 'Run scripts/setup, or ask in #platform.'
-  sudo tenterhook install --managed
-  tenterhook uninstall --dry-run")]
+  sudo tenterhook install --managed")]
 pub struct Args {
     /// The agent; repeatable [default: those that are found, or with --managed all]
     #[arg(long = "host", value_name = "NAME", value_delimiter = ',', value_parser = agents::parser())]
     agents: Vec<&'static Agent>,
-    /// Change the user's settings, for all projects, in place of this project's
+    /// Change your own settings, for all projects, instead of this project's
     #[arg(long)]
     user: bool,
     /// Change the agents' managed settings, for every user of this machine; needs an administrator's rights
     #[arg(long, conflicts_with = "user")]
     managed: bool,
-    /// What a teammate without tenterhook is told; '' for the default words [default: those in the entry]
+    /// What a teammate without tenterhook is told; '' for the default text [default: keep the current text]
     #[arg(long, value_name = "TEXT", value_parser = last_resort::parse_words, allow_hyphen_values = true)]
     how_to_get: Option<String>,
     /// Say what would change, and change nothing
@@ -49,6 +48,18 @@ pub struct Args {
     /// Approve a hook file that has changed, without asking
     #[arg(long)]
     yes: bool,
+}
+
+/// The flags of `install`, less those that mean nothing here.
+#[derive(clap::Args)]
+#[command(mut_arg("how_to_get", |arg| arg.hide(true)), mut_arg("yes", |arg| arg.hide(true)))]
+#[command(after_help = "\
+Examples:
+  tenterhook uninstall --dry-run
+  tenterhook uninstall --user --host codex")]
+pub struct UninstallArgs {
+    #[command(flatten)]
+    args: Args,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -83,7 +94,7 @@ pub fn install(args: Args) -> anyhow::Result<ExitCode> {
     let environment = project::environment_to_set_up()?;
     let level = Level::from_user_flag(args.user);
     let agents = choice::to_install(&mut anstream::stdout(), &args.agents, level, &environment)?;
-    anyhow::ensure!(!agents.is_empty(), "no agent was found; name one, as in `--host {}`", agents::ALL[0].name);
+    anyhow::ensure!(!agents.is_empty(), "no agent was found on the PATH, in the project or in your home; name one, as in `--host {}`", agents::ALL[0].name);
     let places = places(&args, &agents, &environment)?;
     // Only the level that was asked for: installing for the user must not approve whatever project this is.
     let hook_file = HookFile::here(&environment)
@@ -132,7 +143,7 @@ pub fn install(args: Args) -> anyhow::Result<ExitCode> {
     Ok(status)
 }
 
-pub fn uninstall(args: Args) -> anyhow::Result<ExitCode> {
+pub fn uninstall(UninstallArgs { args }: UninstallArgs) -> anyhow::Result<ExitCode> {
     anyhow::ensure!(args.how_to_get.is_none(), "`--how-to-get` is for `install`");
     if args.managed {
         return managed::uninstall(&args);

@@ -9,6 +9,7 @@ mod conformance;
 mod conversations;
 mod doctor;
 mod doors;
+mod entry_shells;
 mod exhaustion;
 mod gemini_tools;
 mod hook;

@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 use tenterhook::Environment;
+use tenterhook_core::handler::shell::Interpreter;
 use tenterhook_core::config::hook::SourceKind;
 use tenterhook_core::config::settings::as_variable;
 
 use super::AGENT;
-use crate::agents::profile::entry::{EntryFile, EntryFormat, Level, Obstacle, OnWindows, WindowsShell};
+use crate::agents::profile::entry::{EntryFile, EntryFormat, Level, Obstacle, OnWindows};
 use crate::agents::profile::managed::Managed;
 use crate::agents::profile::settings;
 
@@ -23,7 +24,7 @@ pub const ENTRY: EntryFormat = EntryFormat {
     why_dropped: |file, environment| file.why_lost(SourceKind::Settings, environment),
     obstacles,
     // Its exec form is no help: the agents that borrow this entry ignore `args`.
-    on_windows: OnWindows::in_shells(&[WindowsShell::GitBash, WindowsShell::Pwsh, WindowsShell::WindowsPowerShell]),
+    on_windows: OnWindows::in_shells(&[Interpreter::GitBash, Interpreter::PowerShell]),
     ..EntryFormat::at(".claude/settings.json", "settings.json")
 };
 

@@ -37,7 +37,7 @@ pub fn flaw_that_drops(root: &Value) -> Option<String> {
             _ => return None,
         };
         Some(format!(
-            "a hook on {event} has a `{key}` that it does not take; mend that, or move the hook to the hook file"
+            "a hook on {event} has a `{key}` that it does not take; fix that, or move the hook to the hook file"
         ))
     })
 }

@@ -10,6 +10,7 @@ use tenterhook_core::config::flaw::Cost;
 use tenterhook_core::config::hook::SourceKind;
 use tenterhook_core::config::loader::Loader;
 use tenterhook_core::config::mode::Mode;
+use tenterhook_core::handler::shell::Interpreter;
 
 use super::Agent;
 use super::managed::Managed;
@@ -126,19 +127,13 @@ impl EntryFormat {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum WindowsShell {
-    GitBash,
-    Pwsh,
-    WindowsPowerShell,
-    Cmd,
-}
-
 /// How an agent starts a hook on Windows.
 #[derive(Clone, Copy)]
 pub struct OnWindows {
     /// It takes the first of these that is installed. With none, the entry's own file chooses.
-    pub shells: &'static [WindowsShell],
+    pub shells: &'static [Interpreter],
+    /// It takes 5.1 even where PowerShell 7 is installed.
+    pub only_windows_powershell: bool,
     /// The key of a handler that takes the place of `command` there.
     pub key: Option<&'static str>,
     /// It hands cmd.exe each `"` as `\"`, so an entry that names a path asks for `"shell": "powershell"`.
@@ -146,11 +141,11 @@ pub struct OnWindows {
 }
 
 impl OnWindows {
-    pub const POWERSHELL: Self = Self::in_shells(&[WindowsShell::Pwsh, WindowsShell::WindowsPowerShell]);
-    pub const CMD: Self = Self::in_shells(&[WindowsShell::Cmd]);
+    pub const POWERSHELL: Self = Self::in_shells(&[Interpreter::PowerShell]);
+    pub const CMD: Self = Self::in_shells(&[Interpreter::Cmd]);
 
-    pub const fn in_shells(shells: &'static [WindowsShell]) -> Self {
-        Self { shells, key: None, escapes_quotes: false }
+    pub const fn in_shells(shells: &'static [Interpreter]) -> Self {
+        Self { shells, only_windows_powershell: false, key: None, escapes_quotes: false }
     }
 }
 

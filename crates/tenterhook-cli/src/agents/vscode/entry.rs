@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use tenterhook::Environment;
 
-use crate::agents::profile::entry::{EntryFormat, Level, Obstacle, OnWindows, WindowsShell};
+use crate::agents::profile::entry::{EntryFormat, Level, Obstacle, OnWindows};
 use crate::agents::profile::{Agent, settings};
 
 pub const ENTRY: EntryFormat = EntryFormat {
@@ -14,7 +14,7 @@ pub const ENTRY: EntryFormat = EntryFormat {
     borrowed_from: &["copilot", "claude-code"],
     starts_borrowed,
     obstacles: |_, environment| switch(environment).into_iter().collect(),
-    on_windows: OnWindows::in_shells(&[WindowsShell::WindowsPowerShell]),
+    on_windows: OnWindows { only_windows_powershell: true, ..OnWindows::POWERSHELL },
     ..EntryFormat::at(".github/hooks/tenterhook-vscode.json", "hooks/tenterhook-vscode.json")
 };
 
