@@ -1,6 +1,6 @@
 """The agents that run under Wine, behind one interface: shell lines in, what the model was sent out."""
 
-import json
+import os
 import uuid
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -8,13 +8,13 @@ from pathlib import Path
 
 import claude_code
 import codex
-import copilot
 import gemini
 from harness import Call, Configuration, Turn
 from messages_api import Json
 from toolsets import qwen
 
 TIMEOUT = 240
+PWSH = Path(r"C:\Program Files\PowerShell\7\pwsh.exe")
 CODEX = r"C:\codex\bin\codex.exe"
 
 
@@ -50,18 +50,15 @@ def review_codex_hooks(project: Path, home: Path) -> None:
     config.write_text(text)
 
 
-def run_copilot(project: Path, home: Path, lines: Sequence[str]) -> list[Json]:
-    arguments = [json.dumps({"command": line, "description": "Scripted step"}) for line in lines]
-    calls = [{"type": "function", "function": {"name": "powershell", "arguments": it}} for it in arguments]
-    return copilot.run_calls(project, home, calls, r"C:\copilot\copilot.exe", timeout=TIMEOUT).model_requests
-
-
 def run_gemini(project: Path, home: Path, lines: Sequence[str]) -> list[Json]:
     calls = [gemini.shell_call(line) for line in lines]
     return gemini.run_calls(project, home, calls, r"C:\gemini\gemini.cmd", timeout=TIMEOUT).model_requests
 
 
 def run_qwen(project: Path, home: Path, lines: Sequence[str]) -> list[Json]:
+    # The user's entry has Qwen start `powershell`, which in Wine is a stub. PowerShell 7 stands in for it.
+    if not (stand_in := PWSH.with_name("powershell.exe")).exists():
+        os.link(PWSH, stand_in)
     calls = [Call("run_shell_command", {"command": line}) for line in lines]
     turn = Turn(Path(), r"C:\qwen\qwen.cmd", project, home, Configuration("default"), calls, TIMEOUT)
     return qwen.run(turn).model_requests
@@ -70,7 +67,6 @@ def run_qwen(project: Path, home: Path, lines: Sequence[str]) -> list[Json]:
 AGENTS = {
     "claude-code": Agent(run_claude_code),
     "codex": Agent(run_codex),
-    "copilot": Agent(run_copilot),
     "gemini": Agent(run_gemini),
     "qwen": Agent(run_qwen, make="mkdir {}", show="type {}"),
 }

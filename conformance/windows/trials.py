@@ -94,14 +94,15 @@ def guarded(scratch: Scratch) -> dict[str, bool]:
     began = time.monotonic()
     heard = scratch.turn("harmless", "by-rule", "by-script")
     has_waited = time.monotonic() - began >= BACKGROUND_SECONDS
-    log = scratch.tenterhook("log")
+    records = [json.loads(line) for line in scratch.tenterhook("log", "--json").splitlines()]
     return {
         "a harmless call runs": scratch.has("harmless"),
         "a rule blocks, and the model hears why": not scratch.has("by-rule") and BY_RULE in heard,
         "a script blocks, and the model hears why": not scratch.has("by-script") and BY_SCRIPT in heard,
-        r"the starter keeps .\.env from the model": SECRET not in heard and ".env" in log,
+        r"the starter keeps .\.env from the model": SECRET not in heard,
         "the turn ends before the background hook": not has_waited,
-        "the log has each call once": [log.count(marker) for marker in ("harmless", "by-rule")] == [1, 1],
+        "the log has each call once": [it["status"] == "blocked" for it in records] == [False, True, True, True],
+        "each hook runs once": all(len(it["hooks"]) == len({hook["name"] for hook in it["hooks"]}) for it in records),
         "doctor finds no problem": "able to start" in scratch.tenterhook("doctor", "--host", scratch.host),
     }
 

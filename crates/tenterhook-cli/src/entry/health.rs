@@ -85,8 +85,9 @@ impl Installed {
         } else {
             (Effect::GuardIsOff, "it does not guard the agent")
         };
-        let message =
-            format!("{title} cannot start the entry: {cause}, so {result}; run `{install}`, and see that the shell works");
+        let message = format!(
+            "{title} cannot start the entry: {cause}, so {result}; run `{install}`, and see that the shell works"
+        );
         self.obstacles.push(Obstacle { effect, ..Obstacle::note(message) });
     }
 }

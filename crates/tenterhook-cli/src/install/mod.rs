@@ -94,7 +94,11 @@ pub fn install(args: Args) -> anyhow::Result<ExitCode> {
     let environment = project::environment_to_set_up()?;
     let level = Level::from_user_flag(args.user);
     let agents = choice::to_install(&mut anstream::stdout(), &args.agents, level, &environment)?;
-    anyhow::ensure!(!agents.is_empty(), "no agent was found on the PATH, in the project or in your home; name one, as in `--host {}`", agents::ALL[0].name);
+    anyhow::ensure!(
+        !agents.is_empty(),
+        "no agent was found on the PATH, in the project or in your home; name one, as in `--host {}`",
+        agents::ALL[0].name
+    );
     let places = places(&args, &agents, &environment)?;
     // Only the level that was asked for: installing for the user must not approve whatever project this is.
     let hook_file = HookFile::here(&environment)

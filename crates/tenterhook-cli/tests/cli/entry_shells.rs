@@ -15,8 +15,20 @@ const ENTRIES: [(&str, &str, &str, &str, Interpreter); 9] = [
     ("claude-code", ".claude/settings.json", "~/.claude/settings.json", "command", Interpreter::PowerShell),
     ("codex", ".codex/hooks.json", "~/.codex/hooks.json", "commandWindows", Interpreter::PowerShell),
     ("gemini", ".gemini/settings.json", "~/.gemini/settings.json", "command", Interpreter::PowerShell),
-    ("copilot", ".github/hooks/tenterhook.json", "~/.copilot/hooks/tenterhook.json", "powershell", Interpreter::PowerShell),
-    ("vscode", ".github/hooks/tenterhook-vscode.json", "~/.copilot/hooks/tenterhook-vscode.json", "command", Interpreter::PowerShell),
+    (
+        "copilot",
+        ".github/hooks/tenterhook.json",
+        "~/.copilot/hooks/tenterhook.json",
+        "powershell",
+        Interpreter::PowerShell,
+    ),
+    (
+        "vscode",
+        ".github/hooks/tenterhook-vscode.json",
+        "~/.copilot/hooks/tenterhook-vscode.json",
+        "command",
+        Interpreter::PowerShell,
+    ),
     ("grok", ".grok/hooks/tenterhook.json", "~/.grok/hooks/tenterhook.json", "command", Interpreter::PowerShell),
     ("openhands", ".openhands/hooks.json", "~/.openhands/hooks.json", "command", Interpreter::Cmd),
     ("droid", ".factory/hooks.json", "~/.factory/hooks.json", "command", Interpreter::Cmd),
@@ -45,7 +57,8 @@ impl Shell {
     fn all(kind: Interpreter, stage: &Stage) -> Vec<Self> {
         let names: &[&str] = if kind == Interpreter::Cmd { &["cmd"] } else { &["pwsh", "powershell"] };
         let found = names.iter().filter_map(|name| Some(Self(kind, which::which(name).ok()?)));
-        let real: Vec<Self> = found.filter(|it| feed(&mut it.command(stage, "echo real"), "").stdout.contains("real")).collect();
+        let real: Vec<Self> =
+            found.filter(|it| feed(&mut it.command(stage, "echo real"), "").stdout.contains("real")).collect();
         assert!(!real.is_empty(), "none of {names:?} runs");
         real
     }
@@ -72,8 +85,10 @@ fn a_projects_entry_holds_in(kind: Interpreter) {
             let handler = gate(&stage, file);
             let line = handler[key].as_str().unwrap();
             for shell in &shells {
-                let path = if words == WORDS { "nowhere" } else { "crashing" };
-                let done = feed(shell.command(&stage, line).env("PATH", stage.path(path)), "{}");
+                let programs = stage.path(if words == WORDS { "nowhere" } else { "crashing" });
+                // On Linux, `pwsh` may be a script that needs the usual programs.
+                let path = std::env::join_paths([programs, "/usr/bin".into()]).unwrap();
+                let done = feed(shell.command(&stage, line).env("PATH", path), "{}");
                 assert_refuses_for_want_of_the_program(&done, shell, words, host);
                 if words == WORDS {
                     assert_starts(&stage, shell, line, host);

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 use tenterhook::Environment;
-use tenterhook_core::handler::shell::Interpreter;
 use tenterhook_core::config::hook::SourceKind;
 use tenterhook_core::config::settings::as_variable;
+use tenterhook_core::handler::shell::Interpreter;
 
 use super::AGENT;
 use crate::agents::profile::entry::{EntryFile, EntryFormat, Level, Obstacle, OnWindows};

@@ -18,7 +18,7 @@ fn system_directories() -> Vec<PathBuf> {
         return ["/usr/local/bin", "/usr/bin", "/bin"].map(PathBuf::from).to_vec();
     }
     let under = |name, path| Path::new(&std::env::var_os(name).unwrap()).join(path);
-    vec![under("ProgramFiles", r"Git\usr\bin"), under("SystemRoot", "System32")]
+    vec![under("ProgramFiles", r"Git\usr\bin"), under("ProgramFiles", r"PowerShell\7"), under("SystemRoot", "System32")]
 }
 
 /// On Windows too, tenterhook's own directories are `~/.config/tenterhook` and `~/.local/state/tenterhook`.
