@@ -115,38 +115,46 @@ impl Target<'_> {
 
     /// The same, when it is the program at this offset of the command that ends so. The rest of the command has a say.
     pub fn consequence_in_command(&self, at: usize, ending: Ending, often: Often) -> String {
-        match self.scripts[0].follow(at, ending) {
-            Some((ending, reached)) => self.consequence(&ending, often.min(reached)),
-            None => UNKNOWN.to_owned(),
-        }
+        self.in_words(self.scripts[0].follow(at, ending), often)
     }
 
     /// The same, for a file that the command starts.
     pub fn consequence_of_launch(&self, launch: &Launch, ending: Ending, often: Often) -> String {
-        let name = launch.written.rsplit('/').next().unwrap_or_default();
-        match self.nested.iter().find_map(|script| Some((script, script.code.find(name)?))) {
-            Some((script, at)) => match script.follow(at, ending) {
-                Some((ending, reached)) => self.consequence_of_script(script, ending, often.min(reached)),
-                None => UNKNOWN.to_owned(),
-            },
-            None => self.consequence_in_command(self.scripts[0].code.rfind(name).unwrap_or(0), ending, often),
-        }
+        self.in_words(self.after_launch(launch, ending), often)
     }
 
     /// The same, for any of its scripts as a whole.
     pub fn consequence_of_script(&self, script: &Script, ending: Ending, often: Often) -> String {
-        if std::ptr::eq(script, &*self.scripts[0]) {
-            return self.consequence(&ending, often);
-        }
-        match self.launches.iter().find(|launch| launch.path == script.document.path) {
-            Some(launch) => self.consequence_of_launch(launch, ending, often),
-            None => {
-                let option = pattern!(r"\s-[a-z]*c\s").find(&self.scripts[0].bare);
-                self.consequence_in_command(option.map_or(0, |it| it.start()), ending, often)
-            }
+        self.in_words(self.after_script(script, ending), often)
+    }
+
+    fn in_words(&self, outcome: Option<(Ending, Often)>, often: Often) -> String {
+        match outcome {
+            Some((ending, reached)) => self.consequence(&ending, often.min(reached)),
+            // Other programs run after the one that fails.
+            None => "that step of the command fails".to_owned(),
         }
     }
-}
 
-/// Other programs run after the one that fails, so the hook's own ending cannot be told.
-const UNKNOWN: &str = "that step of the command fails";
+    /// How the hook ends if one of its scripts ends so, and how often it starts that script.
+    pub fn after_script(&self, script: &Script, ending: Ending) -> Option<(Ending, Often)> {
+        let command = &*self.scripts[0];
+        if std::ptr::eq(script, command) {
+            return Some((ending, Often::Always));
+        }
+        match self.launches.iter().find(|launch| launch.path == script.document.path) {
+            Some(launch) => self.after_launch(launch, ending),
+            None => command.follow(pattern!(r"\s-[a-z]*c\s").find(&command.bare).map_or(0, |it| it.start()), ending),
+        }
+    }
+
+    fn after_launch(&self, launch: &Launch, ending: Ending) -> Option<(Ending, Often)> {
+        let name = launch.written.rsplit('/').next().unwrap_or_default();
+        let Some((nested, at)) = self.nested.iter().find_map(|script| Some((script, script.code.rfind(name)?))) else {
+            return self.scripts[0].follow(self.scripts[0].code.rfind(name).unwrap_or(0), ending);
+        };
+        let (ending, in_nested) = nested.follow(at, ending)?;
+        let (ending, in_command) = self.after_script(nested, ending)?;
+        Some((ending, in_nested.min(in_command)))
+    }
+}

@@ -46,6 +46,7 @@ pub const OWN_HOOKS: OwnHooks = OwnHooks {
         windows_key: Some("commandWindows"),
         takes_if: false,
         tool_names: ToolNames::Canonical { and: &["apply_patch"] },
+        lacks_tools: &["Read", "Grep", "Glob"],
         fields: |fields, _, _| {
             change_fields(fields, "", "turn_id parent_tool_use_id workspace_cwd tool_target_is_remote review_only");
         },

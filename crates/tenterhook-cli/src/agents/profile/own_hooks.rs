@@ -127,6 +127,8 @@ pub struct Conventions {
     pub matcher_needs_a_tool: bool,
     pub empty_matcher_drops_the_hook: bool,
     pub tool_names: ToolNames,
+    /// Claude Code's tools whose work it does with the shell.
+    pub lacks_tools: &'static [&'static str],
     /// Turns the fields that Claude Code sends on this event into its own. The flag is for an event in camelCase.
     pub fields: fn(&mut Vec<String>, &str, bool),
     /// The variables that it gives a hook, besides those of plugins. A final `*` is any text.
@@ -158,6 +160,7 @@ impl Conventions {
         matcher_needs_a_tool: false,
         empty_matcher_drops_the_hook: false,
         tool_names: ToolNames::Canonical { and: &[] },
+        lacks_tools: &[],
         fields: |_, _, _| {},
         variables: &[
             "CLAUDE_PROJECT_DIR",

@@ -54,7 +54,7 @@ fn in_tool(target: &Target, condition: &Condition) -> Option<Fault> {
     }
     let is_matched = match target.hook.matcher.names() {
         Some(names) if is_mcp => names.iter().any(|name| condition.names(name)),
-        _ if is_mcp => true,
+        _ if is_mcp => tool.contains('*') || tool.matches("__").count() < 2 || matches(target, tool),
         _ if matches!(tool, "Task" | "Agent") => matches(target, "Task") || matches(target, "Agent"),
         _ => {
             let mut known = claude_code::TOOLS.iter().map(|it| it.name).chain([tool]);

@@ -79,7 +79,13 @@ fn exit_2_ignored(target: &Target) -> Option<Finding> {
     let is_silent = !target.has(pattern!(r">&2|stderr|console\.|\bprint|stdout"))
         && script.prints.is_empty()
         && (is_after_a_test || !script.language.is_shell());
-    let (message, help) = if !target.effect(&Ending::error(2)).blocks {
+    let (message, help) = if is_swallowed(target, script) {
+        // On a stop, that is how an author makes a check optional.
+        target.spec.gate.then_some((
+            "the command ignores this exit code".to_owned(),
+            "let the command end as the script does".to_owned(),
+        ))?
+    } else if !target.effect(&Ending::error(2)).blocks {
         (format!("{title} does not block on exit 2 on {event}"), format!("print {}", replies::proper_denial(target)))
     } else if is_silent && !target.effect(&Ending::printing(2, "")).blocks {
         (format!("{title} does not block on an exit 2 that gives no reason"), "print a reason on stderr".to_owned())
@@ -87,6 +93,12 @@ fn exit_2_ignored(target: &Target) -> Option<Finding> {
         return None;
     };
     Some(Finding::new(&codes::LOST_DENIAL, script.place(span), format!("{message}, so this blocks nothing"), help))
+}
+
+/// Whether the command turns the script's exit 2 into a success, as `|| true` does.
+fn is_swallowed(target: &Target, script: &Script) -> bool {
+    let ending = target.after_script(script, Ending::error(2));
+    matches!(ending, Some((Ending::Exit { code: 0, stdout, .. }, _)) if stdout.is_empty())
 }
 
 fn is_usage(script: &Script, exit: usize) -> bool {
@@ -106,6 +118,9 @@ fn reason_on_stdout(target: &Target) -> Option<Finding> {
     }
     let (script, span) =
         target.sites(patterns::exit_2()).find_map(|(script, exit)| Some((script, only_on_stdout(script, exit)?)))?;
+    if is_swallowed(target, script) {
+        return None;
+    }
     let effect = if !with_reason.blocks {
         "so the model is not told this".to_owned()
     } else if target.effect(&Ending::printing(2, "text")).blocks {
@@ -152,7 +167,8 @@ fn stop_loop(target: &Target) -> Option<Finding> {
     if !target.agent.habits.marks_repeated_stops || target.is_partly_read() || target.has(has_way_out) {
         return None;
     }
-    let exits = target.sites(patterns::exit_2()).filter(|_| target.effect(&Ending::error(2)).blocks);
+    let exits = target.sites(patterns::exit_2());
+    let exits = exits.filter(|(script, _)| target.effect(&Ending::error(2)).blocks && !is_swallowed(target, script));
     let mut blocks = exits.chain(target.sites(patterns::decision_block()));
     let (script, span) = blocks.find(|(script, span)| !is_usage(script, span.start))?;
     let end = if target.agent.habits.caps_stops { "up to 8 times in a row" } else { "without end" };

@@ -67,7 +67,8 @@ fn in_script(script: &Script, hooks: &[&Target]) -> Vec<Finding> {
     let own_fields = fields.clone();
     // A script that asks which event it has may be written for more than it is given.
     if reads.iter().any(|read| matches!(&*read.name, "hook_event_name" | "event_type")) {
-        fields.extend(EVENTS.iter().flat_map(|spec| fields_of(target, spec.name)));
+        let named = EVENTS.iter().filter(|spec| script.code.contains(spec.name));
+        fields.extend(named.flat_map(|spec| fields_of(target, spec.name)));
     }
     let inputs: Option<Vec<Vec<String>>> = hooks.iter().map(|it| input_keys(it)).collect();
     let inputs = inputs.map(|keys| keys.concat());
@@ -130,8 +131,10 @@ fn finding(script: &Script, target: &Target, read: &FieldRead, meant: Option<Str
         None if read.parent.is_some() => format!("it has {}", input_keys(target).unwrap_or_default().join(", ")),
         None => {
             let mut own = fields_of(target, target.spec.name);
-            own.retain(|field| SCHEMAS["BaseHookInput"]["properties"].get(field).is_none());
-            format!("besides the common fields, it may have {}", own.join(", "))
+            own.retain(|field| {
+                field != "hook_event_name" && SCHEMAS["BaseHookInput"]["properties"].get(field).is_none()
+            });
+            format!("besides the common fields, it may have: {}", own.join(", "))
         }
     };
     Finding::new(&codes::UNKNOWN_FIELD, script.place(read.span.clone()), message, help)

@@ -20,7 +20,11 @@ pub fn check(target: &Target, findings: &mut Vec<Finding>) {
     let event = &target.hook.event;
     let dead =
         |message: String, help: String| Finding::new(&codes::DEAD_MATCHER, target.matcher_place(), message, help);
-    if target.spec.is_about_a_tool() {
+    if target.spec.is_about_a_tool() && parts(&matcher.text).all(|part| target.conventions.lacks_tools.contains(&part))
+    {
+        let message = format!("{} does this work with the shell, so this hook never runs", target.agent.title);
+        findings.push(dead(message, "match `Bash`, or write a rule with `paths` in .tenterhook/hooks.json".to_owned()));
+    } else if target.spec.is_about_a_tool() {
         let is_alive = tool_names(target).iter().any(|tool| matches(target, tool));
         let (severity, effect) = if is_alive {
             (Severity::Warning, "that part of the matcher never matches")

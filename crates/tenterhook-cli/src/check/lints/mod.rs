@@ -1,5 +1,6 @@
 //! One file for each family of faults. Where a lint cannot tell, it says nothing.
 
+mod allows;
 mod conditions;
 mod deadlines;
 mod exits;
@@ -9,6 +10,7 @@ mod names;
 mod patterns;
 mod portability;
 mod printed;
+mod programs;
 mod replies;
 mod rules;
 mod settings;
@@ -28,11 +30,13 @@ pub fn run(targets: &[Target]) -> Vec<Finding> {
         deadlines::check,
         rules::check,
         startup::check,
+        programs::check,
         windows::check,
         shell::check,
         variables::check,
         names::check,
         exits::check,
+        allows::check,
         replies::check,
         portability::check,
     ];

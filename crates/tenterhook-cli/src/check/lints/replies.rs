@@ -22,7 +22,6 @@ pub fn check(target: &Target, findings: &mut Vec<Finding>) {
     }
     let mut found = Vec::new();
     if target.spec.block.decides() {
-        findings.extend(blanket_allow(target));
         let mut denials =
             target.sites(patterns::denial()).filter(|(script, span)| !exits_2_after(target, script, span.end));
         found.extend(denials.find_map(|(script, span)| {
@@ -64,11 +63,12 @@ fn lost(target: &Target, code: &'static Code, place: Place, cause: &str, ending:
     }
 }
 
-/// The denial at `span`, alone at the top of a reply.
+/// A reply with nothing but the denial at `span`.
 fn sample(script: &Script, span: &Range<usize>) -> Value {
     let words: Vec<&str> =
         script.code[span.clone()].split(|it: char| !it.is_alphabetic()).filter(|it| !it.is_empty()).collect();
-    json!({words[0]: words[words.len() - 1]})
+    let denial = json!({words[0]: words[words.len() - 1]});
+    if is_nested(script, span) { json!({"hookSpecificOutput": denial}) } else { denial }
 }
 
 /// Exit 2 blocks whatever was printed. Where the reply is only built, the exit may stand anywhere.
@@ -108,23 +108,19 @@ fn foreign_reply(target: &Target, script: &Script, span: &Range<usize>) -> Optio
     }
     let cause = format!("{} does not read this form of denial on {}", target.agent.title, target.event_key());
     let code = if target.is_canonical() { &codes::LOST_DENIAL } else { &codes::FOREIGN_REPLY };
-    let reply = if is_nested(script, span) {
-        json!({"hookSpecificOutput": sample(script, span)})
-    } else {
-        sample(script, span)
-    };
+    let reply = sample(script, span);
     let help = format!("print {}", proper_denial(target));
     Some(lost(target, code, script.place(span.clone()), &cause, &Ending::printing(0, reply.to_string()), &help))
 }
 
 /// The `hookSpecificOutput` object around a key.
-fn wrapper<'a>(script: &'a Script, key: &Range<usize>) -> Option<&'a str> {
+pub fn wrapper<'a>(script: &'a Script, key: &Range<usize>) -> Option<&'a str> {
     let opening = pattern!(r#"hookSpecificOutput\\*["']?\s*:\s*\{"#).find_iter(&script.code[..key.start]).last()?;
     let end = closer(&script.code, opening.end(), b'{', b'}').filter(|end| *end > key.start)?;
     Some(&script.code[opening.end()..end])
 }
 
-fn is_nested(script: &Script, key: &Range<usize>) -> bool {
+pub fn is_nested(script: &Script, key: &Range<usize>) -> bool {
     wrapper(script, key).is_some()
 }
 
@@ -157,11 +153,7 @@ fn misshapen(target: &Target, script: &Script, span: &Range<usize>) -> Option<Fi
         }
         None => "`permissionDecision` is not inside `hookSpecificOutput`".to_owned(),
     };
-    let reply = if is_nested(script, span) {
-        json!({"hookSpecificOutput": sample(script, span)})
-    } else {
-        sample(script, span)
-    };
+    let reply = sample(script, span);
     let (ending, help) = (Ending::printing(0, reply.to_string()), format!("print {}", proper_denial(target)));
     Some(lost(target, &codes::LOST_DENIAL, script.place(span.clone()), &cause, &ending, &help))
 }
@@ -222,57 +214,4 @@ fn unsupported(target: &Target) -> Option<Finding> {
     };
     let (script, span) = target.sites(pattern).next()?;
     Some(Finding::new(&codes::FOREIGN_REPLY, script.place(span), format!("{} {what}", target.agent.title), help))
-}
-
-/// An `allow` that is reached when no condition held, in a hook that is there to refuse or that has no conditions.
-fn blanket_allow(target: &Target) -> Option<Finding> {
-    if target.hook.event != "PreToolUse"
-        || !target.conventions.allow_skips_the_prompt
-        || target.hook.condition.is_some()
-    {
-        return None;
-    }
-    let refuses = target.has(patterns::denial()) || target.has(patterns::exit_2());
-    let covers_the_shell = target.hook.matcher.matches("Bash") == Some(true);
-    if target.mentions("updatedInput")
-        || !refuses && (!covers_the_shell || target.has(pattern!(r"\b(?:if|case|exit|return)\b|\|\|")))
-    {
-        return None;
-    }
-    let allows = pattern!(r"(?:permissionDecision", IS, r"allow|\bdecision", IS, r"approve)\b");
-    let (script, span) = target.sites(allows).find(|(script, span)| {
-        let is_read = if script.code[span.clone()].ends_with("approve") {
-            target.conventions.denial == DenialForm::Nested
-        } else if is_nested(script, span) {
-            !target.written.is_camel_case
-        } else {
-            target.conventions.denial == DenialForm::Flat
-        };
-        let is_for_context = wrapper(script, span).is_some_and(|object| object.contains("additionalContext"));
-        is_read
-            && !is_for_context
-            && !is_rejected(target, script, span)
-            && script.reach(span.start) != Reach::Sometimes
-            && !follows_a_way_out(script, span)
-    })?;
-    let message = "this approves the call, so whatever the hook does not refuse skips the permission prompt";
-    Some(Finding::new(&codes::BLANKET_ALLOW, script.place(span), message, "for no objection, print nothing and exit 0"))
-}
-
-/// Whether the reply around `span` is spelt out, and is not a valid one.
-fn is_rejected(target: &Target, script: &Script, span: &Range<usize>) -> bool {
-    let lacks_its_event = |object: &str| !pattern!(r"hookEventName|\.\.\.\w|\*\*\w").is_match(object);
-    target.is_canonical() && wrapper(script, span).is_some_and(lacks_its_event)
-}
-
-/// Whether calls that are not refused can leave after the last refusal and before this `allow`, as in an allow-list.
-fn follows_a_way_out(script: &Script, allow: &Range<usize>) -> bool {
-    let before = &script.code[..allow.start];
-    let refuses = |code: &str| patterns::denial().is_match(code) || patterns::exit_2().is_match(code);
-    pattern!(r"\bexit(?: 0\b|\(0?\))").find_iter(before).last().is_some_and(|exit| {
-        let start = script.block_start(exit.start());
-        refuses(&before[..start])
-            && !pattern!(r"(?i)deny|block|refuse").is_match(&before[start..])
-            && !refuses(&before[start..])
-    })
 }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::startup::without_script;
 use crate::check::codes::{self, Severity};
 use crate::check::consequence::{Ending, Often};
 use crate::check::finding::Finding;
@@ -72,7 +73,11 @@ fn unquoted(target: &Target, script: &Script) -> Option<Finding> {
         return None;
     }
     let start = span.start + script.code[span].find(variable)?;
-    let message = format!("`{variable}` is unquoted, so the command breaks once that path has a space in it");
+    let effect = match target.launches.iter().find(|launch| launch.written == word.text) {
+        Some(launch) => format!("the script is not found: {}", without_script(target, launch, Often::Always)),
+        None => "the command gets two words for it".to_owned(),
+    };
+    let message = format!("`{variable}` is unquoted, so once that path has a space in it {effect}");
     let help = format!("write `\"{}\"`, which in JSON is `\\\"{0}\\\"`", word.text);
     Some(Finding::new(&codes::UNQUOTED_PATH, script.place(start..start + variable.len()), message, help))
 }

@@ -20,11 +20,11 @@ const STANDARD: &str = "_ BASH* COLUMNS COMSPEC DISPLAY EDITOR EPOCH* EUID FUNCN
     APPDATA LOCALAPPDATA WAYLAND_* WSL* XDG_* ZSH* CI GITHUB_* VIRTUAL_ENV CONDA_* NVM_* TENTERHOOK_* user_config";
 
 /// A name that is made of these words is meant to hold a part of the event.
-const EVENT_WORDS: &str = "TOOL FILE FILES FILEPATH FILENAME PROMPT COMMAND INPUT OUTPUT RESULT RESPONSE ARGS ARGUMENTS \
+const EVENT_WORDS: &str = "TOOL FILE FILES FILEPATH FILENAME PROMPT COMMAND CMD INPUT OUTPUT RESULT RESPONSE ARGS ARGUMENTS \
     PARAMS NOTIFICATION MESSAGE SESSION TRANSCRIPT EVENT CONTENT SUBAGENT";
 /// And of these, which alone say nothing.
 const JOINING_WORDS: &str = "HOOK NAME PATH PATHS USER BASH ID USE TYPE DATA JSON EDITED CHANGED MODIFIED CURRENT LAST \
-    TARGET TEXT TITLE ARG PARAM OLD NEW STRING EXIT CODE STDOUT STDERR CALL PAYLOAD";
+    TARGET TEXT TITLE ARG PARAM OLD NEW STRING EXIT CODE STDOUT STDERR CALL PAYLOAD WRITTEN";
 
 /// What a variable's name says about it.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -51,6 +51,7 @@ pub fn check(target: &Target, findings: &mut Vec<Finding>) {
             }
         }
     }
+    findings.extend(template(target));
     findings.extend(argument(target));
 }
 
@@ -69,7 +70,8 @@ fn kind(name: &str) -> Kind {
     let is_of_the_event = words.iter().any(|word| is_among(word, EVENT_WORDS))
         && words.iter().all(|word| is_among(word, EVENT_WORDS) || is_among(word, JOINING_WORDS));
     if is_of_the_event
-        || pattern!(r"(?:^|^[A-Z]+_)TOOL_(?:INPUT|OUTPUT|RESULT|RESPONSE|ARGS?|PARAMS?)_").is_match(&upper)
+        || agent_of(name).is_some() && words[0] == "TOOL"
+        || pattern!(r"^TOOL_(?:INPUT|OUTPUT|RESULT|RESPONSE|ARGS?|PARAMS?)_").is_match(&upper)
     {
         Kind::PartOfTheEvent
     } else if words.iter().any(|word| is_among(word, "KEY TOKEN SECRET PASSWORD URL WEBHOOK HOME ENDPOINT HOST TOPIC"))
@@ -122,9 +124,9 @@ fn unset(target: &Target, script: &Script, read: &VariableRead, reads: &[Variabl
     if is_ever(IfUnset::OtherSource) || takes_in_others && !is_agents || is_set(target, name, kind) {
         return None;
     }
+    let has_the_event = target.is_partly_read() || reads_the_event(target);
     let severity = match kind {
         Kind::PartOfTheEvent => {
-            let has_the_event = target.is_partly_read() || reads_the_event(target);
             let field = field_for(name).rsplit('.').next().unwrap_or_default();
             let is_an_option =
                 !is_agents && !name.contains("TOOL") && (is_ever(IfUnset::Default) || has_the_event && is_prepared);
@@ -132,6 +134,10 @@ fn unset(target: &Target, script: &Script, read: &VariableRead, reads: &[Variabl
                 return None;
             }
             if has_the_event && is_prepared || is_ever(IfUnset::Default) { Severity::Warning } else { Severity::Error }
+        }
+        // With no event to go by, the hook depends on this one.
+        Kind::Agents if is_prepared && !is_ever(IfUnset::Default) && !is_a_switch(name) && !has_the_event => {
+            Severity::Warning
         }
         _ if is_prepared || is_powershell => return None,
         Kind::Agents if script.is_inline() => Severity::Error,
@@ -157,6 +163,15 @@ fn unset(target: &Target, script: &Script, read: &VariableRead, reads: &[Variabl
     Some(Finding::new(&codes::UNSET_VARIABLE, script.place(read.span.clone()), message, help).at_most(severity))
 }
 
+/// Whether it is there to be set by a user, or by another agent.
+fn is_a_switch(name: &str) -> bool {
+    let switch = pattern!(
+        r"DEBUG|VERBOSE|QUIET|SKIP|ABLE|FORCE|ALLOW|BYPASS|MODE|LOG|AUTO|REMOTE|PLUGIN|_(?:NO|OFF|CODE)(?:_|$)"
+    );
+    switch.is_match(name)
+        || agents::with_known_hooks().any(|it| is_listed(name, it.conventions().variables.iter().copied()))
+}
+
 fn reads_the_event(target: &Target) -> bool {
     target.all_scripts().any(|script| (!script.is_inline() || target.launches.is_empty()) && script.reads_stdin())
 }
@@ -165,6 +180,8 @@ fn effect(target: &Target, script: &Script, read: &VariableRead) -> String {
     let in_its_path = target.launches.iter().find(|launch| script.is_inline() && launch.written.contains(read.name));
     let is_strict =
         script.language.is_shell() && pattern!(r"\bset -\w*u|\bnounset").is_match(&script.code[..read.span.start]);
+    let line = script.bare[script.line_start(read.span.start)..].lines().next().unwrap_or_default();
+    let is_in_a_subshell = pattern!(r"\(|[^|]\|(?:[^|]|$)").is_match(line);
     match in_its_path {
         Some(launch) => format!("the path is wrong: {}", without_script(target, launch, Often::Always)),
         None if read.if_unset == IfUnset::Unprepared
@@ -173,10 +190,7 @@ fn effect(target: &Target, script: &Script, read: &VariableRead) -> String {
             "the path is wrong".to_owned()
         }
         None if read.if_unset == IfUnset::Default => "the hook always takes the default".to_owned(),
-        None if is_strict
-            && read.if_unset == IfUnset::Unprepared
-            && !script.code[script.line_start(read.span.start)..read.span.start].contains("$(") =>
-        {
+        None if is_strict && read.if_unset == IfUnset::Unprepared && !is_in_a_subshell => {
             let ending = Ending::error(if script.language == Language::Sh { 2 } else { 1 });
             format!(
                 "`set -u` ends the script there and {}",
@@ -195,6 +209,7 @@ fn field_for(name: &str) -> &'static str {
         ("FILE", ".tool_input.file_path"),
         ("PATH", ".tool_input.file_path"),
         ("COMMAND", ".tool_input.command"),
+        ("CMD", ".tool_input.command"),
         ("PROMPT", ".prompt"),
         ("NOTIFICATION", ".message"),
         ("MESSAGE", ".message"),
@@ -219,6 +234,16 @@ fn placeholder(target: &Target) -> Option<Finding> {
         format!("the hook cannot start, as {cause}, so {}", target.consequence(&Ending::NotStarted, Often::Always));
     let help = "use `${CLAUDE_PROJECT_DIR}`, or move the hook into a plugin";
     Some(Finding::new(&codes::UNSET_VARIABLE, place, message, help))
+}
+
+/// No agent treats a command as a template.
+fn template(target: &Target) -> Option<Finding> {
+    let script = target.scripts.first()?;
+    let mut slots = pattern!(r"\{\{\s*([\w.]+)\s*\}\}").captures_iter(&script.code);
+    let slot = slots.find(|slot| kind(&slot[1].replace('.', "_")) == Kind::PartOfTheEvent)?;
+    let message = format!("nothing fills in `{}`, so the command gets that very text", &slot[0]);
+    let help = format!("read the event from stdin, as with `jq -r {}`", field_for(&slot[1]));
+    Some(Finding::new(&codes::UNSET_VARIABLE, script.place(slot.get_match().range()), message, help))
 }
 
 /// A script that expects the event as its first argument.

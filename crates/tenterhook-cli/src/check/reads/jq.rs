@@ -25,6 +25,11 @@ pub fn reads(arguments: &[Word]) -> Option<Vec<FieldRead>> {
         interpolations.map(|found| &found.as_str()[1..]).collect::<String>()
     });
 
+    // `{a, b}` is short for `{a: .a, b: .b}`. What follows a pipe in parentheses has another input.
+    let filter = pattern!(r"\{[\w\s,]*\}")
+        .replace_all(&filter, |it: &regex::Captures| pattern!(r"\w+").replace_all(&it[0], ".$0").into_owned());
+    let filter = pattern!(r"\(([^()|]*)\|(?:[^()]|\([^()]*\))*\)").replace_all(&filter, "($1)");
+
     let path = pattern!(r"(?:^|[^\w\])?.$])\.([A-Za-z_]\w*)\??(?:\.([A-Za-z_]\w*))?(\s*[|+]?=[^=])?");
     let mut reads = Vec::new();
     for stage in filter.split('|') {

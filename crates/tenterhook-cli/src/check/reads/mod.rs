@@ -46,7 +46,7 @@ impl Script {
             let written = &self.code[span.clone()];
             reads.extend(inner.into_iter().filter_map(|read| {
                 let mut places = written.match_indices(&read.name).map(|(at, _)| at);
-                let start = span.start + places.find(|at| written[..*at].ends_with(['.', '"', '\'']))?;
+                let start = span.start + places.find(|at| written[..*at].ends_with(['.', '"', '\'', '{', ',', ' ']))?;
                 Some(FieldRead { span: start..start + read.name.len(), ..read })
             }));
         }
@@ -81,7 +81,11 @@ impl Script {
             pattern!(r"(?:^|[^|])\|[\s\\]*$").is_match(before) && !pattern!(r"\bcat\s*\|\s*$").is_match(before);
         // A function or a loop may be given another stdin.
         let is_indented = self.code[self.line_start(span.start)..].starts_with([' ', '\t']);
-        if is_piped || is_indented { Input::Other } else { Input::Stdin }
+        if is_piped || is_indented && (!self.line.functions.is_empty() || self.bare.contains("done")) {
+            Input::Other
+        } else {
+            Input::Stdin
+        }
     }
 
     /// The variables that hold all of stdin, and nothing else at any time.

@@ -15,12 +15,15 @@ pub fn reads(script: &Script) -> Vec<FieldRead> {
     if !script.has(stdin()) {
         return Vec::new();
     }
-    let pattern = pattern!(
-        r"(?:^|[^\w.])(?:try: *|else: *)?(\w+) *(?:: *[\w\[\], .|<>]+? *)?\+?=\s*(?:await\s+)?([^=>\n][^\n;]*)"
-    );
+    let pattern =
+        pattern!(r"(?:^|[^\w.])(?:try: *|else: *)?(\w+) *(?:: *[\w\[\], .|<>]+? *)?\+?=\s*(?:await\s+)?([^=>\n])");
     let assignments: Vec<Assignment> = pattern
         .captures_iter(&script.bare)
-        .filter_map(|found| Some(Assignment { name: found.get(1)?.as_str(), value: found.get(2)?.range() }))
+        .filter_map(|found| {
+            let start = found.get(2)?.start();
+            let length = script.bare[start..].find(['\n', ';']).unwrap_or(script.bare.len() - start);
+            Some(Assignment { name: found.get(1)?.as_str(), value: start..start + length })
+        })
         .collect();
     let mut reads = Vec::new();
     let mut holders: Vec<(&str, Option<String>)> = Vec::new();
@@ -32,6 +35,7 @@ pub fn reads(script: &Script) -> Vec<FieldRead> {
     while let Some((name, parent)) = holders.get(next).cloned() {
         next += 1;
         for at in uses(script, name) {
+            reads.extend(looked_for(script, at).map(|(name, span)| FieldRead { parent: parent.clone(), name, span }));
             if parent.is_none() {
                 reads.extend(destructured(script, at));
             }
@@ -162,6 +166,14 @@ fn holds_nothing_else(script: &Script, own: &Assignment, assignments: &[Assignme
             || pattern!(r"^(?:,\s*\w+)*\)?\s*=>|^\[[^\]\n]*\]\s*=[^=]|^\.(?:update|setdefault)\(").is_match(after)
     };
     assignments.iter().filter(|it| it.name == name).all(is_harmless) && !uses(script, name).any(is_bound)
+}
+
+/// The name in `"name" in ` before this offset, if a whole variable stands there.
+fn looked_for(script: &Script, at: usize) -> Option<(String, Range<usize>)> {
+    let start = script.line_start(at);
+    let name = pattern!(r#"["'](\w+)["'] (?:not )?in $"#).captures(script.code.get(start..at)?)?.get(1)?;
+    let is_whole = !pattern!(r"^\w+[.\[]").is_match(&script.bare[at..]);
+    is_whole.then(|| (name.as_str().to_owned(), start + name.start()..start + name.end()))
 }
 
 /// The names in `const { a, b: c } = ` before this offset.

@@ -80,7 +80,15 @@ impl Script {
             };
             Some(VariableRead { name: name.as_str(), span: name.range(), if_unset })
         });
-        reads.collect()
+        let lists = pattern!(r"\{([\w\s,]+)\}\s*=\s*process\.env(?:[^.\[]|$)").captures_iter(&self.code);
+        let destructured = lists.filter_map(|found| found.get(1)).flat_map(|list| {
+            pattern!(r"\w+").find_iter(list.as_str()).map(move |name| VariableRead {
+                name: name.as_str(),
+                span: list.start() + name.start()..list.start() + name.end(),
+                if_unset: IfUnset::Empty,
+            })
+        });
+        reads.chain(destructured).collect()
     }
 
     /// A shell script sets a name wherever that stands bare: in an assignment, or after `read`, `for` or `local`.
@@ -92,7 +100,10 @@ impl Script {
                 false
             } else if before.ends_with(['$', '{', '#', '!']) {
                 after.starts_with(":=")
-                    || before.ends_with('{') && after.starts_with(['=', '}']) && !before.ends_with("${")
+                    || before.ends_with('{')
+                        && after.starts_with(['=', '}'])
+                        && !before.ends_with("${")
+                        && self.language.is_shell()
             } else {
                 // Text that is evaluated sets one too.
                 pattern!(r#"^(?:\+?=|["']\]\s*=[^=]| = )"#).is_match(after)

@@ -109,3 +109,11 @@ fn an_agent_that_runs_the_hook_itself_has_the_last_word() {
         assert!(finding["message"].as_str().unwrap().ends_with(says), "{finding}");
     }
 }
+
+#[test]
+fn a_command_can_swallow_its_guards_exit_2() {
+    let swallowed = inline(&format!("{GUARD} || true"));
+    assert_agrees(&swallowed, &["--bash", "git push --force"], "lost-denial", false);
+    twins("lost-denial", "exit 2", swallowed.clone(), ("|| true", "|| exit 2"));
+    assert_sound(swallowed.into_iter().map(|(name, text)| (name, text.replace("PreToolUse", "Stop"))).collect());
+}

@@ -30,6 +30,7 @@ fn check_and_test_agree_on_codexs_matchers() {
         ("(?<=B)ash", Some("invalid-matcher")),
         (r"(B)ash\1?", Some("invalid-matcher")),
         ("Bash, Edit", Some("dead-matcher")),
+        ("Read|Grep", Some("dead-matcher")),
         ("(?i)^bash$", None),
         ("Bas.", None),
         ("Edit|Bash", None),

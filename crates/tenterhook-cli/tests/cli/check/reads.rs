@@ -38,6 +38,14 @@ fn any_variable_that_nothing_sets() {
     twins("unset-variable", "CLAUDE_TOOL", program("node", javascript), ("TOOL_FILE_PATH", "PROJECT_DIR"));
     let python = "import os\nopen(os.environ['CLAUDE_WORKING_DIR'])";
     twins("unset-variable", "CLAUDE_WORK", program("python3", python), ("WORKING", "PROJECT"));
+    for (at, command) in [
+        ("CLAUDE_ACTION", r#"[ "$CLAUDE_ACTION" = a ] && exit 2"#),
+        ("CLAUDE_TOOL_CMD", r#"case "$CLAUDE_TOOL_CMD" in a) exit 2;; esac"#),
+        ("{{file_path}}", "cat {{file_path}}"),
+        ("CLAUDE_TOOL_NAME", "node -e 'const { CLAUDE_TOOL_NAME } = process.env'"),
+    ] {
+        assert_fault(&stage(&after_a_call(command)), "unset-variable", at);
+    }
     twins("unset-variable", "$1", program("bash", "file=$1\ncat \"$file\""), ("$1", "$(jq -r .tool_input.file_path)"));
 }
 
@@ -46,6 +54,7 @@ fn variables_that_are_set_or_optional() {
     for body in [
         r#"for f in a b; do cat "$f" "$HOME" "$CLAUDE_PROJECT_DIR" "$CLAUDE_CODE_SESSION_ID"; done"#,
         r#"jq -r .cwd | { read -r dir; cd "$dir"; }"#,
+        r#"[ "$CLAUDE_HOOKS_DEBUG" = 1 ] && set -x"#,
         r#"[ -n "$SKIP_HOOKS" ] && exit 0; cat "${LOG_FILE:-/dev/null}""#,
         r#"jq --arg a b '.cwd as $c | $a + $c'; echo "\$PRICE" >&2"#,
         "cat <<'E' >&2\n$FILE\nE",
@@ -64,6 +73,9 @@ fn variables_that_are_set_or_optional() {
 fn a_field_that_the_event_never_has() {
     for command in [
         "jq -r .tool_result",
+        "jq -c '{tool_name, tool_result}'",
+        "jq '(.tool_name | length), .tool_result'",
+        r#"node -e 'let s="";process.stdin.on("data",d=>s+=d).on("end",()=>{const j=JSON.parse(s);log(j.tool_result)})'"#,
         r#"cat | jq -r '"\(.tool_name): \(.tool_result.stdout)"'"#,
         r#"jq 'select(.tool_name == "Bash") | .tool_result'"#,
         r#"e=$(cat); printf %s "$e" | jq -r '.tool_result // empty'"#,
@@ -83,6 +95,8 @@ fn a_field_that_the_event_never_has() {
             "python3",
             "def a(data: dict):\n    data.get('tool_result')\ntry:\n    data = json.load(sys.stdin)\n    a(data)",
         ),
+        ("bash", "if true; then\n  out=$(jq -r .tool_result)\nfi"),
+        ("python3", "d = json.load(sys.stdin)\nif d['hook_event_name'] == 'PostToolUse' and 'tool_result' in d: pass"),
         ("python3", "raw = sys.stdin.read()\nevent = json.loads(raw) if raw else {}\nevent['tool_result']"),
         ("python3", "def read():\n    return json.load(sys.stdin)\n\nevent = read()\nevent['tool_result']"),
         ("node", "const event = JSON.parse(fs.readFileSync(0, 'utf8'));\nlog(event?.tool_result);"),
