@@ -4,8 +4,8 @@
 use tenterhook::{Decision, Event, FailureKind, OnFailure, Verdict};
 use tenterhook_core::event::table::{Block, BlockBy};
 use tenterhook_core::handler::{Failure, Output};
-use tenterhook_core::judge::Ladder;
 use tenterhook_core::judge::fold::fold;
+use tenterhook_core::judge::{Ladder, runs_without_bash};
 use tenterhook_core::os::process::{Exit, Finished};
 
 use super::launch::Launch;
@@ -66,7 +66,9 @@ impl Target<'_> {
             return Effect { blocks: false, tells_the_model: false };
         }
         let ending = &self.as_read(ending.clone());
-        let judgement = Ladder { hook, spec, on_a_gate: self.conventions.failure_on_a_gate }.judge(ending.output());
+        let fails_closed = self.is_canonical() && runs_without_bash(hook, &self.loaded.system);
+        let on_a_gate = if fails_closed { OnFailure::Block } else { self.conventions.failure_on_a_gate };
+        let judgement = Ladder { hook, spec, on_a_gate }.judge(ending.output());
         if let Some(hear) = self.agent.running().hear {
             let heard = hear(&hook.event, &judgement.report, hook.on_failure.unwrap_or(OnFailure::Continue));
             return Effect { blocks: heard.decision == Decision::Block, tells_the_model: !heard.for_model.is_empty() };

@@ -60,6 +60,11 @@ impl System {
         }
     }
 
+    /// A path as configs and shells take it on any system.
+    pub fn with_slashes(&self, path: &str) -> String {
+        if self.is_windows { path.replace('\\', "/") } else { path.to_owned() }
+    }
+
     pub fn git_bash(&self) -> Option<PathBuf> {
         Interpreter::GitBash.find(self).ok()
     }

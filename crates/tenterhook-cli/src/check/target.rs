@@ -144,11 +144,6 @@ impl<'a> Target<'a> {
         if language == Language::Sh && self.loaded.system.is_windows { Language::Bash } else { language }
     }
 
-    /// A path as configs and shells take it on any system.
-    pub fn with_slashes(&self, path: &str) -> String {
-        if self.loaded.system.is_windows { path.replace('\\', "/") } else { path.to_owned() }
-    }
-
     /// Its scripts, and those nested in its command.
     pub fn all_scripts(&self) -> impl Iterator<Item = &Script> {
         self.scripts.iter().map(AsRef::as_ref).chain(&self.nested)

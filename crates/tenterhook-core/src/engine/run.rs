@@ -19,7 +19,7 @@ use crate::event::Event;
 use crate::event::table::{BlockBy, EVENTS, Spec};
 use crate::handler::{self, Context, Failure, Notes, Output};
 use crate::judge::fold::fold;
-use crate::judge::{Judgement, Ladder};
+use crate::judge::{Judgement, Ladder, runs_without_bash};
 use crate::select::{self, Fault, Job, Subject, Views};
 use crate::tools::openhands::TOOLS;
 use crate::verdict::{Decision, OnFailure, Outcome, Verdict, Warning};
@@ -309,11 +309,9 @@ impl Engine {
         let (environment, options) = (&self.0.environment, &self.0.options);
         let is_shell_form = matches!(&hook.handler, Handler::Command(command) if command.args.is_none());
         let is_claude_code = hook.dialect() == Dialect::ClaudeCode;
-        let fails_closed = is_claude_code
-            && is_shell_form
-            && spec.gate
-            && (options.desktop_defaults && spec.block_by == BlockBy::Behavior
-                || handler::command::lacks_bash(environment));
+        let is_for_the_desktop = options.desktop_defaults && spec.block_by == BlockBy::Behavior;
+        let fails_closed = spec.gate
+            && (is_claude_code && is_shell_form && is_for_the_desktop || runs_without_bash(hook, environment));
         let on_a_gate = if fails_closed { OnFailure::Block } else { OnFailure::Continue };
         let mut judgement = Ladder { hook, spec, on_a_gate }.judge(output);
         if is_claude_code {

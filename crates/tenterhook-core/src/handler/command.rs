@@ -254,8 +254,3 @@ fn variables(context: Context) -> Vec<(OsString, OsString)> {
         .map(|(name, value)| (name.into(), value.into()))
         .collect()
 }
-
-/// Whether shell-form hooks would run without the bash that they were written for.
-pub fn lacks_bash(environment: &Environment) -> bool {
-    shell::lacks_bash(environment)
-}

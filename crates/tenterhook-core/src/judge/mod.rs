@@ -11,7 +11,8 @@ use crate::base::limits;
 use crate::config::hook::{Handler, Hook, RuleHandler};
 use crate::dialect::{Dialect, Reply, Said, claude_code, denial, openhands};
 use crate::event::table::{Block, BlockBy, Spec};
-use crate::handler::{Failure, Output};
+use crate::handler::machine::Machine;
+use crate::handler::{Failure, Output, shell};
 use crate::policy::rule::Hit;
 use crate::verdict::{Decision, FailureKind, HookReport, OnFailure, Outcome, Warning};
 
@@ -175,6 +176,13 @@ impl Ladder<'_> {
             judgement.notice = in_full.or(Some(message));
         }
     }
+}
+
+/// Whether it is a shell line in Claude Code's dialect, on a machine without the bash that it was likely written for.
+/// Such a hook's `on_a_gate` is to block.
+pub fn runs_without_bash(hook: &Hook, machine: &impl Machine) -> bool {
+    let is_shell_form = matches!(&hook.handler, Handler::Command(command) if command.args.is_none());
+    is_shell_form && hook.dialect() == Dialect::ClaudeCode && shell::lacks_bash(machine)
 }
 
 fn rule_reply(hit: Hit, rule: &RuleHandler, report: &mut HookReport) -> Reply {

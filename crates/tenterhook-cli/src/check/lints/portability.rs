@@ -30,7 +30,7 @@ pub fn check(target: &Target, findings: &mut Vec<Finding>) {
         }
     };
     let (event, document) = (&*target.hook.event, &source.document);
-    let label = target.with_slashes(&document.label);
+    let label = target.loaded.system.with_slashes(&document.label);
     let key = |pointer: &str| Place { document: document.clone(), span: document.key_span(pointer) };
     let runs_itself = |agent: &'static Agent| agent.running().borrowed_files.contains(&label.as_str());
     let has_event = |agent: &'static Agent| agent.own_name(event).is_some();

@@ -136,7 +136,7 @@ pub fn unprotected_scripts(targets: &[Target]) -> Vec<Finding> {
             let at_home = || Some(("~/", launch.path.strip_prefix(environment.home()?).ok()?));
             let Some((anchor, rest)) = in_project.ok().or_else(at_home) else { continue };
             if !is_protected(&launch.path) {
-                let pattern = json!(format!("{anchor}{}", target.with_slashes(&rest.to_string_lossy())));
+                let pattern = json!(format!("{anchor}{}", target.loaded.system.with_slashes(&rest.to_string_lossy())));
                 let message = format!(
                     "no rule protects `{}`, so the agent can rewrite this guard",
                     environment.label(&launch.path)

@@ -20,7 +20,7 @@ use crate::check::target::{LARGEST_SCRIPT, Target};
 pub fn check(target: &Target, findings: &mut Vec<Finding>) {
     if let Some(Runner::Missing(cause)) = &target.runner {
         let message =
-            format!("the hook cannot start: {cause}; so {}", target.consequence(&Ending::NotStarted, Often::Always));
+            format!("the hook cannot start ({cause}), so {}", target.consequence(&Ending::NotStarted, Often::Always));
         let help = "install the shell that it needs, or start a program with `args`";
         let finding = Finding::new(&codes::CANNOT_START, target.place(target.written.command_key), message, help);
         // A project may have hooks for each system.
@@ -88,7 +88,7 @@ fn relative(target: &Target, launch: &Launch) -> Option<Finding> {
     }
     let root = if plugin.is_some() { "${CLAUDE_PLUGIN_ROOT}" } else { target.conventions.script_root? };
     let inner = launch.path.strip_prefix(target.environment.project()).ok()?;
-    let inner = target.with_slashes(&inner.to_string_lossy());
+    let inner = target.loaded.system.with_slashes(&inner.to_string_lossy());
     let when = if plugin.is_some() { "in any other project" } else { "once the agent is in another folder" };
     let message =
         format!("`{}` is relative, so {when} {}", launch.written, without_script(target, launch, Often::Always));

@@ -5,6 +5,7 @@ use tenterhook_core::policy::shell::program_name;
 use crate::check::codes;
 use crate::check::consequence::{Ending, Often};
 use crate::check::finding::Finding;
+use crate::check::script::Language;
 use crate::check::system::Runner;
 use crate::check::target::Target;
 
@@ -82,14 +83,25 @@ fn written_for_sh(target: &Target, shell: &str) -> Option<Finding> {
     let fatal = if is_cmd {
         pattern!(r#"^\s*("?(?:\$|\./|~/)[^\s"]*|\[\[?\s|if \[|export\s|\w+=)|(<<)"#)
     } else {
-        pattern!(r#"(\b(?:if|while)\s+[^\s(]|(?:^|[;&|])\s*\[\[?\s|<|1?>&2)|^\s*("[^"]*")\s*[^\s|;+.]"#)
+        pattern!(r#"\b(if|while)\s+[^\s(]|((?:^|[;&|])\s*\[\[?\s|<|1?>&2)|^\s*("[^"]*")\s*[^\s|;+.]"#)
     };
     let others =
         pattern!(r"(/dev/null|;\s*(?:then|do|fi|done)\b)|(?:^|[;&|])\s*(export\s|source\s|\w+=|[^\s;&|]*\.sh\b)");
     let first = |pattern: &regex::Regex| Some(pattern.captures(&script.bare)?.iter().skip(1).flatten().next()?.range());
     let (span, consequence) = match first(fatal) {
         Some(span) => (span, target.consequence(&Ending::error(1), Often::Always)),
-        None => (first(others).or_else(|| sh_variable(target))?, "the command does not do what it says".to_owned()),
+        None => {
+            let span = first(others).or_else(|| sh_variable(target))?;
+            // A variable that is empty or left as it is spoils the path that starts with it.
+            let consequence = match script.code.split_whitespace().next().map(Language::of_program) {
+                _ if !script.code[span.end..].trim_start_matches('"').starts_with(['/', '\\']) => {
+                    "the command does not do what it says".to_owned()
+                }
+                Some(Language::Python) => target.consequence(&Ending::no_such_file(2), Often::Always),
+                _ => target.consequence(&Ending::error(1), Often::Always),
+            };
+            (span, consequence)
+        }
     };
     let text = script.code.get(span.clone())?.trim_matches([' ', ';', '&', '|']);
     let message = format!("`{text}` is written for sh, and on this machine {shell} runs the hook, so {consequence}");

@@ -73,6 +73,22 @@ fn sh_needs_git_bash() {
 }
 
 #[test]
+fn without_git_bash_a_shell_line_fails_closed() {
+    let mut handler = json!({"command": "if [ -f a ]; then exit 2; fi"});
+    assert_says(faults(SETTINGS, handler.clone(), WITH_PWSH), "so every call is blocked");
+    handler["onFailure"] = "continue".into();
+    assert_says(faults(SETTINGS, handler.clone(), WITH_PWSH), "so calls go through unchecked");
+    handler["command"] = r#"python "$CLAUDE_PROJECT_DIR/g.py""#.into();
+    assert_says(faults(SETTINGS, handler, WITH_PWSH), "so every call is blocked");
+}
+
+#[test]
+fn advice_spells_paths_with_slashes() {
+    let system = System { is_windows: true, environment: Environment::new(".") };
+    assert_eq!(system.with_slashes(r".claude\settings.json"), ".claude/settings.json");
+}
+
+#[test]
 fn git_bash_is_bash() {
     assert_eq!(faults(SETTINGS, json!({"command": "[[ a == b ]]"}), WITH_GIT), [""; 0]);
 }
