@@ -22,6 +22,10 @@ PLACES = [
     ".mcp.json",
 ]
 OWN_FILE = "\2"
+# As in src/rule.rs: the first byte of a pattern gives its key, and then the system.
+RULE_KEYS = ["commands", "paths", "urls", "content", "input"]
+CORE = ROOT / "crates/tenterhook-core/src"
+FIXTURES = ROOT / "crates/tenterhook-cli/tests/fixtures"
 
 Seeds = Iterator[tuple[str, str]]
 
@@ -44,6 +48,23 @@ def of_file(name: str, text: str, event_name: str) -> Seeds:
             yield "reply", f"\0{event_name}\n{shlex.split(printed)[0]}"
 
 
+def of_recipes() -> Seeds:
+    for recipe in ROOT.glob("examples/recipes/*.json"):
+        for rule in json.loads(recipe.read_bytes())["hooks"]["PreToolUse"][0]["hooks"]:
+            for part in (rule, rule.get("when", {}), rule.get("unless", {})):
+                for number, key in enumerate(RULE_KEYS):
+                    patterns = part.get(key, {}).values() if key == "input" else part.get(key, [])
+                    for first in range(number, 3 * len(RULE_KEYS), len(RULE_KEYS)):
+                        yield from (("rule", f"{chr(first)}{pattern}\n{pattern}") for pattern in patterns)
+
+
+def of_tool_maps() -> Seeds:
+    call = {"command": "view", "path": "a/.env", "action": {"commands": ["ls"], "command": ["ls", "-l"]}}
+    for name, rows in json.loads((CORE / "tools/own/providers.json").read_bytes()).items():
+        for row in (name, rows, ["Write", {"path": "file_path"}], None):
+            yield "tools", json.dumps([{"tool": row}, "tool", call])
+
+
 def seeds() -> Seeds:
     for cases in ROOT.glob("conformance/*.jsonl"):
         for case in map(json.loads, cases.read_bytes().splitlines()):
@@ -53,10 +74,14 @@ def seeds() -> Seeds:
     for payload in ROOT.glob("conformance/hosts/payloads/*/*.json"):
         yield from of_event(json.loads(payload.read_bytes()))
     yield "config", OWN_FILE + (ROOT / "crates/tenterhook-cli/starter/hooks.jsonc").read_text("utf-8")
-    table = (ROOT / "crates/tenterhook/src/rule/tests.rs").read_text("utf-8")
-    for line in re.findall(r"^ +(?:hit|ask|pass) (.*)", table, re.MULTILINE):
-        yield "shell", line.replace("␤", "\n")
-    for log in ROOT.glob("crates/tenterhook-cli/tests/fixtures/log-*/*.jsonl"):
+    for table in CORE.glob("policy/**/*tests.rs"):
+        for line in re.findall(r"^ +(?:hit|ask|pass) (.*)", table.read_text("utf-8"), re.MULTILINE):
+            yield from ((target, line.replace("␤", "\n")) for target in ("shell", "windows"))
+    yield from of_recipes()
+    yield from of_tool_maps()
+    for stored in [FIXTURES / "approval-v1.json", *FIXTURES.glob("approval-v2/**/*.json")]:
+        yield "approval", ("\1" if stored.parent.name == "approved" else "\0") + stored.read_text("utf-8")
+    for log in FIXTURES.glob("log-*/*.jsonl"):
         lines = log.read_text("utf-8").splitlines(keepends=True)
         for start in range(len(lines)):
             yield "audit", "".join(lines[start : start + 3])

@@ -1,6 +1,6 @@
 //! What the fuzzers share: a machine that does not exist, and hooks that start nothing.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use serde_json::json;
@@ -9,9 +9,20 @@ use tenterhook_core::config::HookSet;
 use tenterhook_core::config::loader::Loader;
 use tenterhook_core::config::mode::Mode;
 use tenterhook_core::os::files::Files;
+use tenterhook_core::os::system::System;
+use tenterhook_core::policy::path_pattern::Places;
 
 pub static ENVIRONMENT: LazyLock<Environment> =
     LazyLock::new(|| Environment::new("/nowhere/project").with_home("/nowhere"));
+
+pub fn places_on(system: System) -> Places<'static> {
+    let (project, home) = if system == System::Windows {
+        (r"C:\Nowhere\project", r"C:\Nowhere")
+    } else {
+        ("/nowhere/project", "/nowhere")
+    };
+    Places { cwd: Path::new(project), project: Path::new(project), home: Some(Path::new(home)), system }
+}
 
 /// Rules of each kind, and a rule behind each kind of `if`.
 pub static RULES: LazyLock<Engine> = LazyLock::new(|| {
