@@ -56,12 +56,12 @@ impl From<&Flaw> for Finding {
     fn from(flaw: &Flaw) -> Self {
         let code = codes::find(flaw.code).unwrap_or(&codes::MALFORMED_ENTRY);
         let help = flaw.help.as_deref().unwrap_or(match flaw.code {
-            "invalid-syntax" => "mend the syntax here; an agent's JSON takes no comments and no trailing commas",
+            "invalid-syntax" => "fix the syntax here; an agent's JSON takes no comments and no trailing commas",
             "unreadable-config" => "make it a readable file, or stop naming it",
             "unknown-event" => "use one of the agent's events, or remove the entry",
             "unknown-key" => "remove it, unless it is a note for people",
             "hooks-disabled" => "remove the setting to let hooks run",
-            _ => "mend the entry or remove it",
+            _ => "fix the entry or remove it",
         });
         let severity = match flaw.cost {
             Cost::Hooks => Severity::Error,

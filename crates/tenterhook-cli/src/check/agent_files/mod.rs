@@ -64,7 +64,7 @@ pub fn read(file: &Path, environment: &Environment, loaded: &mut Loaded) {
         }
         Err((code, cause, at)) => {
             let message = format!("{cause}, so no hook of this file is loaded");
-            loaded.findings.push(Finding::new(code, Place { document, span: at..at }, message, "mend the file"));
+            loaded.findings.push(Finding::new(code, Place { document, span: at..at }, message, "fix the file"));
         }
     }
 }

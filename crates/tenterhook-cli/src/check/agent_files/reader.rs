@@ -60,7 +60,7 @@ impl Reader<'_> {
             }
         }
         if let Some(cause) = (self.grammar.flaw_that_drops)(&json!({"hooks": root["hooks"]})) {
-            let (cause, help) = cause.split_once("; ").unwrap_or((&cause, "mend the hook"));
+            let (cause, help) = cause.split_once("; ").unwrap_or((&cause, "fix the hook"));
             let message = format!("{} drops this file, because {cause}", self.agent.title);
             self.report(&codes::MALFORMED_ENTRY, Severity::Error, "/hooks", message, help);
         }

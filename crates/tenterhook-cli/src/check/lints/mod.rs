@@ -16,6 +16,7 @@ mod rules;
 mod settings;
 mod shell;
 mod startup;
+mod streams;
 mod variables;
 mod windows;
 
@@ -35,6 +36,7 @@ pub fn run(targets: &[Target]) -> Vec<Finding> {
         shell::check,
         variables::check,
         names::check,
+        streams::check,
         exits::check,
         allows::check,
         replies::check,

@@ -127,7 +127,7 @@ fn rejected(target: &Target, reply: &Reply) -> Option<Finding> {
     let effect =
         if blocks { target.consequence(&reply.ending(), Often::Sometimes) } else { "nothing in it counts".to_owned() };
     let message = format!("{} rejects this reply ({cause}), so the hook has failed and {effect}", target.agent.title);
-    let finding = reply.finding(&codes::INVALID_REPLY, message, "mend the reply; for no objection, print nothing");
+    let finding = reply.finding(&codes::INVALID_REPLY, message, "fix the reply; for no objection, print nothing");
     Some(finding.at_most(if blocks && !reply.is_a_denial() { Severity::Error } else { Severity::Warning }))
 }
 

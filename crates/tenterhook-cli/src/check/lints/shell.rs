@@ -54,7 +54,7 @@ fn unparsed(target: &Target, script: &Script, Rejection { line, cause }: &Reject
         &codes::SHELL_SYNTAX,
         script.place(line),
         message,
-        format!("mend it until `{shell} -n` is silent"),
+        format!("fix it until `{shell} -n` is silent"),
     ))
 }
 

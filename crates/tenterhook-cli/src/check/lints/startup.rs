@@ -89,7 +89,7 @@ fn relative(target: &Target, launch: &Launch) -> Option<Finding> {
     let root = if plugin.is_some() { "${CLAUDE_PLUGIN_ROOT}" } else { target.conventions.script_root? };
     let inner = launch.path.strip_prefix(target.environment.project()).ok()?;
     let inner = target.loaded.system.with_slashes(&inner.to_string_lossy());
-    let when = if plugin.is_some() { "in any other project" } else { "once the agent is in another folder" };
+    let when = if plugin.is_some() { "in any other project" } else { "once the agent is in another directory" };
     let message =
         format!("`{}` is relative, so {when} {}", launch.written, without_script(target, launch, Often::Always));
     let finding = Finding::new(
@@ -123,7 +123,7 @@ fn missing(target: &Target, launch: &Launch) -> Option<Finding> {
             "nothing expands the path here: in a shell command use double quotes, and with `args` write `${CLAUDE_PROJECT_DIR}`".to_owned()
         }
         Some(meant) => format!("did you mean `{meant}`?"),
-        None => "mend the path, or add the script".to_owned(),
+        None => "fix the path, or add the script".to_owned(),
     };
     let message = format!("there is no `{label}`, so {}", without_script(target, launch, Often::Always));
     Some(Finding::new(&codes::MISSING_SCRIPT, target.launch_place(launch), message, help))

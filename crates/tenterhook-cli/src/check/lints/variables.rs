@@ -42,7 +42,8 @@ pub fn check(target: &Target, findings: &mut Vec<Finding>) {
         return findings.push(finding);
     }
     let mut seen = Vec::new();
-    for script in target.all_scripts() {
+    // Where a quote is left open, there is no telling code from text.
+    for script in target.all_scripts().filter(|script| script.rejection(&target.loaded.system).is_none()) {
         let reads = script.variable_reads();
         for read in &reads {
             if !seen.contains(&read.name) {
@@ -98,7 +99,9 @@ fn is_set(target: &Target, name: &str, kind: Kind) -> bool {
     let by_the_agent = match name {
         "CLAUDE_ENV_FILE" if target.is_canonical() => target.spec.exports.is_some() || target.is_shared,
         "CLAUDE_CODE_SESSION_ID" => target.is_canonical(),
-        _ if name.contains("PLUGIN_") => is_in_a_plugin(target),
+        _ if pattern!("PLUGIN_(?:ROOT|DATA|OPTION_)").is_match(name) => {
+            is_in_a_plugin(target) && (name.starts_with("CLAUDE_") || !target.is_canonical())
+        }
         _ if kind == Kind::PartOfTheEvent => target.conventions.variables.contains(&name),
         _ => is_listed(name, target.conventions.variables.iter().copied()),
     };
@@ -166,7 +169,7 @@ fn unset(target: &Target, script: &Script, read: &VariableRead, reads: &[Variabl
 /// Whether it is there to be set by a user, or by another agent.
 fn is_a_switch(name: &str) -> bool {
     let switch = pattern!(
-        r"DEBUG|VERBOSE|QUIET|SKIP|ABLE|FORCE|ALLOW|BYPASS|MODE|LOG|AUTO|REMOTE|PLUGIN|_(?:NO|OFF|CODE)(?:_|$)"
+        r"DEBUG|VERBOSE|QUIET|SKIP|ABLE|FORCE|ALLOW|BYPASS|MODE|LOG|AUTO|REMOTE|PLUGIN|SKILL|_(?:NO|OFF|CODE)(?:_|$)"
     );
     switch.is_match(name)
         || agents::with_known_hooks().any(|it| is_listed(name, it.conventions().variables.iter().copied()))

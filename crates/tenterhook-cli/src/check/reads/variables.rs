@@ -51,12 +51,18 @@ impl Script {
                 Some("$" | "`") => IfUnset::OtherSource,
                 Some("}") => IfUnset::Empty,
                 Some(_) => IfUnset::Default,
-                None if is_tested => IfUnset::Empty,
+                None if is_tested || self.tests_its_copy(before) => IfUnset::Empty,
                 None => IfUnset::Unprepared,
             };
             Some(VariableRead { name: self.code.get(name.range())?, span: name.range(), if_unset })
         };
         names.filter_map(read).collect()
+    }
+
+    /// Whether the text before an expansion assigns it to a variable that the script tests.
+    fn tests_its_copy(&self, before: &str) -> bool {
+        let Some(copy) = pattern!(r#"(\w+)="?\$\{?$"#).captures(before) else { return false };
+        pattern!(r#"\s-[nzdefx]\s+"?\$\{?(\w+)"#).captures_iter(&self.code).any(|tested| tested[1] == copy[1])
     }
 
     /// As Python, JavaScript and jq read one, also in a shell script's quoted text.

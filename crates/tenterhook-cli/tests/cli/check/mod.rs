@@ -47,8 +47,11 @@ fn script(event: &str, text: &str) -> Files {
 /// The programs that hooks name are there, and fail if anything runs them.
 fn stage(files: &Files) -> Stage {
     let stage = Stage::new();
-    for program in ["jq", "python3", "node", "bash", "sh", "grep", "cat", "git", "tenterhook"] {
+    for program in ["jq", "python3", "node", "bash", "sh", "grep", "cat", "git", "pwsh", "tenterhook"] {
         stage.write(&format!("~/bin/{program}"), "#!/bin/sh\nexit 99\n");
+        if cfg!(windows) {
+            stage.write(&format!("~/bin/{program}.cmd"), "@exit 99\r\n");
+        }
     }
     files.iter().for_each(|(name, text)| _ = stage.write(name, text));
     stage

@@ -55,6 +55,7 @@ fn variables_that_are_set_or_optional() {
         r#"for f in a b; do cat "$f" "$HOME" "$CLAUDE_PROJECT_DIR" "$CLAUDE_CODE_SESSION_ID"; done"#,
         r#"jq -r .cwd | { read -r dir; cd "$dir"; }"#,
         r#"[ "$CLAUDE_HOOKS_DEBUG" = 1 ] && set -x"#,
+        r#"tool="$CLAUDE_SKILL_DIR/a"; [ -f "$tool" ] || tool=b"#,
         r#"[ -n "$SKIP_HOOKS" ] && exit 0; cat "${LOG_FILE:-/dev/null}""#,
         r#"jq --arg a b '.cwd as $c | $a + $c'; echo "\$PRICE" >&2"#,
         "cat <<'E' >&2\n$FILE\nE",
@@ -167,4 +168,26 @@ fn every_recorded_payload_has_only_fields_that_are_known() {
         }
         assert_sound(vec![(file, json!({"hooks": events}).to_string())]);
     }
+}
+
+#[test]
+fn a_here_document_hides_the_event() {
+    let body = "python3 - <<'E'\nimport json, sys\njson.load(sys.stdin)\nE";
+    twins("hidden-event", "python3", program("bash", body), ("json.load(sys.stdin)", "open(sys.argv[1])"));
+    assert_fault(&stage(&after_a_call("bash -s <<'E'\nevent=$(cat)\nE")), "hidden-event", "bash");
+    assert_sound(program("bash", "python3 -c 'import sys; sys.stdin.read()' <<'E'\nsys.stdin.read()\nE"));
+}
+
+#[test]
+fn a_script_that_does_not_parse_has_only_that_fault() {
+    assert_fault(&stage(&program("bash", "echo \"a\nread -r line\necho \"$line\"")), "shell-syntax", "echo");
+}
+
+#[test]
+fn a_plugin_gets_only_its_own_agents_variables() {
+    let plugin = vec![
+        (".claude-plugin/plugin.json", r#"{"name": "p"}"#.into()),
+        ("hooks/hooks.json", config("Stop", "", handler(r#"cat "${PLUGIN_ROOT}/a""#))),
+    ];
+    twins("unset-variable", "PLUGIN_ROOT", plugin, ("PLUGIN_ROOT", "CLAUDE_PLUGIN_ROOT"));
 }

@@ -161,3 +161,17 @@ fn a_script_that_reads_a_variable_in_place_of_stdin() {
 fn crlf_after_the_first_line() {
     twins("crlf-script", "#!", sh("if grep -q force; then\r\n  exit 2\r\nfi"), ("\r", ""));
 }
+
+#[test]
+fn words_that_the_model_never_gets_are_noted() {
+    for (event, command, codes) in [
+        ("Stop", "echo 'Run the tests first.'", &["unheard-output"][..]),
+        ("PostToolUse", "grep -q src && echo 'Run the tests first.'", &["unheard-output"]),
+        ("SessionStart", "echo 'Run the tests first.'", &[]),
+        ("Stop", "echo 'Running the tests now.'; git status", &[]),
+        ("Stop", "echo 'The turn has ended.' >> log", &[]),
+    ] {
+        let findings = check(&stage(&vec![(SETTINGS, config(event, "", handler(command)))]), &["--json"]).json();
+        assert_eq!(findings.as_array().unwrap().iter().map(|it| &it["code"]).collect::<Vec<_>>(), codes, "{command}");
+    }
+}
