@@ -9,7 +9,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use crate::support::server::{Server, response};
-use crate::support::{Stage, feed, files_in, repository, system};
+use crate::support::{Stage, feed, files_in, in_json, repository, system};
 
 #[test]
 fn claude_code() {
@@ -103,8 +103,8 @@ fn observe(case: &Value) -> Value {
     // Nothing listens on port 1.
     let url = |server: &Option<Server>| server.as_ref().map_or("http://127.0.0.1:1".to_owned(), |it| it.url.clone());
     let places = [
-        ("@PROJECT@", stage.project.display().to_string()),
-        ("@HOME@", stage.home.display().to_string()),
+        ("@PROJECT@", in_json(&stage.project)),
+        ("@HOME@", in_json(&stage.home)),
         ("@URL@", url(&endpoint)),
         ("@BIG@", "x".repeat(140_000)),
     ];

@@ -182,6 +182,7 @@ mod tests {
     }
 
     #[test]
+    #[cfg(unix)] // Its paths are absolute only there.
     fn only_a_command_that_needs_no_shell_goes_without_one() {
         struct Linux;
         impl Machine for Linux {

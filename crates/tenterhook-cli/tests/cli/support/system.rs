@@ -38,7 +38,15 @@ pub fn vars(home: &Path, temp: &Path) -> Vec<(&'static str, OsString)> {
     for name in ["SystemRoot", "SystemDrive", "windir", "COMSPEC", "PATHEXT", "ProgramFiles"] {
         vars.extend(std::env::var_os(name).map(|value| (name, value)));
     }
+    if is_wine() {
+        let utilities = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cli/support/utilities.bash");
+        vars.push(("BASH_ENV", std::path::absolute(utilities).unwrap().into()));
+    }
     vars
+}
+
+pub fn is_wine() -> bool {
+    cfg!(windows) && system_directories().iter().any(|directory| directory.join("wineboot.exe").exists())
 }
 
 /// A path without symlinks or short names, and without Windows' `\\?\`.
