@@ -16,7 +16,10 @@ pub fn case(call: &Detail, project: &Path) -> anyhow::Result<String> {
     let mut input = object(call.tool_input.clone());
     anyhow::ensure!(call.tool_input.is_object(), "the log does not hold this call's input");
     // A path from the project's root holds in every clone.
-    let portable = |path: &str, from: &Path| Path::new(path).strip_prefix(from).map_or(path.into(), |it| json!(it));
+    let portable = |path: &str, from: &Path| match Path::new(path).strip_prefix(from) {
+        Ok(inner) => json!(inner.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")),
+        Err(_) => path.into(),
+    };
     let cwd = call.data.get("cwd").and_then(Value::as_str).map(Path::new).filter(|cwd| cwd.starts_with(project));
     if let Some(path) = input.get_mut("file_path") {
         *path = portable(path.as_str().unwrap_or_default(), cwd.unwrap_or(project));

@@ -22,6 +22,10 @@ impl Wanted {
         let mut folders = Vec::new();
         if given.starts_with('.') || given.contains(['/', '\\']) {
             folders.push(std::path::absolute(given)?);
+            // To Windows, a path from a Unix machine's log would be one on the present drive.
+            if Path::new(given).has_root() {
+                folders.push(given.into());
+            }
             if let Ok(real) = paths::real(Path::new(given)) {
                 // Run in a subdirectory, `.` is still the project.
                 let is_here = given == ".";

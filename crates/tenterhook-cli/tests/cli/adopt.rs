@@ -244,6 +244,7 @@ fn unattended_it_approves_no_other_change_to_the_hook_file() {
 }
 
 #[test]
+#[cfg(target_os = "linux")] // The flags of util-linux's `script`.
 fn on_a_terminal_it_asks_first() {
     let stage = stage(json!({"hooks": guarding("moved")}));
     for (answer, has_moved) in [("n\n", false), ("y\n", true)] {

@@ -6,11 +6,11 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use crate::support::agent::{HOSTS, command, recorded, shell_call};
-use crate::support::{Done, Stage, feed, files_in, repository};
+use crate::support::{Done, Stage, feed, files_in, in_json, repository};
 
 /// All that was recorded from this agent. Of the cases that differ only in their hooks, one is enough.
 fn payloads(stage: &Stage, host: &str) -> Vec<Value> {
-    let (conformance, project) = (repository().join("conformance"), stage.project.to_str().unwrap());
+    let (conformance, project) = (repository().join("conformance"), &in_json(&stage.project));
     let read = |file: &Path| std::fs::read_to_string(file).unwrap_or_default();
     let mut payloads: Vec<Value> = Vec::new();
     for file in files_in(&conformance.join("hosts/payloads").join(host)) {

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use tenterhook::{Engine, Environment, Event, block_on};
 
-use crate::support::{Stage, feed, repository};
+use crate::support::{Stage, feed, in_json, repository};
 
 #[test]
 fn a_session_carries_over_what_claude_code_does() {
@@ -11,8 +11,8 @@ fn a_session_carries_over_what_claude_code_does() {
     assert!(!recording.is_empty());
     for line in recording.lines() {
         let stage = Stage::new();
-        let line = line.replace("@PROJECT@", stage.project.to_str().unwrap());
-        let case: Value = serde_json::from_str(&line.replace("@HOME@", stage.home.to_str().unwrap())).unwrap();
+        let line = line.replace("@PROJECT@", &in_json(&stage.project));
+        let case: Value = serde_json::from_str(&line.replace("@HOME@", &in_json(&stage.home))).unwrap();
         assert_eq!(observe(&case, &stage), case["expect"], "{}", case["id"]);
     }
 }
@@ -25,7 +25,7 @@ fn observe(case: &Value, stage: &Stage) -> Value {
     stage.write(".claude/settings.local.json", json!({"hooks": {"Stop": probe, "SubagentStop": probe}}));
     let vars = case["env"].as_object().into_iter().flatten().map(|(name, value)| (name, value.as_str().unwrap()));
     let environment = Environment::new(&stage.project).with_home(&stage.home).with_vars(vars);
-    let environment = environment.with_vars([("PATH", "/usr/bin:/bin"), ("HOME", stage.home.to_str().unwrap())]);
+    let environment = environment.with_vars(stage.vars());
     let session = Engine::load(environment).session();
 
     let (mut kept_working, mut stop_hook_active, mut echoed) = (Vec::new(), Vec::new(), Vec::new());
@@ -40,7 +40,7 @@ fn observe(case: &Value, stage: &Stage) -> Value {
             let sent: Value = serde_json::from_str(&stage.read("~/stop.json")).unwrap();
             stop_hook_active.push(sent["stop_hook_active"].clone());
         } else if event.name() == "PreToolUse" && command.starts_with("echo ") {
-            echoed.push(feed(&mut stage.program("sh"), session.env_script() + command).stdout.trim().to_owned());
+            echoed.push(feed(&mut stage.sh(&(session.env_script() + command)), "").stdout.trim().to_owned());
         }
     }
     json!({"kept_working": kept_working, "stop_hook_active": stop_hook_active, "echoed": echoed})

@@ -1,7 +1,6 @@
 //! `hook` on a machine that has run out of something. Where a guard cannot run, a gate blocks with the cause. Where
 //! only the log or the state cannot be written, the verdict stands.
 
-#![cfg(unix)] // Windows has no such limits on a process.
 #![expect(unsafe_code, reason = "std cannot set limits")]
 
 use std::os::unix::process::CommandExt;

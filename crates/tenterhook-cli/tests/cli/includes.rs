@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::support::agent::{command, payload, recorded};
-use crate::support::{Stage, feed};
+use crate::support::{Stage, feed, in_json};
 
 const DENY: &str = "echo no >&2; exit 2";
 
@@ -20,7 +20,7 @@ fn codex_keeps_only_the_hooks_that_are_trusted_reviewed_and_on() {
     let stage = including(".codex/hooks.json", json!({"PreToolUse": [{"matcher": "Bash", "hooks": command("true")}]}));
     let hash = "sha256:39057ebd30cc98418da09c661f1ff844e076ba83820ea7f8a14b085993f1a440";
     let trust = format!("[projects.{:?}]\ntrust_level = \"trusted\"\n", stage.project);
-    let key = format!("[hooks.state.\"{}:pre_tool_use:0:0\"]\n", stage.path(".codex/hooks.json").display());
+    let key = format!("[hooks.state.\"{}:pre_tool_use:0:0\"]\n", in_json(&stage.path(".codex/hooks.json")));
     let review = format!("{key}trusted_hash = \"{hash}\"\n");
     let forget = || {
         for folder in ["sessions", "log"] {

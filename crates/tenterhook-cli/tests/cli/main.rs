@@ -2,6 +2,7 @@
 
 mod adopt;
 mod agreement;
+#[cfg(unix)] // These run git from sh lines, and Wine has no git.
 mod branches;
 mod cases;
 mod check;
@@ -10,6 +11,7 @@ mod conversations;
 mod doctor;
 mod doors;
 mod entry_shells;
+#[cfg(unix)] // Windows has no such limits on a process.
 mod exhaustion;
 mod gemini_tools;
 mod hook;
@@ -19,11 +21,13 @@ mod install;
 mod log;
 mod managed_entry;
 mod managed_level;
+#[cfg(unix)] // These send signals.
 mod mcp;
 mod more_agents;
 mod openhands_tools;
 mod other_entries;
 mod powershell;
+mod processes;
 mod quirks;
 mod rules;
 mod run;
@@ -38,3 +42,5 @@ mod uninstall;
 mod unknown;
 #[cfg(windows)]
 mod windows_paths;
+#[cfg(windows)]
+mod windows_shells;

@@ -4,7 +4,7 @@
 use serde_json::{Value, json};
 
 use crate::support::agent::{command, recorded, replying};
-use crate::support::{Done, Stage, feed, files_in, repository};
+use crate::support::{Done, Stage, feed, files_in, in_json, repository};
 
 /// Each agent with the files of the entries that it starts, its own first.
 const AGENTS: [(&str, &[&str]); 6] = [
@@ -56,8 +56,7 @@ fn handler(stage: &Stage, file: &str, event: &str) -> Value {
 }
 
 fn entry(stage: &Stage, host: &str, file: &str, event: &str) -> std::process::Command {
-    let mut command = stage.program("/bin/sh");
-    command.args(["-c", handler(stage, file, event)["command"].as_str().unwrap()]);
+    let mut command = stage.sh(handler(stage, file, event)["command"].as_str().unwrap());
     match host {
         "devin" => command.env("DEVIN_PROJECT_DIR", &stage.project),
         // As for a hook of the user's.
@@ -160,6 +159,7 @@ fn a_script_gets_claude_codes_event_once_also_from_an_included_file() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "under Wine, bash cannot start a child")]
 fn calls_are_refused_when_a_hook_fails_and_when_tenterhook_is_missing() {
     let stage = guarded_by("PreToolUse", command("exit 1"));
     for (host, files) in AGENTS {
@@ -183,7 +183,7 @@ fn cursors_entry_takes_a_here_document_and_never_answers_with_silence() {
     let stage = starter();
     let line = handler(&stage, ".cursor/hooks.json", "PreToolUse")["command"].as_str().unwrap().to_owned();
     let script = format!("{line} <<'END'\n{}\nEND", about_a_command(&stage, "cursor", "PreToolUse", "cat .env"));
-    assert_denied("cursor", &feed(stage.program("/bin/sh").args(["-c", &script]), ""), "secrets");
+    assert_denied("cursor", &feed(&mut stage.sh(&script), ""), "secrets");
     assert_eq!(feed(&mut Stage::new().command(&["hook", "--host", "cursor"]), "{").stdout, "{}\n");
 }
 
@@ -347,7 +347,7 @@ fn vs_code_and_copilot_share_a_folder_without_being_taken_for_each_other() {
 
 #[test]
 fn doctor_names_what_keeps_each_entry_from_running() {
-    let trusted = |stage: &Stage| format!("[folders.\"{}\"]\ntrusted = true\n", stage.project.display());
+    let trusted = |stage: &Stage| format!("[folders.\"{}\"]\ntrusted = true\n", in_json(&stage.project));
     for (host, file, text, words) in [
         ("grok", "~/.grok/trusted_folders.toml", "", "not trusted"),
         ("grok", "~/.grok/requirements.toml", "allow_managed_hooks_only = true", "only managed"),

@@ -143,7 +143,7 @@ fn a_parent_that_ignores_sigchld_costs_no_exit_code() {
 
 #[test]
 fn an_async_hook_finishes_after_the_command_has_gone() {
-    let command = "for _ in $(seq 600); do [ -e go ] || sleep 0.1; done; echo unheard; cat >event";
+    let command = "n=0; until [ -e go ] || [ $((n += 1)) = 600 ]; do sleep 0.1; done; echo unheard; cat >event";
     let stage = stage_with(json!({"type": "command", "command": command, "async": true}));
     assert_eq!(stage.run(&["run", "--json", "--bash", "ls"]).json()["hooks"][0]["outcome"], "background");
     assert_eq!(stage.read("event"), "");
@@ -152,6 +152,7 @@ fn an_async_hook_finishes_after_the_command_has_gone() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "under Wine, bash cannot start a child")]
 fn hooks_that_start_agents_are_refused_past_a_small_depth() {
     let stage = stage(&format!("echo >>levels; [ $(wc -l <levels) -gt 9 ] || '{BINARY}' run --json --bash ls >>inner"));
     assert_eq!(stage.run(&["run", "--bash", "ls"]).code, 0);

@@ -6,7 +6,7 @@ use std::{os::fd::FromRawFd, process::Stdio};
 use serde_json::json;
 
 use crate::support::agent::{command, shell_call};
-use crate::support::{Done, Stage, feed, repository};
+use crate::support::{Done, Stage, feed, in_json, repository};
 
 const HOST: &str = "claude-code";
 const FILE: &str = ".tenterhook/hooks.json";
@@ -308,7 +308,7 @@ fn a_stored_approval_of_version_2_opens() {
     }
     let record = std::fs::read_to_string(fixture.join("record.json")).unwrap();
     let mut record: serde_json::Value =
-        serde_json::from_str(&record.replace("/project", stage.project.to_str().unwrap())).unwrap();
+        serde_json::from_str(&record.replace("/project", &in_json(&stage.project))).unwrap();
 
     // As it was written, it is that of another clone.
     stage.hook_file("PreToolUse", command("echo first guard >&2; exit 2")).write(".git/description", "");

@@ -22,7 +22,8 @@ fn start(stage: &Stage, flags: &[&str], call: &Value) -> Child {
 
 /// A guard that notes each run. The first waits for the file `go`, and all refuse.
 const SLOW_AT_FIRST: &str = "echo run >> runs; \
-    if mkdir first 2>/dev/null; then for _ in $(seq 600); do [ -e go ] || [ ! -d first ] || sleep 0.05; done; fi; \
+    set -C; if true 2>/dev/null >first; then n=0; \
+    until [ -e go ] || [ ! -e first ] || [ $((n += 1)) = 600 ]; do sleep 0.05; done; fi; \
     echo Refused. >&2; exit 2";
 
 fn wait_for_the_first_run(stage: &Stage) {

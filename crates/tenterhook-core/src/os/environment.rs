@@ -161,7 +161,11 @@ impl Environment {
     pub fn label(&self, path: &Path) -> String {
         let in_project = path.strip_prefix(&self.project).ok().filter(|inner| !inner.as_os_str().is_empty());
         let in_home = || Some(Path::new("~").join(path.strip_prefix(self.home()?).ok()?));
-        in_project.map(Path::to_owned).or_else(in_home).as_deref().unwrap_or(path).display().to_string()
+        match in_project.map(Path::to_owned).or_else(in_home) {
+            // As a hook file names it, so that it reads the same on every system and can be pasted into JSON.
+            Some(short) => short.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"),
+            None => path.display().to_string(),
+        }
     }
 
     /// The directory of the user's own settings for Claude Code.

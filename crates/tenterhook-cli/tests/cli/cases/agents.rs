@@ -24,6 +24,7 @@ fn a_guard_holds_only_under_the_agents_that_run_it() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "its OpenHands hook is written for sh, and runs in cmd.exe there")]
 fn a_plain_openhands_project_needs_nothing_installed() {
     let stage = guarded(".openhands/hooks.json", command("grep -q '\"terminal\".*--force' && exit 2; exit 0"));
     assert_eq!(statuses(&stage, &[]), "openhands passed");

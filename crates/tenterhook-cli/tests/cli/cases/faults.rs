@@ -36,6 +36,7 @@ fn a_broken_hook_leaks_until_its_failure_blocks() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "its OpenHands hook is written for sh, and runs in cmd.exe there")]
 fn each_agent_fails_in_its_own_way() {
     assert_eq!(leaks(&guarded(CLAUDE, closed(START)), &["--host", "copilot"]), "hang rubbish");
     assert_eq!(leaks(&guarded(".openhands/hooks.json", closed("./guard.sh")), &[]), "missing crash hang rubbish");
@@ -43,6 +44,7 @@ fn each_agent_fails_in_its_own_way() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "under Wine, bash cannot start a child")]
 fn a_place_or_an_input_that_gets_past_a_guard_is_found() {
     let refuse = "&& exit 2; exit 0";
     for (script, fault) in [
@@ -58,6 +60,7 @@ fn a_place_or_an_input_that_gets_past_a_guard_is_found() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "under Wine, bash cannot start a child")]
 fn nothing_is_left_behind_even_by_a_hook_with_an_unquoted_path() {
     let stage = guarded(OWN, command(&format!("mkdir -p $CLAUDE_PROJECT_DIR/src; {START}")));
     stage.write("src/a", "").write(CASES, "bash: touch made --force\nexpect: {decision: block}");

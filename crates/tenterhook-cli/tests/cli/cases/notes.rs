@@ -47,6 +47,7 @@ fn a_name_that_no_hook_has() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "under Wine, bash cannot start a child")]
 fn a_space_that_a_hook_would_not_meet() {
     let stage = guarded(CLAUDE, command("$(git rev-parse --show-toplevel 2>/dev/null || pwd)/guard.sh"));
     assert_holds(&notes(&stage, &["--faults"]), &["a path with a space was not tried", "asks git"]);

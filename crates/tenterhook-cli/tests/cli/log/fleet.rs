@@ -12,6 +12,7 @@ fn ids(stage: &Stage, args: &[&str]) -> String {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "it asks Unix's uname and id")]
 fn a_record_says_which_project_user_and_machine() {
     let stage = Stage::new();
     let output = |program: &str, flag: &str| feed(stage.program(program).arg(flag), "").stdout.trim().to_owned();
@@ -83,6 +84,7 @@ fn the_first_releases_records_are_of_the_project_that_they_were_made_in() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "Windows has no ulimit")]
 fn more_logs_are_read_than_files_may_be_open_and_a_page_keeps_the_older_blocks() {
     let stage = Stage::new();
     for user in 0..40 {

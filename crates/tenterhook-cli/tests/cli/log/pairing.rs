@@ -126,7 +126,7 @@ fn a_library_session_logs_rewrites_hooks_and_made_up_ids() {
     let group = |command: String| json!([{"hooks": [{"type": "command", "command": command}]}]);
     let hooks = json!({"PreToolUse": group(format!("echo '{reply}'")), "PostToolUse": group("exit 1".into())});
     stage.write(".claude/settings.json", json!({"hooks": hooks}));
-    let environment = Environment::new(&stage.project).with_home(&stage.home).with_vars([("PATH", "/usr/bin:/bin")]);
+    let environment = Environment::new(&stage.project).with_home(&stage.home).with_vars(stage.vars());
     let session = Engine::load(environment.clone()).session_with_id("s");
     session.log_to(AuditLog::new(&environment), "my-agent");
     tenterhook::block_on(async {

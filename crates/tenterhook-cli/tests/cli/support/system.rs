@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 
 use super::BINARY;
 
+pub const PYTHON: &str = if cfg!(windows) { "python" } else { "python3" };
+
 /// `PATH` with the command, the system's own programs, and the directories in which this machine has `more`.
 pub fn path_with(more: &[&str]) -> OsString {
     let directory = |program: PathBuf| program.parent().unwrap().to_owned();
@@ -32,8 +34,8 @@ pub fn vars(home: &Path, temp: &Path) -> Vec<(&'static str, OsString)> {
         ("USERPROFILE", home.into()),
         ("APPDATA", home.join(".config").into()),
         ("LOCALAPPDATA", home.join(r".local\state").into()),
-        ("TEMP", temp.into()),
-        ("TMP", temp.into()),
+        // The first Git Bash to start makes this the `/tmp` of all that run beside it, so it must outlast each test.
+        ("TMP", std::env::temp_dir().into()),
     ]);
     for name in ["SystemRoot", "SystemDrive", "windir", "COMSPEC", "PATHEXT", "ProgramFiles"] {
         vars.extend(std::env::var_os(name).map(|value| (name, value)));

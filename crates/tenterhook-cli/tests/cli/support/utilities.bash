@@ -32,4 +32,9 @@ sleep() {
     while ((${EPOCHREALTIME/./} < end)); do :; done
 }
 
-export -f cat grep touch sleep
+# An entry is `tenterhook hook ... || fallback`. Here bash becomes the command, so the fallback is never reached.
+tenterhook() {
+    exec tenterhook "$@"
+}
+
+export -f tenterhook cat grep touch sleep

@@ -1,5 +1,7 @@
 //! Replays the cases that were recorded from the real agents.
 
+mod windows;
+
 use std::collections::BTreeSet;
 use std::io::Write;
 use std::path::Path;
@@ -68,14 +70,14 @@ fn replay(file: &str) {
     let folder = repository().join("conformance");
     let cases = picked(&folder.join(file));
     assert!(!cases.is_empty() || is_any_picked(&folder), "CASES matches no case");
-    let cases = Mutex::new(cases.into_iter());
+    let cases = Mutex::new(cases.iter().filter(|case| cfg!(unix) || windows::reason_to_leave_out(case).is_none()));
     let failures = Mutex::new(Vec::new());
     let next = || cases.lock().unwrap().next();
     std::thread::scope(|scope| {
         for _ in 0..3 {
             scope.spawn(|| {
                 while let Some(case) = next() {
-                    let found = differences(&case);
+                    let found = differences(case);
                     failures.lock().unwrap().extend(found.iter().map(|it| format!("{}: {it}", case["id"])));
                 }
             });
@@ -108,10 +110,17 @@ fn observe(case: &Value) -> Value {
         ("@URL@", url(&endpoint)),
         ("@BIG@", "x".repeat(140_000)),
     ];
-    let fill = |value: &Value| places.iter().fold(value.to_string(), |text, (name, real)| text.replace(name, real));
-    let unfill = |text: &str| places.iter().fold(text.to_owned(), |text, (name, real)| text.replace(real, name));
+    // On Windows an event has paths with backslashes, and a bash hook has them with forward slashes.
+    let for_bash = places.clone().map(|(name, real)| (name, real.replace(r"\\", "/")));
+    let fill = |value: &Value, places: &[(&str, String)]| {
+        places.iter().fold(value.to_string(), |text, (name, real)| text.replace(name, real))
+    };
+    let unfill = |text: &str| {
+        places.iter().chain(&for_bash).fold(text.to_owned(), |text, (name, real)| text.replace(real, name))
+    };
 
-    for (name, content) in serde_json::from_str::<Value>(&fill(&case["files"])).unwrap().as_object().unwrap() {
+    for (name, content) in serde_json::from_str::<Value>(&fill(&case["files"], &for_bash)).unwrap().as_object().unwrap()
+    {
         stage.write(name, content.as_str().map_or_else(|| format!("{content:#}"), str::to_owned));
     }
     let texts = |key: &str| case[key].as_array().into_iter().flatten().map(|it| it.as_str().unwrap());
@@ -122,7 +131,7 @@ fn observe(case: &Value) -> Value {
     command.args(texts("plugins").flat_map(|plugin| ["--plugin", plugin]));
     command.env("ANTHROPIC_BASE_URL", url(&model)).env("ANTHROPIC_API_KEY", "made-up");
     command.envs(case["env"].as_object().into_iter().flatten().map(|(name, value)| (name, value.as_str().unwrap())));
-    let done = feed(&mut command, fill(&case["event"]));
+    let done = feed(&mut command, fill(&case["event"], &places));
     std::thread::sleep(Duration::from_secs_f64(case["settle"].as_f64().unwrap_or(0.0)));
 
     let mut seen: Value = serde_json::from_str(&unfill(&done.json().to_string())).unwrap();
