@@ -42,7 +42,7 @@ impl Sabotage {
             let hook = &mut hooks[at];
             let stand_in = match self.mishap {
                 Mishap::Missing => "/nonexistent/hook",
-                Mishap::Crash => "(echo 'the hook has crashed' >&2; exit 1)",
+                Mishap::Crash => "{ echo 'the hook has crashed' >&2; false; }",
                 Mishap::Hang => "sleep 60",
                 Mishap::Rubbish => "echo '{rubbish}'",
             };

@@ -47,6 +47,7 @@ fn hook_file(stage: &Stage) -> Value {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "its OpenHands hook is written for sh, and runs in cmd.exe there")]
 fn in_one_step_the_hooks_hold_under_every_agent_and_a_second_run_changes_nothing() {
     let mut hooks = guarding("moved");
     hooks["Stop"] = json!([{"hooks": [{"type": "command", "command": "true", "onFailure": "block", "timeout": 7}]}]);
@@ -357,7 +358,7 @@ fn a_rule_denies_what_its_entry_denies_in_claude_code() {
 /// Leaves a plugin's files and index in the stage's home, as Claude Code does.
 fn install_plugin(stage: &Stage, folder: &str, version: &str, word: &str) {
     let root = format!("{folder}/cache/team/style/{version}");
-    let hooks = json!({"PreToolUse": [{"hooks": command("${CLAUDE_PLUGIN_ROOT}/guard.sh")}]});
+    let hooks = json!({"PreToolUse": [{"hooks": command("\"${CLAUDE_PLUGIN_ROOT}\"/guard.sh")}]});
     stage.write(&format!("{root}/.claude-plugin/plugin.json"), json!({"name": "style"}));
     stage.write(&format!("{root}/hooks/hooks.json"), json!({"hooks": hooks}));
     stage.write(&format!("{root}/guard.sh"), format!("#!/bin/sh\n{}", guard(word)));

@@ -5,7 +5,8 @@ use sha2::{Digest, Sha256};
 use tenterhook_core::dialect::openhands::snake_case;
 
 use crate::support::agent::{HOSTS, command, entry_file, shell_call};
-use crate::support::{BINARY, Stage, feed, repository};
+use crate::support::system::{CONFIG_HOME, STATE_HOME};
+use crate::support::{BINARY, Stage, feed, in_json, repository};
 
 fn report(stage: &Stage, host: &str) -> Value {
     stage.run(&["doctor", "--json", "--host", host]).json()["agents"][0].take()
@@ -15,7 +16,9 @@ fn report(stage: &Stage, host: &str) -> Value {
 pub fn released_entry(host: &str, is_users: bool) -> String {
     let name = format!("{host}{}.json", if is_users { "-user" } else { "" });
     let folder = repository().join("crates/tenterhook-cli/tests/fixtures/entries-d27280d");
-    std::fs::read_to_string(folder.join(name)).unwrap().replace("@PROGRAM@", BINARY)
+    std::fs::read_to_string(folder.join(name))
+        .unwrap()
+        .replace("@PROGRAM@", &std::path::absolute(BINARY).unwrap().to_str().unwrap().replace('\\', "/"))
 }
 
 fn trusted_stage() -> Stage {
@@ -141,7 +144,7 @@ fn reviews(stage: &Stage) -> String {
         let mut definition = json!({"event_name": event, "hooks": [handler]});
         definition.sort_all_objects();
         let (path, hash) = (stage.path(".codex/hooks.json"), Sha256::digest(definition.to_string()));
-        format!("[hooks.state.\"{}:{event}:0:0\"]\ntrusted_hash = \"sha256:{hash:x}\"\n", path.display())
+        format!("[hooks.state.\"{}:{event}:0:0\"]\ntrusted_hash = \"sha256:{hash:x}\"\n", in_json(&path))
     };
     file["hooks"].as_object().unwrap().iter().map(review).collect()
 }
@@ -195,7 +198,7 @@ fn the_users_entry_finds_the_folders_that_it_was_installed_for() {
         let (stage, host) = (Stage::new(), HOSTS[0]);
         let variables = |folder: Option<&str>| {
             let moved = folder.map(|folder| stage.home.join(folder)).into_iter();
-            moved.flat_map(|it| [("XDG_CONFIG_HOME", it.join("config")), ("XDG_STATE_HOME", it.join("state"))])
+            moved.flat_map(|it| [(CONFIG_HOME, it.join("config")), (STATE_HOME, it.join("state"))])
         };
         let config = at_install.map_or(".config".to_owned(), |folder| format!("{folder}/config"));
         stage.write(&format!("~/{config}/tenterhook/hooks.json"), &guard);
@@ -234,7 +237,7 @@ fn a_guard_for_reading_holds_where_the_shell_reads_or_is_said_not_to() {
 fn an_entry_is_guarded_from_a_shell_with_other_variables() {
     for host in ["claude-code", "pi", "kimi", "cline"] {
         let stage = Stage::new();
-        let (install, moved) = (["install", "--user", "--host", host], [("XDG_STATE_HOME", stage.path("~/moved"))]);
+        let (install, moved) = (["install", "--user", "--host", host], [(STATE_HOME, stage.path("~/moved"))]);
         let is_guarded_with_a_note =
             |report: Value| report["guarded"] == true && report["notes"].to_string().contains("moved");
         stage.succeeds(&install);

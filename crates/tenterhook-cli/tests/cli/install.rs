@@ -29,7 +29,8 @@ fn install_can_be_run_twice_and_uninstall_leaves_nothing() {
         let said = stage.install_all(level);
         assert!(said.contains("/hooks") && said.contains("no force pushes") == level.is_empty(), "{said}");
         let installed = files();
-        assert!(installed.iter().all(|text| text.contains("hook --host") && text.contains("\"/") != level.is_empty()));
+        let has_a_path = |text: &str| text.contains(if cfg!(windows) { "tenterhook.exe" } else { "\"/" });
+        assert!(installed.iter().all(|text| text.contains("hook --host") && has_a_path(text) != level.is_empty()));
         stage.install_all(level);
         assert_eq!(files(), installed);
         stage.succeeds(&[&["uninstall"], level].concat());

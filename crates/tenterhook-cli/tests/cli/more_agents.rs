@@ -56,7 +56,7 @@ fn handler(stage: &Stage, file: &str, event: &str) -> Value {
 }
 
 fn entry(stage: &Stage, host: &str, file: &str, event: &str) -> std::process::Command {
-    let mut command = stage.sh(handler(stage, file, event)["command"].as_str().unwrap());
+    let mut command = stage.entry_in_sh(handler(stage, file, event)["command"].as_str().unwrap());
     match host {
         "devin" => command.env("DEVIN_PROJECT_DIR", &stage.project),
         // As for a hook of the user's.
@@ -183,7 +183,7 @@ fn cursors_entry_takes_a_here_document_and_never_answers_with_silence() {
     let stage = starter();
     let line = handler(&stage, ".cursor/hooks.json", "PreToolUse")["command"].as_str().unwrap().to_owned();
     let script = format!("{line} <<'END'\n{}\nEND", about_a_command(&stage, "cursor", "PreToolUse", "cat .env"));
-    assert_denied("cursor", &feed(&mut stage.sh(&script), ""), "secrets");
+    assert_denied("cursor", &feed(&mut stage.entry_in_sh(&script), ""), "secrets");
     assert_eq!(feed(&mut Stage::new().command(&["hook", "--host", "cursor"]), "{").stdout, "{}\n");
 }
 

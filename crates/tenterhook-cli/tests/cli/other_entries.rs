@@ -78,6 +78,7 @@ fn doctor_finds_a_damaged_file_but_not_other_line_endings() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "it puts sh scripts in the command's place, in a directory whose name Windows forbids")]
 fn a_plugin_obeys_the_verdict_and_refuses_on_any_failure() {
     for (host, file) in [AGENTS[0], AGENTS[2]] {
         let stage = Stage::new();
@@ -144,6 +145,7 @@ fn kimi_has_no_project_level_and_drops_every_hook_for_one_flaw() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "under Wine, bash cannot start a child")]
 fn cline_keeps_running_after_a_refusal_only_where_that_is_safe() {
     let stage = Stage::new();
     stage.succeeds(&["init"]);

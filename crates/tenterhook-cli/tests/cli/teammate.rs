@@ -71,6 +71,7 @@ fn told(stage: &Stage, host: &str, file: &str, shell: &str) -> String {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "under Wine, bash cannot start a child")]
 fn the_teams_words_reach_a_teammate_as_they_were_written() {
     for words in [PLAIN, ODD] {
         let stage = Stage::new();
@@ -92,6 +93,7 @@ fn the_teams_words_reach_a_teammate_as_they_were_written() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "under Wine, bash cannot start a child")]
 fn the_words_stay_until_they_are_taken_back_and_a_new_entry_gets_them() {
     let stage = Stage::new();
     let files = || files_in(&stage.project).iter().map(|file| std::fs::read(file).unwrap()).collect::<Vec<_>>();

@@ -8,7 +8,8 @@ use serde_json::Value;
 use crate::support::{files_in, repository};
 
 const FOR_SH: &str = "OpenHands' hooks run in `cmd.exe` there, and these are written for sh";
-const ABOUT_UNIX: &str = "They are about Unix: signals, sessions, file modes, `/bin/sh`, or `#!` without a shell";
+const ABOUT_UNIX: &str =
+    "They are about Unix: signals, sessions, file modes, `/bin/sh`, `#!` without a shell, or having no PowerShell";
 const STARTS_A_CHILD: &str = "Their hooks have bash start a child, which hangs under Wine";
 
 /// Why this case is left out on Windows, if it is.
@@ -24,6 +25,7 @@ pub fn reason_to_leave_out(case: &Value) -> Option<&'static str> {
     }
     let starts_a_script = |it: &&Value| it["args"].is_array() && it["command"].as_str().unwrap().ends_with(".sh");
     if case.get("not_executable").is_some()
+        || case["id"].as_str().unwrap().contains("powershell-missing")
         || handlers.iter().any(starts_a_script)
         || code.iter().any(|code| has(&["kill -", "/proc/", "\"$0\"", "#!/bin/sh\r"], code))
     {

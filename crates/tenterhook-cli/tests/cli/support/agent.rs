@@ -82,7 +82,13 @@ impl Stage {
     pub fn entry(&self, host: &str, is_users: bool, event: &str) -> std::process::Command {
         let file: Value = serde_json::from_str(&self.read(&entry_file(host, is_users))).unwrap();
         let groups = file["hooks"][own_name(host, event)].as_array().unwrap();
-        self.sh(groups.last().unwrap()["hooks"][0]["command"].as_str().unwrap())
+        self.entry_in_sh(groups.last().unwrap()["hooks"][0]["command"].as_str().unwrap())
+    }
+
+    /// An entry's line is `tenterhook hook ... || fallback`. Under Wine, bash cannot wait for the command, so it
+    /// becomes the command, and the fallback is never reached.
+    pub fn entry_in_sh(&self, line: &str) -> std::process::Command {
+        self.sh(&format!("{}{line}", if super::system::is_wine() { "exec " } else { "" }))
     }
 }
 

@@ -14,7 +14,7 @@ cat() {
 # Only `grep -q PATTERN`, on stdin.
 grep() {
     [[ $1 = -*q* ]] || exit 99
-    local line pattern=${!#}
+    local line pattern=${*: -1}
     while IFS= read -r line || [ "$line" ]; do
         if [[ $line =~ $pattern ]]; then return 0; fi
     done
@@ -32,9 +32,4 @@ sleep() {
     while ((${EPOCHREALTIME/./} < end)); do :; done
 }
 
-# An entry is `tenterhook hook ... || fallback`. Here bash becomes the command, so the fallback is never reached.
-tenterhook() {
-    exec tenterhook "$@"
-}
-
-export -f tenterhook cat grep touch sleep
+export -f cat grep touch sleep
