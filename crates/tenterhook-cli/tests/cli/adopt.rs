@@ -268,6 +268,7 @@ fn the_users_own_hooks_go_to_the_users_hook_file() {
     let denial = |line| {
         feed(&mut stage.entry("codex", true, "PreToolUse"), shell_call(&stage, "codex", line).to_string())
             .denial("codex")
+            .inspect(|it| eprintln!("DBG {it}"))
     };
     assert_eq!(
         ["echo users", "cat ~/.claude/keys/a", "cat keys/a"].map(|line| denial(line).is_some()),

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 use tenterhook::{Engine, Environment, Event, block_on};
 
+use crate::conformance::windows::reason_to_leave_out;
 use crate::support::{Stage, feed, in_json, repository};
 
 #[test]
@@ -13,7 +14,9 @@ fn a_session_carries_over_what_claude_code_does() {
         let stage = Stage::new();
         let line = line.replace("@PROJECT@", &in_json(&stage.project));
         let case: Value = serde_json::from_str(&line.replace("@HOME@", &in_json(&stage.home))).unwrap();
-        assert_eq!(observe(&case, &stage), case["expect"], "{}", case["id"]);
+        if cfg!(unix) || reason_to_leave_out(&case).is_none() {
+            assert_eq!(observe(&case, &stage), case["expect"], "{}", case["id"]);
+        }
     }
 }
 

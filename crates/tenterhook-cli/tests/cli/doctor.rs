@@ -5,7 +5,6 @@ use sha2::{Digest, Sha256};
 use tenterhook_core::dialect::openhands::snake_case;
 
 use crate::support::agent::{HOSTS, command, entry_file, shell_call};
-use crate::support::system::{CONFIG_HOME, STATE_HOME};
 use crate::support::{BINARY, Stage, feed, in_json, repository};
 
 fn report(stage: &Stage, host: &str) -> Value {
@@ -192,13 +191,14 @@ fn install_trust_and_doctor_show_the_errors_that_check_finds() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "the XDG variables move nothing on Windows")]
 fn the_users_entry_finds_the_folders_that_it_was_installed_for() {
     let guard = json!({"hooks": {"PreToolUse": [{"hooks": command("echo mine >&2; exit 2")}]}});
     for (at_install, at_the_start) in [(Some("it's $(moved)"), None), (None, Some("other")), (Some("a"), Some("b"))] {
         let (stage, host) = (Stage::new(), HOSTS[0]);
         let variables = |folder: Option<&str>| {
             let moved = folder.map(|folder| stage.home.join(folder)).into_iter();
-            moved.flat_map(|it| [(CONFIG_HOME, it.join("config")), (STATE_HOME, it.join("state"))])
+            moved.flat_map(|it| [("XDG_CONFIG_HOME", it.join("config")), ("XDG_STATE_HOME", it.join("state"))])
         };
         let config = at_install.map_or(".config".to_owned(), |folder| format!("{folder}/config"));
         stage.write(&format!("~/{config}/tenterhook/hooks.json"), &guard);
@@ -234,10 +234,11 @@ fn a_guard_for_reading_holds_where_the_shell_reads_or_is_said_not_to() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "the XDG variables move nothing on Windows")]
 fn an_entry_is_guarded_from_a_shell_with_other_variables() {
     for host in ["claude-code", "pi", "kimi", "cline"] {
         let stage = Stage::new();
-        let (install, moved) = (["install", "--user", "--host", host], [(STATE_HOME, stage.path("~/moved"))]);
+        let (install, moved) = (["install", "--user", "--host", host], [("XDG_STATE_HOME", stage.path("~/moved"))]);
         let is_guarded_with_a_note =
             |report: Value| report["guarded"] == true && report["notes"].to_string().contains("moved");
         stage.succeeds(&install);

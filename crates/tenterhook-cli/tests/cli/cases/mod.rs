@@ -14,7 +14,7 @@ const CASES: &str = ".tenterhook/tests/cases.yaml";
 const OWN: &str = ".tenterhook/hooks.json";
 const CLAUDE: &str = ".claude/settings.json";
 const PUSH: &str = "bash: git push --force\nexpect: {decision: block}\n";
-const GUARD: &str = "#!/bin/sh\nread -r event; case $event in *--force*) echo 'not by force' >&2; exit 2;; esac\n";
+const GUARD: &str = "#!/bin/sh\nif grep -q -e --force; then echo 'not by force' >&2; exit 2; fi\n";
 const START: &str = "\"$CLAUDE_PROJECT_DIR\"/guard.sh";
 
 fn hooks(event: &str, handler: Value) -> Value {

@@ -23,6 +23,7 @@ fn an_unquoted_folder() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "Git Bash does not have these faults of /bin/sh")]
 fn bash_syntax_in_a_command() {
     twins("bashism", "[[", inline("if [[ a == a ]]; then exit 2; fi"), ("[[ a == a ]]", "[ a = a ]"));
     twins("bashism", "<<<", inline("e=$(cat); jq . <<< $e"), ("jq . <<< $e", "printf %s $e | jq ."));
@@ -104,6 +105,11 @@ fn a_script_that_cannot_start() {
     twins("missing-script", "$CLAUDE", inline("'$CLAUDE_PROJECT_DIR/guard'"), ("'", "\\\""));
     assert_sound(inline(r#"[ ! -f "$HOME/local.sh" ] || sh "$HOME/local.sh""#));
     assert_sound(inline(r#"sh ./guard || sh "$HOME/guard""#));
+}
+
+#[test]
+#[cfg_attr(windows, ignore = "it is about file modes, and about how Unix reads `#!`")]
+fn a_script_that_unix_cannot_start() {
     twins("crlf-script", "#!", script("PreToolUse", &SOUND_GUARD.replace('\n', "\r\n")), ("\r", ""));
 
     let stage = stage(&inline(GUARD));
@@ -120,7 +126,7 @@ fn a_script_that_cannot_start() {
 fn a_program_that_is_not_on_the_path() {
     let stage = stage(&script("PreToolUse", "#!/bin/sh\ncommand=$(jq -r .tool_input.command)\n"));
     assert!(faults(&stage).is_empty());
-    std::fs::remove_file(stage.path("~/bin/jq")).unwrap();
+    std::fs::remove_file(stage.path(if cfg!(windows) { "~/bin/jq.cmd" } else { "~/bin/jq" })).unwrap();
     assert_fault(&stage, "missing-program", "jq -r");
     twins("missing-program", "gerp", inline("gerp -q x"), ("gerp", "grep"));
     assert_sound(inline("command -v ruff && ruff check"));

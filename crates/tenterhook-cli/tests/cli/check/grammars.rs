@@ -24,6 +24,7 @@ fn blocks(files: &Files, host: &str) -> bool {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "its hooks are written for sh, which these agents do not use on Windows")]
 fn check_and_test_agree_on_codexs_matchers() {
     for (matcher, code) in [
         ("^(?!Read).*", Some("invalid-matcher")),
@@ -44,6 +45,7 @@ fn check_and_test_agree_on_codexs_matchers() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "its hooks are written for sh, which these agents do not use on Windows")]
 fn check_and_test_agree_on_codexs_replies() {
     let denial = r#""permissionDecision": "deny", "permissionDecisionReason": "No.""#;
     for (command, is_taken) in [
@@ -64,6 +66,7 @@ fn check_and_test_agree_on_codexs_replies() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "its hooks are written for sh, which these agents do not use on Windows")]
 fn a_reply_is_read_in_any_language() {
     for (interpreter, body) in [
         ("python3", "print(json.dumps({\n    'decision': 'block',\n    'reason': why(a, b),\n    'rule': 7,\n}))"),
@@ -143,6 +146,7 @@ fn an_if_that_cannot_match() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "its hooks are written for sh, which these agents do not use on Windows")]
 fn a_named_file_is_read_by_its_own_agents_grammar_or_declined() {
     let cursor =
         r#"{"version": 1, "hooks": {"stop": [{"command": "./a.sh"}], "afterFileEdit": [{"command": "./a.sh"}]}}"#;

@@ -34,6 +34,7 @@ fn another_agents_reply() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "its hooks are written for sh, which these agents do not use on Windows")]
 fn claude_codes_tool_names() {
     for (file, event, tool) in [(OPENHANDS, "PreToolUse", "terminal"), (GEMINI, "BeforeTool", "run_shell_command")] {
         let help = twins("dead-matcher", "\"Bash", project(file, event, "Bash", ":"), ("Bash", tool));

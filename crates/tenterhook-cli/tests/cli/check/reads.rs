@@ -112,6 +112,7 @@ fn a_field_that_the_event_never_has() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "its hooks are written for sh, which these agents do not use on Windows")]
 fn fields_differ_between_events_agents_and_tools() {
     for (file, event, matcher, faulty, mended) in [
         (SETTINGS, "PreToolUse", "", ".tool_response", ".tool_input"),

@@ -134,6 +134,7 @@ fn exit_2_with_the_reason_on_stdout() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "Git Bash does not have these faults of /bin/sh")]
 fn the_event_through_echo() {
     let files = || sh("event=$(cat)\ncommand=$(echo \"$event\" | jq -r .tool_input.command)");
     twins("echoed-event", "echo", files(), ("echo", "printf %s"));
@@ -158,6 +159,7 @@ fn a_script_that_reads_a_variable_in_place_of_stdin() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "Git Bash does not have these faults of /bin/sh")]
 fn crlf_after_the_first_line() {
     twins("crlf-script", "#!", sh("if grep -q force; then\r\n  exit 2\r\nfi"), ("\r", ""));
 }

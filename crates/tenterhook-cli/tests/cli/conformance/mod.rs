@@ -1,6 +1,6 @@
 //! Replays the cases that were recorded from the real agents.
 
-mod windows;
+pub mod windows;
 
 use std::collections::BTreeSet;
 use std::io::Write;

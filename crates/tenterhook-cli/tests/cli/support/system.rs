@@ -5,10 +5,6 @@ use std::path::{Path, PathBuf};
 
 use super::BINARY;
 
-/// The variables that move tenterhook's own directories.
-pub const CONFIG_HOME: &str = if cfg!(windows) { "APPDATA" } else { "XDG_CONFIG_HOME" };
-pub const STATE_HOME: &str = if cfg!(windows) { "LOCALAPPDATA" } else { "XDG_STATE_HOME" };
-
 pub const PYTHON: &str = if cfg!(windows) { "python" } else { "python3" };
 
 /// `PATH` with the command, the system's own programs, and the directories in which this machine has `more`.
@@ -36,8 +32,8 @@ pub fn vars(home: &Path, temp: &Path) -> Vec<(&'static str, OsString)> {
     }
     vars.extend([
         ("USERPROFILE", home.into()),
-        (CONFIG_HOME, home.join(".config").into()),
-        (STATE_HOME, home.join(r".local\state").into()),
+        ("APPDATA", home.join(".config").into()),
+        ("LOCALAPPDATA", home.join(r".local\state").into()),
         // The first Git Bash to start makes this the `/tmp` of all that run beside it, so it must outlast each test.
         ("TMP", std::env::temp_dir().into()),
     ]);

@@ -1,24 +1,23 @@
 # The utilities that the tests' hooks use, for the Git Bash under Wine, which has none and cannot start a child reliably.
 # Each takes only the arguments that a test gives it.
 
+# Without -N, `read` takes a pipe byte by byte.
 cat() {
     if [ $# != 0 ]; then
         cat <"$1"
         return
     fi
-    local line
-    while IFS= read -r line; do printf '%s\n' "$line"; done
-    printf %s "$line"
+    local text
+    read -r -N 99999999 text
+    printf %s "$text"
 }
 
 # Only `grep -q PATTERN`, on stdin.
 grep() {
     [[ $1 = -*q* ]] || exit 99
-    local line pattern=${*: -1}
-    while IFS= read -r line || [ "$line" ]; do
-        if [[ $line =~ $pattern ]]; then return 0; fi
-    done
-    return 1
+    local text pattern=${*: -1}
+    read -r -N 99999999 text
+    [[ $text =~ $pattern ]]
 }
 
 touch() {
