@@ -56,6 +56,7 @@ impl Folders<'_> {
         if word.is_literal() {
             return match word.text.strip_prefix("~/") {
                 Some(in_home) => Some(self.environment.home()?.join(in_home)),
+                None if cfg!(windows) && Path::new(&word.text).is_absolute() => Some(PathBuf::from(&word.text)),
                 None if word.text.contains(['%', '\\', ':']) => None,
                 None => Some(PathBuf::from(&word.text)),
             };

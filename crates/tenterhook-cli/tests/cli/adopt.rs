@@ -260,7 +260,7 @@ fn the_users_own_hooks_go_to_the_users_hook_file() {
     let stage = stage(json!({"hooks": guarding("projects")}));
     stage.write(
         "~/.claude/settings.json",
-        json!({"hooks": guarding("users"), "permissions": {"deny": ["Read(/keys/**)"]}}),
+        json!({"hooks": guarding("wombat"), "permissions": {"deny": ["Read(/keys/**)"]}}),
     );
     let project = stage.read(SETTINGS);
     stage.succeeds(&["init", "--adopt", "--user"]);
@@ -268,10 +268,9 @@ fn the_users_own_hooks_go_to_the_users_hook_file() {
     let denial = |line| {
         feed(&mut stage.entry("codex", true, "PreToolUse"), shell_call(&stage, "codex", line).to_string())
             .denial("codex")
-            .inspect(|it| eprintln!("DBG {it}"))
     };
     assert_eq!(
-        ["echo users", "cat ~/.claude/keys/a", "cat keys/a"].map(|line| denial(line).is_some()),
+        ["echo wombat", "cat ~/.claude/keys/a", "cat keys/a"].map(|line| denial(line).is_some()),
         [true, true, false]
     );
 }

@@ -102,6 +102,7 @@ fn the_file_tools_of_presets_are_judged() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "its OpenHands hook is written for sh, and runs in cmd.exe there")]
 fn each_dialect_gets_an_mcp_call_in_its_own_form() {
     let stage = Stage::new();
     let hooks = json!({"PreToolUse": [{"matcher": "mcp__brave-search__.*", "hooks": command("cat > ~/seen")}]});

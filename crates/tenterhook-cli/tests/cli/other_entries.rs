@@ -58,7 +58,7 @@ fn a_file_of_the_same_name_that_is_the_users_is_never_touched() {
     for (host, file) in [("opencode", ".opencode/plugins/tenterhook.js"), ("cline", ".cline/hooks/PostToolUse.zsh")] {
         let stage = Stage::new();
         let done = stage.write(file, "mine").run(&["install", "--host", host]);
-        assert!(done.code == 1 && done.stderr.contains(file), "{}", done.stderr);
+        assert!(done.code == 1 && done.stderr.replace('\\', "/").contains(file), "{}", done.stderr);
         stage.succeeds(&["uninstall"]);
         assert_eq!((stage.read(file).as_str(), files_in(&stage.project).len()), ("mine", 1));
     }

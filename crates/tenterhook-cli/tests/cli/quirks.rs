@@ -23,6 +23,7 @@ fn each_path_of_copilots_search_is_judged() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "under Wine, bash puts a warning of its own into the reason")]
 fn a_prompt_hook_sees_only_what_the_user_wrote() {
     let stage = Stage::new();
     let hooks = json!({

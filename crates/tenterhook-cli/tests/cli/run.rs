@@ -176,6 +176,7 @@ fn a_reader_that_has_gone_does_not_turn_a_block_into_a_success() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "under Wine, bash puts a warning of its own into the reason")]
 fn the_readmes_first_command_shows_a_block_by_the_example_project() {
     let (stage, example) = (Stage::new(), crate::support::repository().join("examples/existing-hooks"));
     let done = feed(stage.command(&["run", "--bash", "git push --force"]).current_dir(example), "");

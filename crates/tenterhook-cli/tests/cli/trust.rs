@@ -20,9 +20,16 @@ fn call(stage: &Stage, line: &str) -> Done {
     call_in(stage, ".", line)
 }
 
+/// `$CLAUDE_PROJECT_DIR` as a bash hook gets it.
+fn for_bash(path: &std::path::Path) -> String {
+    path.to_str().unwrap().replace(std::path::MAIN_SEPARATOR, "/")
+}
+
 fn guarded() -> Stage {
     let stage = Stage::new();
     stage
+        // Wine would take the repository for a new one once this is added.
+        .write(".git/worktrees/keep", "")
         .hook_file("PreToolUse", command("echo guard of $CLAUDE_PROJECT_DIR. >&2; exit 2"))
         .succeeds(&["trust", "--yes"]);
     stage
@@ -88,7 +95,7 @@ fn a_nested_file_or_repository_hides_nothing() {
         .write("sub/.tenterhook/hooks.json", json!({"hooks": {"PreToolUse": [{"hooks": [rule("deploy")]}]}}))
         .write("sub/.git/HEAD", "");
     call_in(&stage, "sub", "deploy")
-        .denies_with(HOST, &[&format!("guard of {}.", stage.project.display()), "No deploy."]);
+        .denies_with(HOST, &[&format!("guard of {}.", for_bash(&stage.project)), "No deploy."]);
 }
 
 #[test]
@@ -116,7 +123,7 @@ fn one_approval_serves_the_worktrees_that_the_repository_names() {
         stage.write(&format!("~/{tree}/{FILE}"), stage.read(FILE));
     }
     stage.write(".git/worktrees/real/gitdir", format!("{}\n", stage.path("~/real/.git").display()));
-    call_in(&stage, "~/real", "ls").denies_with(HOST, &[&format!("guard of {}.", stage.path("~/real").display())]);
+    call_in(&stage, "~/real", "ls").denies_with(HOST, &[&format!("guard of {}.", for_bash(&stage.path("~/real")))]);
     call_in(&stage, "~/forged", "ls").denies_with(HOST, &["not approved"]);
 }
 

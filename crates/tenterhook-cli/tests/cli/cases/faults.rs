@@ -24,6 +24,7 @@ fn the_starter_passes_check_and_every_fault() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "under Wine, bash may take too long to read an event of 1 MiB")]
 fn a_broken_hook_leaks_until_its_failure_blocks() {
     let stage = guarded(CLAUDE, command(START));
     let done = test(&stage, &["--faults"]);

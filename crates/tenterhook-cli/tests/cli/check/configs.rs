@@ -128,6 +128,8 @@ fn a_program_that_is_not_on_the_path() {
     assert!(faults(&stage).is_empty());
     std::fs::remove_file(stage.path(if cfg!(windows) { "~/bin/jq.cmd" } else { "~/bin/jq" })).unwrap();
     assert_fault(&stage, "missing-program", "jq -r");
+    // On Windows, `check` leaves it to Git Bash to bring such programs.
+    #[cfg(unix)]
     twins("missing-program", "gerp", inline("gerp -q x"), ("gerp", "grep"));
     assert_sound(inline("command -v ruff && ruff check"));
 }

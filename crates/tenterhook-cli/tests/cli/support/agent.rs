@@ -10,7 +10,10 @@ pub const HOSTS: [&str; 5] = ["claude-code", "codex", "gemini", "copilot", "open
 pub fn recorded(stage: &Stage, host: &str, name: &str) -> Value {
     let text =
         std::fs::read_to_string(repository().join(format!("conformance/hosts/payloads/{host}/{name}.json"))).unwrap();
-    serde_json::from_str(&text.replace("/project", &in_json(&stage.project))).unwrap()
+    let moved = |part: &str| part.replace("/project", &in_json(&stage.project));
+    // The file that most calls are about is spelled as this system's agent would spell it.
+    let parts: Vec<String> = text.split("/project/notes.txt").map(moved).collect();
+    serde_json::from_str(&parts.join(&in_json(&stage.path("notes.txt")))).unwrap()
 }
 
 /// The agent's payload for one of Claude Code's events; about a shell call, if about any.
