@@ -72,6 +72,9 @@ fn item(hook: &Hook, written: Value, project: Option<&Path>) -> Item {
         fields.push(format!("its plugin's options: {}", json!(plugin.options)));
     }
     let path = &source.document.path;
-    let source = project.and_then(|project| path.strip_prefix(project).ok()).unwrap_or(path).display().to_string();
+    let source = match project.and_then(|project| path.strip_prefix(project).ok()) {
+        Some(inner) => inner.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"),
+        None => path.display().to_string(),
+    };
     Item { event: hook.event.clone(), matcher: hook.matcher.text.clone(), what, fields, source }
 }
