@@ -10,6 +10,7 @@ use tenterhook_core::os::process::{Exit, Finished};
 
 use super::launch::Launch;
 use super::script::Script;
+use super::system::Runner;
 use super::target::Target;
 
 /// How a hook, or one program in it, ends.
@@ -151,6 +152,12 @@ impl Target<'_> {
     }
 
     fn after_launch(&self, launch: &Launch, ending: Ending) -> Option<(Ending, Often)> {
+        // Only the lists of a POSIX shell are followed.
+        let command = &self.scripts[0];
+        let is_a_list = command.bare.trim_start_matches('&').contains(['|', ';', '&']);
+        if is_a_list && !command.language.is_shell() && self.runner != Some(Runner::NoShell) {
+            return None;
+        }
         let name = launch.written.rsplit('/').next().unwrap_or_default();
         let Some((nested, at)) = self.nested.iter().find_map(|script| Some((script, script.code.rfind(name)?))) else {
             return self.scripts[0].follow(self.scripts[0].code.rfind(name).unwrap_or(0), ending);

@@ -15,7 +15,8 @@ use tenterhook_core::dialect::Dialect;
 use tenterhook_core::event::table::{self, Spec};
 use tenterhook_core::handler::command::substitute;
 use tenterhook_core::os::files;
-use tenterhook_core::policy::shell::{Command, Line, Word, program_name};
+use tenterhook_core::policy::shell::{Command, Line, Word, program_name, read_as};
+use tenterhook_core::tools::ShellKind;
 
 use super::agent_files;
 use super::finding::Place;
@@ -110,10 +111,13 @@ impl<'a> Target<'a> {
         };
         target.runner = Some(runner);
         let inline = Script::inline(target.place(written.command_key), &command.line(), language);
-        let without_shell = target.without_shell();
-        let line = without_shell.as_ref().unwrap_or(&inline.line);
+        let other_line = target.without_shell().or_else(|| target.in_a_windows_shell());
+        let line = other_line.as_ref().unwrap_or(&inline.line);
         target.nested = line.commands.iter().filter_map(|command| target.nested_script(command)).collect();
         target.launches = Folders { hook, environment }.launches(line);
+        // Windows tries several endings for a program that is named without one.
+        let is_whole_name = |launch: &Launch| launch.path.extension().is_some() || launch.path.exists();
+        target.launches.retain(|launch| !loaded.system.is_windows || is_whole_name(launch));
         target.scripts.push(Rc::new(inline));
         for launch in &target.launches {
             let key = (launch.path.clone(), launch.interpreter.clone(), language);
@@ -183,6 +187,17 @@ impl<'a> Target<'a> {
         });
         let command = Command { words: words.collect::<Result<_, _>>().ok()?, ..Command::default() };
         Some(Line { commands: vec![command], ..Line::default() })
+    }
+
+    /// The command, if PowerShell or cmd.exe runs it on Windows.
+    fn in_a_windows_shell(&self) -> Option<Line> {
+        let kind = match self.runner.as_ref().filter(|_| self.loaded.system.is_windows)? {
+            Runner::PowerShell | Runner::WindowsPowerShell => ShellKind::PowerShell,
+            // A variable of sh's in it has a finding of its own.
+            Runner::Cmd if !self.command()?.command.contains('$') => ShellKind::Cmd,
+            _ => return None,
+        };
+        Some(read_as(kind, &self.command()?.command))
     }
 
     /// The value of one of the handler's keys.

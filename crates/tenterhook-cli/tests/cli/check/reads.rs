@@ -180,6 +180,7 @@ fn a_here_document_hides_the_event() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "the stage's PATH leaves out Git's directories, which its bash may need")]
 fn a_script_that_does_not_parse_has_only_that_fault() {
     assert_fault(&stage(&program("bash", "echo \"a\nread -r line\necho \"$line\"")), "shell-syntax", "echo");
 }

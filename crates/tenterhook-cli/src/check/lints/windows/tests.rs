@@ -17,7 +17,8 @@ fn faults(file: &str, handler: Value, programs: &[&str]) -> Vec<String> {
     let mut handler = handler;
     handler["type"] = "command".into();
     let config = json!({"hooks": {"PreToolUse": [{"hooks": [handler]}]}}).to_string();
-    let scripts = ["g.py", "g.sh"].into_iter().chain(programs.iter().copied()).map(|name| (name, "#!/bin/sh\n"));
+    let scripts =
+        ["g.py", "g.sh", "g.ps1"].into_iter().chain(programs.iter().copied()).map(|name| (name, "#!/bin/sh\n"));
     for (name, text) in scripts.chain([(file, config.as_str())]) {
         let is_program = cfg!(windows) && name.starts_with("bin/");
         let path = root.path().join(if is_program { format!("{name}.exe") } else { name.to_owned() });
@@ -62,7 +63,7 @@ fn sh_needs_git_bash() {
         assert_says(faults(SETTINGS, json!({"command": command}), WITH_PWSH), "PowerShell runs the hook");
         assert_eq!(faults(SETTINGS, json!({"command": command}), WITH_GIT), [""; 0], "{command}");
     }
-    for handler in [json!({"command": "true", "shell": "bash"}), json!({"command": "bash g.sh"})] {
+    for handler in [json!({"command": "true", "shell": "bash"}), json!({"command": "bash -c true"})] {
         assert_says(faults(SETTINGS, handler, WITH_PWSH), "Git Bash is not installed");
     }
     for command in
@@ -86,6 +87,16 @@ fn without_git_bash_a_shell_line_fails_closed() {
 fn advice_spells_paths_with_slashes() {
     let system = System { is_windows: true, environment: Environment::new(".") };
     assert_eq!(system.with_slashes(r".claude\settings.json"), ".claude/settings.json");
+}
+
+#[test]
+fn the_scripts_of_powershell_and_cmd_are_found_too() {
+    let gone = json!({"command": r"python .\hooks\gone.py"});
+    for file in [SETTINGS, ".openhands/hooks.json"] {
+        assert_says(faults(file, gone.clone(), BARE), "gone.py`, so `python` exits 2 and every call is blocked");
+    }
+    let followed = json!({"command": "python gone.py; exit 0"});
+    assert_says(faults(SETTINGS, followed, BARE), "that step of the command fails");
 }
 
 #[test]
