@@ -28,7 +28,7 @@ use tenterhook::Environment;
 use tenterhook_core::base::json::Object;
 use tenterhook_core::dialect::Dialect;
 
-pub use self::presence::{counts, found, has_entry, used_in};
+pub use self::presence::{counts, found, has_entry, none_found, used_in};
 pub use self::profile::Agent;
 
 /// In the order in which they are listed to users.

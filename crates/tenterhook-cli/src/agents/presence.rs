@@ -27,6 +27,12 @@ pub fn found(environment: &Environment) -> Vec<&'static Agent> {
     all().filter(is_here).collect()
 }
 
+/// What to say when [`found`] has none.
+pub fn none_found(level: Level) -> String {
+    let install = super::ALL[0].install_command(level);
+    format!("no agent was found on the PATH, in the project or in your home; name one, as in `{install}`")
+}
+
 /// Whether a fault in its setup fails a command that was not asked about it by name.
 pub fn counts(agent: &Agent, environment: &Environment) -> bool {
     TESTED_BY_DEFAULT.contains(&agent) || Level::BOTH.into_iter().any(|level| has_entry(agent, level, environment))

@@ -27,9 +27,8 @@ pub fn with_entry(text: Option<&str>, format: &EntryFormat, groups: &[Group]) ->
     if groups.is_empty() && entries.is_empty() {
         return Ok(text.map(str::to_owned));
     }
-    if let Some(Found { event, .. }) =
-        entries.iter().find(|found| does_more(found.handler["command"].as_str().unwrap_or_default()))
-    {
+    let starts_more = |handler: &Value| format.command_keys().filter_map(|key| handler[key].as_str()).any(does_more);
+    if let Some(Found { event, .. }) = entries.iter().find(|found| starts_more(found.handler)) {
         bail!("its entry for {event} starts another command too; give that a hook of its own");
     }
     let document = Document::new(PathBuf::new(), String::new(), body.to_owned(), Syntax::Jsonc);

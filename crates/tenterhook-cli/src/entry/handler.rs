@@ -24,7 +24,9 @@ pub fn of(place: &Place, program: &str, event: AgentEvent) -> Value {
     };
     let timeout = seconds * agent.timeout_unit.per_second();
     let mut handler = json!({"type": "command", "command": line(shells_of(place))});
-    if let Some(key) = agent.entry.on_windows.key.filter(|_| may_run_on_windows(place)) {
+    if may_run_on_windows(place)
+        && let Some(key) = agent.entry.on_windows.key
+    {
         let for_windows = line(Shells::PowerShell);
         // Managed settings may not fall back on `command`.
         if handler["command"] != for_windows || place.level == Level::Managed {

@@ -175,8 +175,11 @@ fn of_managed_settings(place: &Place, managed: &Managed, program: &Path, environ
 fn other_dirs(installed: &Place, here: &Place, environment: &Environment) -> Option<String> {
     let (ours, named) = ([environment.config_dir(), environment.state_dir()], &installed.moved_dirs);
     if let Some((_, dir)) = named.iter().find(|(_, dir)| !ours.iter().flatten().any(|it| it == dir)) {
-        return Some(format!("the entry uses {}, and not the folder that `trust` and `pause` use here", dir.display()));
+        return Some(format!(
+            "the entry uses {}, and not the directory that `trust` and `pause` use here",
+            dir.display()
+        ));
     }
     let (_, dir) = here.moved_dirs.iter().find(|moved| !named.contains(moved))?;
-    Some(format!("the entry finds the folder {} only if the agent has this shell's variables", dir.display()))
+    Some(format!("the entry finds the directory {} only if the agent has this shell's variables", dir.display()))
 }

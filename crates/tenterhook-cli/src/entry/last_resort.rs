@@ -26,7 +26,7 @@ pub fn parse_words(words: &str) -> Result<String, String> {
     Ok(words.trim().to_owned())
 }
 
-/// Why a call is refused.
+/// Why a call is refused. Keep the wording: an agent that has reviewed an entry asks again when its text changes.
 pub fn reason(place: &Place) -> String {
     let format = &place.agent.entry;
     let (again, file) = match place.level {

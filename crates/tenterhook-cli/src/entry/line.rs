@@ -73,7 +73,16 @@ impl Line {
     /// Whether the agent takes what the ending prints for a denial.
     pub fn refuses(&self, agent: &Agent, event: &str) -> bool {
         let Some(text) = self.printed() else { return false };
+        if self.echo_may_garble(text) {
+            return false;
+        }
         let reply = Reply { stdout: text.to_owned(), ..Reply::default() };
         agent.hear(event, &reply).decision == Decision::Block
+    }
+
+    /// The `echo` of dash, and of macOS's sh, undoes these escapes of JSON, and what it prints no longer parses.
+    fn echo_may_garble(&self, text: &str) -> bool {
+        let is_shs_echo = self.shells != Shells::PowerShell && self.ending.first().is_some_and(|word| word == "echo");
+        is_shs_echo && [r"\\", r"\b", r"\f", r"\n", r"\r", r"\t"].iter().any(|escape| text.contains(escape))
     }
 }

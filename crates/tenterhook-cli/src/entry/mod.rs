@@ -64,14 +64,8 @@ pub struct Group {
 impl Place {
     pub fn new(agent: &'static Agent, level: Level, environment: &Environment) -> anyhow::Result<Self> {
         let path = agent.entry_file(level, environment).context("there is no home folder")?;
-        let dirs = [
-            ("XDG_CONFIG_HOME", "--config-dir", environment.config_dir()),
-            ("XDG_STATE_HOME", "--state-dir", environment.state_dir()),
-        ];
-        // A project's entry is shared with people who have other folders.
-        let moved =
-            dirs.into_iter().filter(|(variable, ..)| level == Level::User && environment.var(variable).is_some());
-        let moved_dirs = moved.filter_map(|(_, flag, dir)| Some((flag, dir?))).collect();
+        // A project's entry is shared with people who have other directories.
+        let moved_dirs = if level == Level::User { moved_dirs(environment) } else { Vec::new() };
         Ok(Self { agent, level, path, how_to_get: String::new(), moved_dirs })
     }
 
@@ -94,7 +88,7 @@ impl Place {
     }
 
     pub fn install_command(&self) -> String {
-        format!("tenterhook install --host {}{}", self.agent.name, self.level.flag())
+        self.agent.install_command(self.level)
     }
 
     /// The files that make up the entry, each with the groups that go into it.
@@ -129,12 +123,14 @@ impl Place {
             } else {
                 event.entry_matcher.unwrap_or_default().to_owned()
             };
-            let mut value = if matcher.is_empty() { json!({}) } else { json!({"matcher": matcher}) };
-            if self.format().layout == Layout::Flat {
-                value = handler::of(self, program, event);
+            let handler = handler::of(self, program, event);
+            let value = if self.format().layout == Layout::Flat {
+                handler
+            } else if matcher.is_empty() {
+                json!({"hooks": [handler]})
             } else {
-                value["hooks"] = json!([handler::of(self, program, event)]);
-            }
+                json!({"matcher": matcher, "hooks": [handler]})
+            };
             groups.push(Group { event: event.own, value });
         }
         groups
@@ -145,6 +141,19 @@ impl Place {
     pub fn program(&self, environment: &Environment) -> anyhow::Result<String> {
         Ok(if self.level == Level::Project { "tenterhook".to_owned() } else { path_text(&this_program(environment)?) })
     }
+}
+
+/// Those of tenterhook's directories that an XDG variable has moved, each with the flag of `hook` that names it.
+fn moved_dirs(environment: &Environment) -> Vec<(&'static str, PathBuf)> {
+    if cfg!(windows) {
+        return Vec::new();
+    }
+    let dirs = [
+        ("XDG_CONFIG_HOME", "--config-dir", environment.config_dir()),
+        ("XDG_STATE_HOME", "--state-dir", environment.state_dir()),
+    ];
+    let moved = dirs.into_iter().filter(|(variable, ..)| environment.var(variable).is_some());
+    moved.filter_map(|(_, flag, dir)| Some((flag, dir?))).collect()
 }
 
 /// The seconds that an entry has for an event, unless its agent allows less.
@@ -162,6 +171,7 @@ pub fn this_program(environment: &Environment) -> anyhow::Result<PathBuf> {
     let program = std::env::current_exe().context("cannot tell where tenterhook is")?;
     // A symlink on `PATH` outlives an upgrade that moves the file behind it.
     let on_path = which::which_in_global("tenterhook", environment.var("PATH")).into_iter().flatten().next();
-    let is_this = |path: &PathBuf| path.is_absolute() && paths::real(path).is_ok_and(|real| real == program);
+    let is_this =
+        |path: &PathBuf| path.is_absolute() && paths::real(path).is_ok_and(|real| paths::same(&real, &program));
     Ok(on_path.filter(is_this).unwrap_or(program))
 }

@@ -3,9 +3,11 @@
 use std::collections::BTreeMap;
 
 use serde_json::Value;
+use tenterhook_core::config::entry_ending::Shells;
 
 use super::Place;
 use super::line::Line;
+use crate::agents::Agent;
 use crate::agents::profile::entry::Level;
 use crate::agents::profile::settings::{self, Found};
 
@@ -33,9 +35,8 @@ fn fault(place: &Place, found: &Found, wanted: &Found) -> Option<&'static str> {
         return Some("has another matcher");
     }
     // An earlier release wrote no line for Windows. One that is there must be sound, since it hides the other.
-    let windows_key = agent.entry.on_windows.key;
-    for key in ["command"].into_iter().chain(windows_key.filter(|key| found.handler.get(key).is_some())) {
-        if let Some(fault) = fault_of_line(place, &Line::at(found.handler, key), wanted) {
+    for key in agent.entry.command_keys().filter(|key| found.handler.get(key).is_some()) {
+        if let Some(fault) = fault_of_line(place, found, key, wanted) {
             return Some(fault);
         }
     }
@@ -44,25 +45,19 @@ fn fault(place: &Place, found: &Found, wanted: &Found) -> Option<&'static str> {
         return Some(WRONG_ENDING);
     }
     let other_names = place.managed().map(|managed| managed.other_names).unwrap_or_default();
-    let judged_apart: Vec<&str> = other_names.iter().map(|(_, other)| *other).chain(windows_key).collect();
+    let judged_apart: Vec<&str> =
+        other_names.iter().map(|(_, other)| *other).chain(agent.entry.on_windows.key).collect();
     if other_keys(found.handler, &judged_apart) != other_keys(wanted.handler, &judged_apart)
         || other_names.iter().any(|(usual, other)| found.handler[usual] != found.handler[other])
     {
         return Some("has other settings");
     }
-    // Several agents let a call run when they have stopped waiting.
-    let per_second = agent.timeout_unit.per_second() as f64;
-    let waits = found.handler["timeout"].as_f64().map_or(agent.default_timeout as f64, |it| it / per_second);
-    let takes = Line::of(found.handler).value_of("--timeout").map_or(Ok(agent.default_timeout), str::parse);
-    let answers_in_time = takes.is_ok_and(|seconds| seconds > 0 && seconds as f64 <= waits);
-    if !answers_in_time && found.handler != wanted.handler {
-        return Some("has a timeout that ends before tenterhook's own");
-    }
     None
 }
 
-fn fault_of_line(place: &Place, line: &Line, wanted: &Found) -> Option<&'static str> {
-    let (agent, wanted_line) = (place.agent, Line::of(wanted.handler));
+/// `key` is the one that holds the line.
+fn fault_of_line(place: &Place, found: &Found, key: &str, wanted: &Found) -> Option<&'static str> {
+    let (agent, line, wanted_line) = (place.agent, Line::at(found.handler, key), Line::of(wanted.handler));
     if line.program != wanted_line.program {
         return Some("starts another program than the other events");
     }
@@ -73,7 +68,35 @@ fn fault_of_line(place: &Place, line: &Line, wanted: &Found) -> Option<&'static 
     let event = agent.canonical_name(wanted.event);
     let is_as_safe =
         line.ending == wanted_line.ending || wanted_line.refuses(agent, event) && line.refuses(agent, event);
-    (!is_as_safe).then_some(WRONG_ENDING)
+    if !is_as_safe {
+        return Some(WRONG_ENDING);
+    }
+    let readers = if key == "command" { wanted_line.shells } else { Shells::PowerShell };
+    if !line.ending.is_empty() && !will_do(line.shells, readers) {
+        return Some("is written for another shell");
+    }
+    if !answers_in_time(agent, found.handler, &line) && found.handler != wanted.handler {
+        return Some("has a timeout that ends before tenterhook's own");
+    }
+    None
+}
+
+/// Whether an ending that is spelt for some shells will do where `install` would spell it for `readers`.
+fn will_do(spelt_for: Shells, readers: Shells) -> bool {
+    match readers {
+        Shells::Sh => spelt_for != Shells::PowerShell,
+        Shells::PowerShell => matches!(spelt_for, Shells::PowerShell | Shells::ShAndPowerShell),
+        // An earlier release wrote for sh alone. On Windows, `doctor` tries such a line in the agent's shell.
+        Shells::ShAndPowerShell | Shells::ShAndCmd => spelt_for == readers || spelt_for == Shells::Sh,
+    }
+}
+
+/// Several agents let a call run when they have stopped waiting.
+fn answers_in_time(agent: &Agent, handler: &Value, line: &Line) -> bool {
+    let per_second = agent.timeout_unit.per_second() as f64;
+    let waits = handler["timeout"].as_f64().map_or(agent.default_timeout as f64, |it| it / per_second);
+    let takes = line.value_of("--timeout").map_or(Ok(agent.default_timeout), str::parse);
+    takes.is_ok_and(|seconds| seconds > 0 && seconds as f64 <= waits)
 }
 
 /// The matcher of an event about files lists those of the user's hooks too, so it may name more than is wanted here.

@@ -26,10 +26,10 @@ Examples:
   tenterhook init --adopt --dry-run
   tenterhook init --user")]
 pub struct Args {
-    /// Write the user's hook file, for all projects, in place of this project's
+    /// Write the user's hook file, for all projects, instead of this project's
     #[arg(long)]
     user: bool,
-    /// Put the hooks, plugins and denials of Claude Code and OpenHands under every agent that is found
+    /// Run the hooks, plugins and denials of Claude Code and OpenHands under every agent that is found
     #[arg(long)]
     adopt: bool,
     /// With --adopt: show the change, and change nothing
@@ -67,9 +67,9 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     if !is_new {
         writeln!(out, "{} is there already, and is left as it is.", visible(&environment.label(&file)))?;
     } else if args.user {
-        writeln!(out, "\nNext: `tenterhook install --user` puts it under your agents.")?;
+        writeln!(out, "\nNext: `tenterhook install --user` connects your agents to it.")?;
     } else {
-        writeln!(out, "\nNext: `tenterhook test` tries it, and `tenterhook install` puts it under your agents.")?;
+        writeln!(out, "\nNext: `tenterhook test` tries it, and `tenterhook install` connects your agents to it.")?;
     }
     if adopt::has_work(&file, Level::from_user_flag(args.user), &environment) {
         writeln!(

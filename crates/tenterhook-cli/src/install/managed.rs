@@ -130,7 +130,7 @@ fn program_for_all(out: &mut impl Write, mode: Mode, environment: &Environment) 
     let is_private = is_in_a_home(&program)
         || is_in_a_home(&paths::real(&program)?)
         || access::closed_to_others(&program).or(access::open_to_change(&program)).is_some();
-    if !is_private || program == copy {
+    if !is_private || paths::same(&program, &copy) {
         return Ok(entry::path_text(&program));
     }
     if mode == Mode::Write {

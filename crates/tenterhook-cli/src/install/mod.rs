@@ -94,11 +94,7 @@ pub fn install(args: Args) -> anyhow::Result<ExitCode> {
     let environment = project::environment_to_set_up()?;
     let level = Level::from_user_flag(args.user);
     let agents = choice::to_install(&mut anstream::stdout(), &args.agents, level, &environment)?;
-    anyhow::ensure!(
-        !agents.is_empty(),
-        "no agent was found on the PATH, in the project or in your home; name one, as in `--host {}`",
-        agents::ALL[0].name
-    );
+    anyhow::ensure!(!agents.is_empty(), agents::none_found(level));
     let places = places(&args, &agents, &environment)?;
     // Only the level that was asked for: installing for the user must not approve whatever project this is.
     let hook_file = HookFile::here(&environment)
@@ -112,7 +108,7 @@ pub fn install(args: Args) -> anyhow::Result<ExitCode> {
     let (out, hooks) = (&mut anstream::stdout().lock(), in_force::present_hooks(&environment));
     let mut status = ExitCode::SUCCESS;
     for agent in agents.iter().filter(|agent| !args.user && !agent.entry.has_project_level) {
-        let cure = format!("tenterhook install --host {} --user", agent.name);
+        let cure = agent.install_command(Level::User);
         writeln!(
             out,
             "{}: {CAUTION}not installed{CAUTION:#}, as it reads no hooks from a project; run `{cure}`",
@@ -124,7 +120,8 @@ pub fn install(args: Args) -> anyhow::Result<ExitCode> {
     }
     for place in places {
         let place = &with_words(place, &args, &environment);
-        if !update_entry(out, place, &place.groups(&place.program(&environment)?, &hooks), args.mode(), &environment)? {
+        let groups = place.groups(&place.program(&environment)?, &hooks);
+        if !update_entry(out, place, &groups, args.mode(), &environment)? {
             if args.agents.contains(&place.agent) || agents::counts(place.agent, &environment) {
                 status = ExitCode::FAILURE;
             }
@@ -133,11 +130,7 @@ pub fn install(args: Args) -> anyhow::Result<ExitCode> {
         write_obstacles(out, &health::examine(place, &environment, &hooks).unwrap_or_default())?;
     }
     let Some(file) = hook_file else {
-        writeln!(
-            out,
-            "\nThere is no hook file yet. `tenterhook init{}` writes one.",
-            if args.user { " --user" } else { "" }
-        )?;
+        writeln!(out, "\nThere is no hook file yet. `tenterhook init{}` writes one.", level.flag())?;
         return Ok(status);
     };
     // Read anew, since a file that it includes may just have got an entry.

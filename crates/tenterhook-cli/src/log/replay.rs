@@ -186,7 +186,7 @@ fn event(call: &Detail, gate: &str, input: &Value) -> Event {
     // A tool that kept its agent's name is judged by that agent's row.
     let agent = agents::all().find(|agent| agent.name == call.host);
     let row = agent.and_then(|agent| agent.tools.find(tool_name, input));
-    event.described_by(row).run_on_windows_by(agent.map_or(ShellKind::ANY, |agent| agent.windows_shells))
+    event.described_by(row).run_on_windows_by(agent.map_or(ShellKind::ANY, |agent| agent.shell_tool_on_windows))
 }
 
 fn show(

@@ -6,6 +6,7 @@ use std::time::Duration;
 use similar::{ChangeTag, TextDiff};
 use tenterhook::Environment;
 use tenterhook_core::config::HookSet;
+use tenterhook_core::config::hook::shorten;
 use tenterhook_core::config::mode::Mode;
 use tenterhook_core::os::files::{Copies, Files};
 use tenterhook_core::trust::hook_file::{HookFile, Standing};
@@ -58,8 +59,10 @@ impl<'a> Review<'a> {
         let label = environment.label(&self.file.path);
         let heading = if self.approved.is_some() { "What has changed in" } else { "The hooks of" };
         writeln!(out, "{STRONG}{heading} {}:{STRONG:#}", visible(&label))?;
-        let before = self.approved.as_deref().unwrap_or_default();
-        let [old, new] = [before, &self.present].map(|items| items.iter().map(|it| self.text(it)).collect::<Vec<_>>());
+        let [old, new] = match &self.approved {
+            Some(approved) => [self.in_full(approved), self.in_full(&self.present)],
+            None => [Vec::new(), self.with_rules_in_brief()],
+        };
         let [old, new] = [&old, &new].map(|texts| texts.iter().map(String::as_str).collect::<Vec<_>>());
         let mut unchanged = 0;
         let diff = TextDiff::configure().timeout(Duration::from_secs(2)).diff_slices(&old, &new);
@@ -89,7 +92,32 @@ impl<'a> Review<'a> {
         self.write_errors(out, environment)
     }
 
+    fn in_full(&self, items: &[Item]) -> Vec<String> {
+        items.iter().map(|item| self.text(item)).collect()
+    }
+
+    /// For a first approval. Rules run without one, so they must not push what needs review off the screen.
+    fn with_rules_in_brief(&self) -> Vec<String> {
+        let (rules, others): (Vec<&Item>, Vec<&Item>) = self.present.iter().partition(|item| item.is_rule);
+        let brief = |rule: &Item| {
+            // Only its fields tell a rule without a name from the others.
+            if rule.what != "rule" {
+                return self.headline(rule);
+            }
+            format!("{}  {}", self.headline(rule), visible(&shorten(&rule.fields.join(", "))))
+        };
+        rules.into_iter().map(brief).chain(others.into_iter().map(|item| self.text(item))).collect()
+    }
+
     fn text(&self, item: &Item) -> String {
+        let mut text = self.headline(item);
+        for field in &item.fields {
+            text += &format!("\n    {}", visible(field));
+        }
+        text
+    }
+
+    fn headline(&self, item: &Item) -> String {
         let mut headline = item.event.clone();
         if !item.matcher.is_empty() {
             headline += &format!(" on {}", item.matcher);
@@ -98,11 +126,7 @@ impl<'a> Review<'a> {
         if !item.source.is_empty() && !self.file.path.ends_with(&item.source) {
             headline += &format!("  (in {})", item.source);
         }
-        let mut text = visible(&headline).into_owned();
-        for field in &item.fields {
-            text += &format!("\n    {}", visible(field));
-        }
-        text
+        visible(&headline).into_owned()
     }
 }
 

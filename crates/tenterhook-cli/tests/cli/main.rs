@@ -10,9 +10,11 @@ mod conformance;
 mod conversations;
 mod doctor;
 mod doors;
+mod entry_edits;
 mod entry_shells;
 #[cfg(unix)] // Windows has no such limits on a process.
 mod exhaustion;
+mod first_steps;
 mod gemini_tools;
 mod hook;
 mod house;

@@ -302,7 +302,7 @@ fn a_mistake_has_its_line_and_its_cure() {
     for (rule, on_line, cure) in [
         (json!({"urls": ["a.test", "https://b.test/x"]}), "https://b.test/x", "`b.test`"),
         (json!({"content": ["a(?!b)"]}), "a(?!b)", "unless"),
-        (json!({"content": ["\\p{Nope}"]}), "Nope", "mend"),
+        (json!({"content": ["\\p{Nope}"]}), "Nope", "fix or remove"),
         (json!({"content": ["(\\w{999}){999}"]}), "999", "lower its counts"),
         (json!({"input": {"sql": "("}}), "sql", "stands for itself"),
         (json!({"commands": ["a"], "branches": ["main"]}), "branches", "when"),

@@ -59,7 +59,7 @@ impl Written {
         if let Err(cause) = written.set_all(path, level) {
             // Its author may have meant a longer time, and what is deleted is gone.
             written.retention_days = Some(None);
-            let message = format!("{}: {cause}; until that is mended, no old log is deleted", environment.label(path));
+            let message = format!("{}: {cause}; until that is fixed, no old log is deleted", environment.label(path));
             written.flaw = Some(Warning::new("audit-log-settings", message));
         }
         written

@@ -51,7 +51,7 @@ impl HookSet {
         let lockout = flaws
             .iter()
             .find(|flaw| flaw.closes_gates())
-            .map(|flaw| format!("Tool calls are blocked until the hook config is mended: {}", flaw.warning().message));
+            .map(|flaw| format!("Tool calls are blocked until the hook config is fixed: {}", flaw.warning().message));
         let warnings = flaws.iter().filter(|flaw| flaw.cost > Cost::Nothing).map(Flaw::warning).collect();
         Self {
             hooks: hooks.into_iter().map(Arc::new).collect(),

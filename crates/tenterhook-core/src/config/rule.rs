@@ -18,6 +18,13 @@ pub fn read(event: &str, fields: &mut Fields) -> Result<(Handler, Option<String>
     for key in ["when", "unless"] {
         check_keys(&fields.value[key], || child(fields.pointer, key))?;
     }
+    if fields.value["decision"] == "block" {
+        let help = Some("did you mean `deny`?".to_owned());
+        return Err(Malformed {
+            help,
+            ..fields.malformed("decision", "`block` is a verdict's word, and not a rule's")
+        });
+    }
     let written: RuleFields = fields.read().map_err(|entry| with_shape(entry, fields.pointer))?;
     // A misspelt `paths` beside good `commands` would leave half of the guard off.
     if let Some(key) =

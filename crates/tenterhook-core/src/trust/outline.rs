@@ -22,6 +22,7 @@ pub struct Item {
     pub fields: Vec<String>,
     /// The file of a hook, from the project.
     pub source: String,
+    pub is_rule: bool,
 }
 
 /// The outline of a set that was loaded from one hook file.
@@ -40,6 +41,7 @@ pub fn of(set: &HookSet, project: Option<&Path>) -> Vec<Item> {
         what,
         fields: Vec::new(),
         source: String::new(),
+        is_rule: false,
     };
     items.extend(set.settings.lines().into_iter().map(|line| other("setting", line)));
     items.extend(set.flaws.iter().filter(|flaw| flaw.closes_gates()).map(|flaw| other("flaw", flaw.message.clone())));
@@ -76,5 +78,12 @@ fn item(hook: &Hook, written: Value, project: Option<&Path>) -> Item {
         Some(inner) => inner.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"),
         None => path.display().to_string(),
     };
-    Item { event: hook.event.clone(), matcher: hook.matcher.text.clone(), what, fields, source }
+    Item {
+        event: hook.event.clone(),
+        matcher: hook.matcher.text.clone(),
+        what,
+        fields,
+        source,
+        is_rule: hook.is_rule(),
+    }
 }

@@ -23,7 +23,7 @@ pub static AGENT: Agent = Agent {
     events: || EVENTS.iter().map(|spec| event(spec.name)).collect(),
     tools: &TOOLS,
     // Git Bash. PowerShell is a tool of its own.
-    windows_shells: &[ShellKind::Posix],
+    shell_tool_on_windows: &[ShellKind::Posix],
     can: Abilities { ask: true, defer: true, rewrite: true, rewrite_when_asked: true, tell_failure: true },
     habits: Habits {
         caps_stops: true,

@@ -20,7 +20,7 @@ pub static AGENT: Agent = Agent {
     events,
     tools: &TOOLS,
     // PowerShell, unless it is set up with another.
-    windows_shells: ShellKind::ANY,
+    shell_tool_on_windows: ShellKind::ANY,
     can: Abilities { ask: false, defer: false, rewrite: true, rewrite_when_asked: false, tell_failure: true },
     habits: Habits {
         caps_stops: true,

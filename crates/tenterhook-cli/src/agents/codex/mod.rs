@@ -22,7 +22,7 @@ pub static AGENT: Agent = Agent {
     events,
     tools: &TOOLS,
     // PowerShell, unless the model names another shell, which the payload does not show.
-    windows_shells: &[ShellKind::PowerShell, ShellKind::Posix],
+    shell_tool_on_windows: &[ShellKind::PowerShell, ShellKind::Posix],
     can: Abilities { ask: false, defer: false, rewrite: true, rewrite_when_asked: false, tell_failure: false },
     habits: Habits {
         caps_stops: false,

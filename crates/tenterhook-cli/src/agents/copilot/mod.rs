@@ -22,7 +22,7 @@ pub static AGENT: Agent = Agent {
     events: || EVENTS.map(event).into(),
     tools: &TOOLS,
     // PowerShell, which it may report under Claude Code's name for a shell.
-    windows_shells: &[ShellKind::PowerShell, ShellKind::Posix],
+    shell_tool_on_windows: &[ShellKind::PowerShell, ShellKind::Posix],
     can: Abilities { ask: true, defer: false, rewrite: true, rewrite_when_asked: false, tell_failure: true },
     habits: Habits {
         caps_stops: true,

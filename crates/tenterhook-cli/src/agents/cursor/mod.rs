@@ -19,7 +19,7 @@ pub static AGENT: Agent = Agent {
     events,
     tools: &TOOLS,
     // The user's terminal.
-    windows_shells: ShellKind::ANY,
+    shell_tool_on_windows: ShellKind::ANY,
     // It accepts `ask` before a tool, and then runs the call.
     can: Abilities { ask: false, defer: false, rewrite: true, rewrite_when_asked: false, tell_failure: true },
     habits: Habits {

@@ -19,7 +19,7 @@ pub static AGENT: Agent = Agent {
     events: || EVENTS.map(event).into(),
     tools: &TOOLS,
     // Its source is not public.
-    windows_shells: ShellKind::ANY,
+    shell_tool_on_windows: ShellKind::ANY,
     // Only a block is known to hold.
     can: Abilities { ask: false, defer: false, rewrite: false, rewrite_when_asked: false, tell_failure: true },
     habits: Habits {

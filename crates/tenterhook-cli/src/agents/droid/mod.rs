@@ -17,7 +17,7 @@ pub static AGENT: Agent = Agent {
     dialect: None,
     events: || EVENTS.map(event).into(),
     tools: &TOOLS,
-    windows_shells: &[ShellKind::PowerShell],
+    shell_tool_on_windows: &[ShellKind::PowerShell],
     // Unattended, it runs a call that a hook wants it to ask about. A call that fails gets no event.
     can: Abilities { ask: false, defer: false, rewrite: true, rewrite_when_asked: false, tell_failure: true },
     habits: Habits {

@@ -21,7 +21,7 @@ pub static AGENT: Agent = Agent {
     dialect: None,
     events,
     tools: &TOOLS,
-    windows_shells: &[ShellKind::PowerShell],
+    shell_tool_on_windows: &[ShellKind::PowerShell],
     // Its `ask` hangs without a person, and the payload does not say whether there is one.
     can: Abilities { ask: false, defer: false, rewrite: true, rewrite_when_asked: false, tell_failure: true },
     habits: Habits {

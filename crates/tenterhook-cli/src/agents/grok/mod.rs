@@ -19,7 +19,7 @@ pub static AGENT: Agent = Agent {
     events: || EVENTS.map(event).into(),
     tools: &TOOLS,
     // `GROK_SHELL` chooses.
-    windows_shells: ShellKind::ANY,
+    shell_tool_on_windows: ShellKind::ANY,
     // Under `--always-approve` it answers its own question, and runs the call.
     can: Abilities { ask: false, defer: false, rewrite: true, rewrite_when_asked: false, tell_failure: true },
     habits: Habits {

@@ -19,7 +19,7 @@ pub static AGENT: Agent = Agent {
     events: opencode::events,
     tools: &TOOLS,
     // The user chooses.
-    windows_shells: ShellKind::ANY,
+    shell_tool_on_windows: ShellKind::ANY,
     can: opencode::CAN,
     habits: opencode::HABITS,
     default_timeout: 610,

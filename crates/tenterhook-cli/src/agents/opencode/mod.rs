@@ -24,7 +24,7 @@ pub static AGENT: Agent = Agent {
     events,
     tools: &TOOLS,
     // The user chooses.
-    windows_shells: ShellKind::ANY,
+    shell_tool_on_windows: ShellKind::ANY,
     can: CAN,
     habits: HABITS,
     default_timeout: 610,

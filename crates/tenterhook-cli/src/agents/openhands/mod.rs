@@ -20,7 +20,7 @@ pub static AGENT: Agent = Agent {
     dialect: Some(Dialect::OpenHands),
     events: || EVENTS.map(event).into_iter().chain([event("PostToolUseFailure").called("PostToolUse")]).collect(),
     tools: &TOOLS,
-    windows_shells: &[ShellKind::PowerShell],
+    shell_tool_on_windows: &[ShellKind::PowerShell],
     can: Abilities { ask: false, defer: false, rewrite: false, rewrite_when_asked: false, tell_failure: true },
     habits: Habits {
         caps_stops: false,

@@ -17,7 +17,7 @@ pub static AGENT: Agent = Agent {
     dialect: None,
     events,
     tools: &TOOLS,
-    windows_shells: &[ShellKind::Posix],
+    shell_tool_on_windows: &[ShellKind::Posix],
     can: Abilities { ask: true, defer: false, rewrite: true, rewrite_when_asked: false, tell_failure: true },
     habits: Habits {
         caps_stops: false,

@@ -96,6 +96,11 @@ impl EntryFormat {
         self.has_project_level || !self.user_file.is_empty()
     }
 
+    /// The keys of a handler that may hold a command line.
+    pub fn command_keys(&self) -> impl Iterator<Item = &'static str> {
+        std::iter::once("command").chain(self.on_windows.key)
+    }
+
     /// Whether the agent itself blocks a call whose entry fails.
     pub fn blocks_when_it_fails(&self) -> bool {
         self.takes_on_failure || self.fail_closed_key.is_some()
@@ -127,7 +132,7 @@ impl EntryFormat {
     }
 }
 
-/// How an agent starts a hook on Windows.
+/// How an agent starts a hook on Windows. What runs the model's commands there is [`Agent::shell_tool_on_windows`].
 #[derive(Clone, Copy)]
 pub struct OnWindows {
     /// It takes the first of these that is installed. With none, the entry's own file chooses.
@@ -256,6 +261,10 @@ impl Obstacle {
 impl Agent {
     pub fn managed_dir(&self, environment: &Environment) -> Option<PathBuf> {
         (self.entry.managed?.folder)(environment)
+    }
+
+    pub fn install_command(&self, level: Level) -> String {
+        format!("tenterhook install --host {}{}", self.name, level.flag())
     }
 
     /// None for the user's level where there is no home, and for a level that the agent does not have.

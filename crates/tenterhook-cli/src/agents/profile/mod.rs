@@ -37,7 +37,7 @@ pub struct Agent {
     pub events: fn() -> Vec<AgentEvent>,
     pub tools: &'static LazyLock<ToolMap>,
     /// The shells that its counterpart of `Bash` may run a line in on Windows.
-    pub windows_shells: &'static [ShellKind],
+    pub shell_tool_on_windows: &'static [ShellKind],
     pub can: Abilities,
     pub habits: Habits,
     /// Seconds that it gives a hook that sets no timeout.

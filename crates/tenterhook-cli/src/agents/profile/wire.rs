@@ -119,7 +119,7 @@ impl Agent {
         if call.is_some() && matches!(event.tool_name(), Some("Bash" | "PowerShell")) {
             event = event.also_serving_as(self.left_to_the_shell());
         }
-        event = event.run_on_windows_by(self.windows_shells);
+        event = event.run_on_windows_by(self.shell_tool_on_windows);
         if !self.wire.sends_whole_paths {
             event = event.with_absolute_path();
         }

@@ -18,7 +18,7 @@ pub static AGENT: Agent = Agent {
     events: || EVENTS.map(event).into(),
     tools: &TOOLS,
     // Git Bash if it was started there, and else what `ComSpec` names.
-    windows_shells: ShellKind::ANY,
+    shell_tool_on_windows: ShellKind::ANY,
     // It documents a rewrite, and runs the original.
     can: Abilities { ask: true, defer: false, rewrite: false, rewrite_when_asked: false, tell_failure: true },
     habits: Habits {

@@ -19,7 +19,7 @@ pub static AGENT: Agent = Agent {
     events: || EVENTS.map(event).into(),
     tools: &TOOLS,
     // The user's terminal.
-    windows_shells: ShellKind::ANY,
+    shell_tool_on_windows: ShellKind::ANY,
     can: Abilities { ask: true, defer: false, rewrite: true, rewrite_when_asked: false, tell_failure: false },
     habits: Habits {
         caps_stops: false,

@@ -36,6 +36,15 @@ pub fn has_work(file: &Path, level: Level, environment: &Environment) -> bool {
 pub fn run(args: &Args, file: &Path, environment: &Environment) -> anyhow::Result<ExitCode> {
     let out = &mut anstream::stdout();
     let plan = Plan::new(file, Level::from_user_flag(args.user), environment).context("nothing was changed")?;
+    if !plan.has_work() && agents::found(environment).is_empty() {
+        let flag = plan.level.flag();
+        writeln!(
+            out,
+            "There is nothing to adopt, and no agent was found. Nothing was changed.\n\
+             `tenterhook init{flag}` writes a starter hook file, and `tenterhook install --host NAME{flag}` connects an agent to it."
+        )?;
+        return Ok(if args.dry_run { ExitCode::SUCCESS } else { ExitCode::FAILURE });
+    }
     show::plan(out, &plan, environment)?;
     let has_unreviewed = show_unreviewed(out, file, environment)?;
     if args.dry_run {
@@ -55,8 +64,12 @@ pub fn run(args: &Args, file: &Path, environment: &Environment) -> anyhow::Resul
         }
     }
 
-    let stay =
-        || format!("the hooks are still in {}; mend this and run the command again", environment.label(&plan.settings));
+    let stay = || {
+        if plan.moved.is_empty() {
+            return "the hook file is not in force yet; fix this and run the command again".to_owned();
+        }
+        format!("the hooks are still in {}; fix this and run the command again", environment.label(&plan.settings))
+    };
     let status = put_in_force(out, &plan, environment).with_context(stay)?;
     if !plan.moved.is_empty() {
         ensure_that_the_entry_runs(plan.level, environment).with_context(stay)?;

@@ -36,7 +36,7 @@ pub fn plan(out: &mut impl Write, plan: &Plan, environment: &Environment) -> io:
 
     let found: Vec<&str> = agents::found(environment).iter().map(|agent| agent.title).collect();
     if !found.is_empty() {
-        writeln!(out, "\nThe hook file is then approved, and put under {}.", found.join(", "))?;
+        writeln!(out, "\nThe hook file is then approved, and these agents are connected to it: {}.", found.join(", "))?;
     }
     if plan.level == Level::Project && plan.has_work() && is_ignored_by_git(plan, environment) {
         let caution = format!("git ignores {settings}, so it may be personal. Read {file} before you commit it.");

@@ -78,7 +78,7 @@ impl Expression {
             Regex::builder().configure(config).build(&self.written).map_err(|error| match error.syntax_error() {
                 Some(regex_syntax::Error::Translate(error)) => {
                     format!(
-                        "`{}` is not a regular expression ({}); mend or remove that part",
+                        "`{}` is not a regular expression ({}); fix or remove that part",
                         self.written,
                         error.kind()
                     )
