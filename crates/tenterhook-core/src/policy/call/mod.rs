@@ -5,6 +5,7 @@ pub(super) mod candidates;
 pub(super) mod hosts;
 pub(super) mod operands;
 pub(super) mod touch;
+mod windows_programs;
 pub(super) mod written;
 
 use std::collections::BTreeMap;

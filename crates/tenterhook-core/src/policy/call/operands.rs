@@ -1,5 +1,6 @@
 //! Which arguments of a shell command are files, and what it does to them.
 
+use super::windows_programs;
 use crate::policy::programs::Row;
 use crate::policy::shell::{Command, Options, SOME_NAME, Word, cmdlet, find, is_among};
 use crate::policy::{patch, path_form};
@@ -62,6 +63,9 @@ pub fn of(command: &Command) -> Vec<Operand> {
                 .collect()
         }
         "find" => found(own),
+        "findstr" => windows_programs::of_findstr(own),
+        "robocopy" => windows_programs::of_robocopy(own),
+        "xcopy" => by_row(command, &windows_programs::without_switches(own)),
         "git" => git(command, own),
         "jq" | "yq" => by_row(command, &without_jq_variables(&program, own)),
         "apply_patch" | "applypatch" => patched(command.texts().chain(own).map(|word| word.text.as_str())),

@@ -7,13 +7,14 @@ use super::touch;
 use crate::policy::call::Call;
 use crate::policy::patch::{self, FileChange};
 use crate::policy::shell::{Command, Direction, Line, Origin, Word};
+use crate::tools::ShellKind;
 
 #[derive(Debug, Default)]
 pub struct Written {
     pub text: String,
     /// The indices of the commands that give the text or store it. Empty for a file tool.
     pub commands: Vec<usize>,
-    /// The commands may not run.
+    /// The commands may not run, or may write another text.
     pub is_guess: bool,
 }
 
@@ -79,7 +80,23 @@ fn of_line(call: &Call, line: &Line) -> Vec<Written> {
         }
     }
     written.extend(pipelines.into_values().filter(|each| !each.text.is_empty()));
+    if call.shell == ShellKind::PowerShell {
+        written.extend(held_in_variables(line, &written));
+    }
     written
+}
+
+/// PowerShell's usual way to write a file is `$text = @'…'@` and then `Set-Content file $text`. The reader does not
+/// follow so long a value, so any value of the line may be the text.
+fn held_in_variables(line: &Line, written: &[Written]) -> Option<Written> {
+    let is_computed = |index: &usize| line.commands[*index].arguments().iter().any(Word::is_computed);
+    let with_unknown_text = written.iter().filter(|each| each.commands.iter().any(is_computed));
+    let commands: Vec<usize> = with_unknown_text.flat_map(|each| each.commands.clone()).collect();
+    if commands.is_empty() {
+        return None;
+    }
+    let text = line.values.iter().flat_map(|word| [value(word), "\n"]).collect();
+    Some(Written { text, commands, is_guess: true })
 }
 
 fn stores(call: &Call, index: usize, command: &Command) -> bool {

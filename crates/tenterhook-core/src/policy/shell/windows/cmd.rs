@@ -1,10 +1,11 @@
 //! Restates a line of `cmd.exe`.
 
-use super::{Restated, Signs, environment_variable, literal, unquoted};
+use super::posix_word::{environment_variable, literal, unquoted};
+use super::{Restated, Signs, split_glued_cd};
 use crate::policy::shell::is_among;
 
-/// The commands whose options, such as `/s`, would be taken for paths.
-const TAKE_SWITCHES: &str = "cd chdir copy del dir erase findstr move rd ren rmdir xcopy robocopy";
+/// The built-in commands whose options, such as `/s`, would be taken for paths.
+const TAKE_SWITCHES: &str = "cd chdir copy del dir erase move rd ren rmdir";
 
 /// Longest first.
 const SEPARATORS: [&str; 5] = ["&&", "||", "&", "|", "\n"];
@@ -53,18 +54,20 @@ impl Parser<'_> {
     }
 
     fn end_command(&mut self, separator: &str) {
-        self.restated.extend([&std::mem::take(&mut self.words).join(" "), " ", separator, " "]);
+        let mut words = std::mem::take(&mut self.words);
+        // Windows' own `find` searches in files.
+        if let [program, arguments @ ..] = words.as_mut_slice()
+            && program.eq_ignore_ascii_case("find")
+            && !arguments.iter().any(|word| word.starts_with('-'))
+        {
+            *program = "findstr".to_owned();
+        }
+        self.restated.extend([&words.join(" "), " ", separator, " "]);
     }
 
     fn add(&mut self, word: String) {
         let Some(first) = self.words.first() else {
-            let word = word.trim_start_matches('@');
-            self.signs.broken |= word.eq_ignore_ascii_case("for");
-            self.signs.foreign |= word.contains('=');
-            if !is_among(&word.to_ascii_lowercase(), "call else") {
-                self.words.push(word.to_owned());
-            }
-            return;
+            return self.add_program(word.trim_start_matches('@'));
         };
         let program = if first.len() < 16 { first.to_ascii_lowercase() } else { String::new() };
         if is_among(&program, TAKE_SWITCHES) && is_switch(&word) {
@@ -76,6 +79,17 @@ impl Parser<'_> {
         if program == "if" && is_whole_condition(&self.words) {
             self.signs.own |= self.words.iter().any(|word| word.eq_ignore_ascii_case("exist"));
             self.words.clear();
+        }
+    }
+
+    fn add_program(&mut self, word: &str) {
+        self.signs.broken |= word.eq_ignore_ascii_case("for");
+        self.signs.foreign |= word.contains('=');
+        if let Some((program, argument)) = split_glued_cd(word).or_else(|| split_glued_switch(word)) {
+            self.words.push(program.to_owned());
+            self.add(argument.to_owned());
+        } else if !is_among(&word.to_ascii_lowercase(), "call else") {
+            self.words.push(word.to_owned());
         }
     }
 
@@ -121,7 +135,12 @@ impl Parser<'_> {
         let inside = self.rest.strip_prefix('%')?;
         let after = inside.trim_start_matches(|next: char| next.is_ascii_alphanumeric() || next == '_');
         let name = &inside[..inside.len() - after.len()];
-        self.rest = after.strip_prefix('%').filter(|_| name.len() > 2 || name.eq_ignore_ascii_case("cd"))?;
+        // In a URL's `%20of%20`, a digit comes first.
+        let is_a_name = name.len() > 2 && !name.starts_with(|first: char| first.is_ascii_digit());
+        if !is_a_name && !name.eq_ignore_ascii_case("cd") {
+            return None;
+        }
+        self.rest = after.strip_prefix('%')?;
         self.signs.own = true;
         Some(environment_variable(name))
     }
@@ -133,10 +152,16 @@ fn is_switch(word: &str) -> bool {
     word.strip_prefix('/').is_some_and(|switches| switches.split('/').all(|it| is_one(it) && it != "*"))
 }
 
+/// The program and the switches in a word such as `rd/s/q`.
+fn split_glued_switch(word: &str) -> Option<(&str, &str)> {
+    let (program, switches) = word.split_at(word.find('/')?);
+    (is_among(&program.to_ascii_lowercase(), TAKE_SWITCHES) && is_switch(switches)).then_some((program, switches))
+}
+
 /// The parameter that says the same to PowerShell's command of that name.
 fn as_parameter(switch: &str) -> Option<&'static str> {
     match switch {
-        "s" | "e" => Some("-Recurse"),
+        "s" => Some("-Recurse"),
         "f" | "q" => Some("-Force"),
         _ => None,
     }

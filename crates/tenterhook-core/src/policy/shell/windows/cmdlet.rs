@@ -11,7 +11,7 @@ const NOT_FILES: &str = "value encoding itemtype type exclude erroraction ea war
     totalcount readcount first head last tail depth context delimiter inputobject width stream attributes method body \
     headers contenttype useragent timeoutsec";
 /// These have a meaning of their own here.
-const OTHERS: &str = "destination name outfile pattern recurse force uri";
+const OTHERS: &str = "destination destinationpath name newname outfile pattern recurse force uri";
 
 /// The row for a program of this name, which in a shell of Windows may be an alias for a cmdlet.
 pub fn row_in(shell: ShellKind, row: Row, arguments: &[Word]) -> Row {
@@ -61,7 +61,8 @@ pub fn as_unix_arguments(row: Row, arguments: &[Word]) -> Vec<Word> {
         match parameter(&word.text) {
             Some("recurse") => options.push(Word::literal("--recursive")),
             Some("outfile") => options.extend(value().into_iter().flat_map(|file| [Word::literal("--outfile"), file])),
-            Some("destination") => destination = value(),
+            Some("destination" | "destinationpath") => destination = value(),
+            Some("newname") => name = value(),
             Some("name") if row.has("stores") => name = value(),
             Some("pattern") => has_pattern = value().is_some(),
             Some(known) if is_among(known, PATHS) => paths.extend(value()),
@@ -77,7 +78,17 @@ pub fn as_unix_arguments(row: Row, arguments: &[Word]) -> Vec<Word> {
         // The rest is the text.
         paths.truncate(1);
     }
-    if let Some(name) = name {
+    if row.has("renames") {
+        // The new name is in the directory of the old one.
+        let name = name.or_else(|| paths.pop());
+        let old = paths.first().map(Word::as_path).unwrap_or_default();
+        paths.extend(name.map(|name| match old.rsplit_once('/') {
+            Some((directory, _)) if !name.text.contains('/') => {
+                Word::of_shape(&format!("{directory}/{}", name.shape()))
+            }
+            _ => name,
+        }));
+    } else if let Some(name) = name {
         let directory = paths.pop().map_or(".".to_owned(), |directory| directory.as_path());
         paths.push(Word::of_shape(&format!("{directory}/{}", name.shape())));
     }

@@ -3,14 +3,18 @@
 //! A restated line is only ever read, never run. It keeps the commands, words, pipes and redirections, with `/` for
 //! each backslash.
 
+mod choice;
 mod cmd;
 pub mod cmdlet;
+#[cfg(test)]
+mod everyday_tests;
+mod posix_word;
 mod powershell;
 #[cfg(test)]
 mod tests;
 
+pub use self::choice::likely_shells;
 use super::word::Word;
-use super::{Doubt, MAX_BYTES};
 use crate::tools::ShellKind;
 
 pub(super) struct Restated {
@@ -29,26 +33,6 @@ pub(super) struct Signs {
     foreign: bool,
 }
 
-/// How well a line suits a shell.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Fit {
-    Unlikely,
-    Possible,
-    Evident,
-}
-
-fn fit(kind: ShellKind, line: &str) -> Fit {
-    let signs = match restate(kind, line) {
-        Some(restated) => restated.signs,
-        None => Signs { broken: super::read(line).doubts.contains(&Doubt::Syntax), ..Signs::default() },
-    };
-    match signs {
-        Signs { foreign: true, .. } | Signs { broken: true, own: false, .. } => Fit::Unlikely,
-        Signs { own: true, .. } => Fit::Evident,
-        _ => Fit::Possible,
-    }
-}
-
 /// None if the line is for a POSIX shell already.
 pub(super) fn restate(kind: ShellKind, line: &str) -> Option<Restated> {
     let plain = || line.replace("\r\n", "\n").replace(r"\\?\UNC\", "//").replace(r"\\?\", "").replace('\\', "/");
@@ -56,25 +40,6 @@ pub(super) fn restate(kind: ShellKind, line: &str) -> Option<Restated> {
         ShellKind::Posix => None,
         ShellKind::PowerShell => Some(powershell::restate(&plain())),
         ShellKind::Cmd => Some(cmd::restate(&plain())),
-    }
-}
-
-/// Of the shells that may run a line, those that it suits best. Reading it as the others would find commands and paths
-/// that its writer never meant: to `cmd.exe`, `rm a; cd ..` removes `..`.
-pub fn likely_shells(possible: &[ShellKind], line: &str) -> Vec<ShellKind> {
-    if line.len() > MAX_BYTES {
-        return possible.to_vec();
-    }
-    let fits: Vec<Fit> = possible.iter().map(|kind| fit(*kind, line)).collect();
-    let best = fits.iter().copied().max().unwrap_or(Fit::Unlikely);
-    let likely: Vec<ShellKind> =
-        possible.iter().zip(&fits).filter(|(_, fit)| **fit == best).map(|(kind, _)| *kind).collect();
-    match best {
-        // Most lines are written for a POSIX shell, among them the test cases that a team shares.
-        Fit::Unlikely if !possible.contains(&ShellKind::Posix) => [possible, &[ShellKind::Posix]].concat(),
-        // Nearly any text parses in cmd, so that alone rules out no other shell.
-        Fit::Possible if likely == [ShellKind::Cmd] => possible.to_vec(),
-        _ => likely,
     }
 }
 
@@ -99,39 +64,9 @@ pub(super) fn inner_line(program: &str, arguments: &[Word]) -> Option<(ShellKind
     Some((kind, words.iter().map(as_passed).collect()))
 }
 
-/// Text as a part of a POSIX word, in quotes only where it needs them.
-fn literal(text: &str) -> String {
-    let is_plain = |next: char| next.is_alphanumeric() || "-_./:,=@%+~".contains(next);
-    if !text.is_empty() && text.chars().all(is_plain) {
-        return text.to_owned();
-    }
-    format!("'{}'", text.replace('\'', r"'\''"))
-}
-
-/// The same for text without quotes, whose wildcards stay wildcards.
-fn unquoted(text: &str) -> String {
-    let part = |part: &str| match part.strip_suffix(['*', '?']) {
-        Some("") => part.to_owned(),
-        Some(before) => literal(before) + &part[before.len()..],
-        None => literal(part),
-    };
-    text.split_inclusive(['*', '?']).map(part).collect()
-}
-
-/// A variable as a part of a POSIX word. One whose name cannot be written there is simply unknown.
-fn variable(name: &str) -> String {
-    let is_plain = !name.is_empty() && name.chars().all(|next| next.is_ascii_alphanumeric() || next == '_');
-    format!("\"${{{}}}\"", if is_plain { name } else { "_" })
-}
-
-/// Windows finds these in any case.
-fn environment_variable(name: &str) -> String {
-    match name.to_ascii_uppercase().as_str() {
-        "TEMP" | "TMP" => variable("TMPDIR"),
-        "HOMEPATH" => variable("HOME"),
-        // It comes before `HOMEPATH`, which stands for both.
-        "HOMEDRIVE" => String::new(),
-        "CD" => variable("PWD"),
-        name => variable(name),
-    }
+/// The program and the argument in a word such as `cd..` or `cd\`, where both shells need no space.
+fn split_glued_cd(word: &str) -> Option<(&str, &str)> {
+    let (program, argument) = word.split_at_checked("cd".len())?;
+    let is_glued = argument.starts_with("..") || argument == "/";
+    (program.eq_ignore_ascii_case("cd") && is_glued).then_some((program, argument))
 }

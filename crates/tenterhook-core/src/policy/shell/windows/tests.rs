@@ -11,12 +11,12 @@ use crate::policy::path_pattern::Places;
 use crate::policy::rule::{Access, Hit, Patterns, Rule, strongest};
 use crate::tools::ShellKind::{self, Cmd, PowerShell};
 
-fn owned(texts: &[&str]) -> Vec<String> {
+pub(super) fn owned(texts: &[&str]) -> Vec<String> {
     texts.iter().map(|text| text.to_string()).collect()
 }
 
 /// Much as the starter's: commands, files to keep unread, files to keep unchanged, and a secret.
-fn guards() -> Vec<Rule> {
+pub(super) fn guards() -> Vec<Rule> {
     let (commands, secrets) =
         (owned(&["git push -f|--force", "rm -r -f", "curl | iex"]), owned(&[".env", "~/.ssh/**"]));
     let (own_files, key) = (owned(&[".tenterhook/", "~/AppData/Local/tenterhook/"]), owned(&["AKIA[0-9]{4}"]));
@@ -43,10 +43,11 @@ fn answer(rules: &[Rule], possible: &[ShellKind], line: &str) -> &'static str {
 }
 
 /// Each row is an answer and a line, with `␤` for a newline. It holds whether or not the shell is known.
-fn check(rules: &[Rule], shell: ShellKind, table: &str) {
+pub(super) fn check(rules: &[Rule], shell: ShellKind, table: &str) {
+    let newline = if shell == ShellKind::Posix { "\n" } else { "\r\n" };
     let mut wrong = Vec::new();
     for (wanted, line) in table.lines().filter_map(|row| row.trim().split_once(' ')) {
-        let got = [&[shell], ShellKind::ANY].map(|possible| answer(rules, possible, &line.replace('␤', "\r\n")));
+        let got = [&[shell], ShellKind::ANY].map(|possible| answer(rules, possible, &line.replace('␤', newline)));
         if got != [wanted; 2] {
             wrong.push(format!("{got:?} {line}"));
         }
@@ -96,7 +97,7 @@ fn powershell_that_reads_or_changes_a_guarded_file() {
         hit cmd /c del /q .tenterhook\hooks.json
         hit Set-Content key.txt 'AKIA1234'
         hit @'␤key = AKIA1234␤'@ | Set-Content key.txt
-        ask [IO.File]::WriteAllText('.tenterhook\hooks.json', '{}')
+        hit [IO.File]::WriteAllText('.tenterhook\hooks.json', '{}')
         ask (Get-Item .tenterhook\hooks.json).Delete()
         ask Get-ChildItem .tenterhook | Remove-Item
         ask Get-ChildItem .tenterhook | ForEach-Object { Remove-Item $_.FullName }

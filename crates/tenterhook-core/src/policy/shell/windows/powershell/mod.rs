@@ -6,11 +6,13 @@
 //! | `(a)`, `$(a)`, `@(a)` or `{ a }` in a word | `"$(a)"` |
 //! | An expression, such as `'x' + $y` | `Write-Output x + "${y}"` |
 //! | `$x = a` | `x="$(a)"` |
+//! | A .NET method that a cmdlet is like, such as `WriteAllText` | That cmdlet |
 //! | A .NET method that may do anything | A program whose name is not known |
 
 mod words;
 
-use super::{Restated, Signs, literal};
+use super::posix_word::literal;
+use super::{Restated, Signs, split_glued_cd};
 use crate::policy::shell::{MAX_DEPTH, is_among};
 
 /// A parenthesis follows these.
@@ -18,7 +20,7 @@ const CONDITIONS: &str = "if elseif while until for foreach switch param";
 /// A block follows these.
 const BLOCKS: &str = "else try finally do begin process end";
 /// Longest first.
-const ASSIGNMENTS: [&str; 7] = ["??=", "+=", "-=", "*=", "/=", "=", "in "];
+const ASSIGNMENTS: [&str; 6] = ["??=", "+=", "-=", "*=", "/=", "="];
 
 pub(super) fn restate(line: &str) -> Restated {
     let line = line.replace(['‘', '’'], "'").replace(['“', '”'], "\"");
@@ -31,14 +33,19 @@ pub(super) fn restate(line: &str) -> Restated {
 struct Parser<'a> {
     rest: &'a str,
     depth: usize,
+    /// The innermost one.
+    enclosure: Enclosure,
     signs: Signs,
 }
 
 /// What a list of statements stands in.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Enclosure {
+    #[default]
     None,
     Parentheses,
+    /// The parentheses of a method, where a comma separates words.
+    Arguments,
     Block,
     Hashtable,
 }
@@ -130,9 +137,16 @@ impl<'a> Parser<'a> {
 
     /// Reads past the end of the enclosure.
     fn statements(&mut self, enclosure: Enclosure) -> Code {
-        let closer = match enclosure {
+        let outer = std::mem::replace(&mut self.enclosure, enclosure);
+        let code = self.enclosed_statements();
+        self.enclosure = outer;
+        code
+    }
+
+    fn enclosed_statements(&mut self) -> Code {
+        let closer = match self.enclosure {
             Enclosure::None => None,
-            Enclosure::Parentheses => Some(')'),
+            Enclosure::Parentheses | Enclosure::Arguments => Some(')'),
             Enclosure::Block | Enclosure::Hashtable => Some('}'),
         };
         let (mut all, mut count) = (Code::default(), 0);
@@ -149,7 +163,7 @@ impl<'a> Parser<'a> {
             } else if let Some(operator) = ["&&", "||", "|"].into_iter().find(|operator| self.eat(operator)) {
                 all.text.extend([" ", operator, " "]);
             } else {
-                if enclosure == Enclosure::Hashtable {
+                if self.enclosure == Enclosure::Hashtable {
                     // The key.
                     self.take_while(|next| !"=;}\n".contains(next));
                     self.eat("=");
@@ -222,7 +236,7 @@ impl<'a> Parser<'a> {
         let target = self.take_while(|next| next.is_alphanumeric() || "$_:.[]".contains(next));
         self.skip_blanks();
         if target.starts_with(['$', '['])
-            && let Some(operator) = ASSIGNMENTS.into_iter().find(|it| self.eat(it))
+            && let Some(operator) = ASSIGNMENTS.into_iter().chain(["in "]).find(|it| self.eat(it))
         {
             let name = target.rsplit('$').next().unwrap_or_default();
             let is_plain = name.starts_with(|first: char| first.is_ascii_alphabetic())
@@ -246,6 +260,8 @@ impl<'a> Parser<'a> {
             self.skip_blanks();
             if let Some(redirection) = self.redirection() {
                 redirections.push_str(&redirection);
+            } else if is_expression && let Some(operation) = self.operation() {
+                words.push(operation);
             } else if self.at_word() {
                 // Two values need an operator between them, so this is another shell's `"$program" word`.
                 self.signs.broken |= is_expression && words.len() == 1 && self.rest.starts_with(char::is_alphabetic);
@@ -261,6 +277,8 @@ impl<'a> Parser<'a> {
         let only_word = if is_expression { (words.len() == 1).then(|| words[0].clone()) } else { joined_path(&words) };
         if is_expression {
             words.insert(0, "Write-Output".to_owned());
+        } else if let Some((program, argument)) = words.first().and_then(|word| split_glued_cd(word)) {
+            words[0] = format!("{program} {argument}");
         } else if let Some(program) = words.first_mut() {
             self.signs.own |= is_named_like_a_cmdlet(program);
             self.signs.foreign |= !is_called && program.contains('=');
@@ -270,6 +288,18 @@ impl<'a> Parser<'a> {
             }
         }
         Code { only_word: only_word.filter(|_| redirections.is_empty()), text: words.join(" ") + &redirections }
+    }
+
+    /// Reads an operator such as `-notmatch`, which must not pass for a flag, or an assignment such as that of
+    /// `$table['key'] = command`.
+    fn operation(&mut self) -> Option<String> {
+        if ASSIGNMENTS.iter().any(|operator| self.eat(operator)) {
+            self.skip_blank_lines();
+            return Some(self.nested(Self::statement).into_word());
+        }
+        self.rest = self.rest.strip_prefix('-').filter(|name| name.starts_with(char::is_alphabetic))?;
+        self.take_while(char::is_alphabetic);
+        Some("+".to_owned())
     }
 
     fn redirection(&mut self) -> Option<String> {
@@ -305,6 +335,9 @@ fn is_named_like_a_cmdlet(program: &str) -> bool {
 /// The path that the command gives, if it is a `Join-Path`.
 fn joined_path(words: &[String]) -> Option<String> {
     let (_, arguments) = words.split_first().filter(|(program, _)| program.eq_ignore_ascii_case("join-path"))?;
-    let parts: Vec<&str> = arguments.iter().map(String::as_str).filter(|word| !word.starts_with('-')).collect();
+    let mut parts: Vec<&str> = arguments.iter().map(String::as_str).filter(|word| !word.starts_with('-')).collect();
+    if arguments.first().is_some_and(|word| word.eq_ignore_ascii_case("-childpath")) {
+        parts.reverse();
+    }
     Some(parts.join("/"))
 }

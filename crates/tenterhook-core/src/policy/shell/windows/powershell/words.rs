@@ -2,13 +2,21 @@
 
 use super::{Enclosure, Parser};
 use crate::policy::shell::is_among;
-use crate::policy::shell::windows::{environment_variable, literal, unquoted, variable};
+use crate::policy::shell::windows::posix_word::{environment_variable, literal, unquoted, variable};
 
 /// .NET methods that start no program and open no file. Any other may.
 const HARMLESS_METHODS: &str = "add append appendline ceiling combine contains containskey endswith equals escape exists \
     floor format getdirectoryname getextension getfilename getfullpath indexof isnullorempty isnullorwhitespace ismatch join \
     lastindexof match matches max min padleft padright replace round split startswith substring tolower tostring toupper \
     trim trimend trimstart";
+
+/// .NET methods, and the cmdlet that does the same with the same arguments.
+const LIKE_CMDLETS: [(&str, &str); 4] = [
+    ("readalltext readalllines readallbytes readlines", "Get-Content"),
+    ("writealltext writealllines writeallbytes", "Set-Content"),
+    ("appendalltext appendalllines", "Add-Content"),
+    ("downloadstring downloaddata", "Invoke-WebRequest"),
+];
 
 fn ends_word(next: char) -> bool {
     next.is_whitespace() || ";|&)}<>".contains(next)
@@ -37,6 +45,7 @@ impl<'a> Parser<'a> {
     }
 
     fn part(&mut self, is_first: bool) -> String {
+        self.signs.own |= self.rest.starts_with("@'\n") || self.rest.starts_with("@\"\n");
         if self.eat("@'\n") {
             literal(self.take_until("\n'@"))
         } else if self.eat("@\"\n") {
@@ -54,7 +63,7 @@ impl<'a> Parser<'a> {
             self.escaped().map(|next| literal(&next.to_string())).unwrap_or_default()
         } else if self.eat(",") {
             self.skip_blank_lines();
-            ",".to_owned()
+            if self.enclosure == Enclosure::Arguments { " " } else { "," }.to_owned()
         } else if self.eat("{}") {
             literal("{}")
         } else if self.eat("{") {
@@ -183,8 +192,14 @@ impl<'a> Parser<'a> {
                 self.rest = member;
                 let name = self.take_while(is_in_a_name).to_ascii_lowercase();
                 if self.eat("(") {
-                    is_harmless &= is_among(&name, HARMLESS_METHODS);
-                    words.extend([" ", &self.statements(Enclosure::Parentheses).into_word()]);
+                    let arguments = self.statements(Enclosure::Arguments);
+                    let cmdlet = LIKE_CMDLETS.iter().find(|(methods, _)| is_among(&name, methods));
+                    if let (Some((_, cmdlet)), Some(arguments)) = (cmdlet, &arguments.only_word) {
+                        words.push_str(&format!(" \"$( {cmdlet} {arguments})\""));
+                    } else {
+                        is_harmless &= is_among(&name, HARMLESS_METHODS);
+                        words.extend([" ", &arguments.into_word()]);
+                    }
                 }
             } else if self.eat("[") {
                 self.take_while(|next| !"]([$\n".contains(next));
