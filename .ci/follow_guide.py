@@ -1,7 +1,7 @@
 """Follows Markdown pages as a reader would, each in a scratch home, and compares what is printed with what they show.
 
-In a `console` block, a line that starts with `$ ` is a command and the rest is its output. A line `...` stands for any
-lines. Another block is used if the text before it ends with one of these sentences:
+In a `console` block, a line that starts with `$ ` is a command and the rest is its output. Another block is used if
+the text before it ends with one of these sentences:
 
     Save this as `FILE`:
     Add this to `FILE`, below the line `TEXT`:
@@ -103,11 +103,6 @@ def masked(text: str) -> list[str]:
     return [line.rstrip() + "\n" for line in text.splitlines()]
 
 
-def agree(shown: list[str], printed: list[str]) -> bool:
-    pattern = "".join(r"(?:.*\n)+" if line == "...\n" else re.escape(line) for line in shown)
-    return re.fullmatch(pattern, "".join(printed)) is not None
-
-
 def follow(page: Path, home: Path, path: str) -> bool:
     shell = Shell(home, path)
     commands = failures = 0
@@ -119,7 +114,7 @@ def follow(page: Path, home: Path, path: str) -> bool:
             commands += 1
             shown = masked(step.output)
             printed = masked(shell.run(step.line).replace(str(home), HOME_AS_SHOWN))
-            if not agree(shown, printed):
+            if shown != printed:
                 failures += 1
                 print(f"{page}: $ {step.line}")
                 sys.stdout.writelines(difflib.unified_diff(shown, printed, "shown", "printed"))
