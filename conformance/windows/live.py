@@ -1,11 +1,10 @@
 """Live trials of the Windows build under real agents. Each has a control, in which the same call gets through.
 
-usage: run --no-bash python -B conformance/windows/trials.py [AGENT]...
+usage: run --no-bash python -B conformance/windows/live.py [AGENT]...
 """
 
 import json
 import os
-
 import subprocess
 import sys
 import tempfile
@@ -15,9 +14,9 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "hosts"))
 
-from agents_on_windows import AGENTS  # noqa: E402
-from messages_api import Json  # noqa: E402
-from unattended import variables  # noqa: E402
+from agents_on_windows import AGENTS
+from messages_api import Json
+from unattended import variables
 
 BUILT = Path(r"C:\bin\tenterhook.exe")
 PATH_WITHOUT_IT = [folder for folder in os.environ["PATH"].split(";") if folder != str(BUILT.parent)]
