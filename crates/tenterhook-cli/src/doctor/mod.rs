@@ -37,11 +37,12 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let report = examine(&args.agents, &project::environment_to_set_up()?);
-    if args.json {
-        terminal::print_json(&report)?;
+    let printed = if args.json {
+        terminal::print_json(&report)
     } else {
-        report::print(&mut anstream::stdout().lock(), &report)?;
-    }
+        report::print(&mut anstream::stdout().lock(), &report).map_err(Into::into)
+    };
+    terminal::unless_unread(printed)?;
     Ok(if report.has_problems() { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }
 

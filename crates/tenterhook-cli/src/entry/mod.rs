@@ -63,7 +63,7 @@ pub struct Group {
 
 impl Place {
     pub fn new(agent: &'static Agent, level: Level, environment: &Environment) -> anyhow::Result<Self> {
-        let path = agent.entry_file(level, environment).context("there is no home folder")?;
+        let path = agent.entry_file(level, environment).context("there is no home directory")?;
         // A project's entry is shared with people who have other directories.
         let moved_dirs = if level == Level::User { moved_dirs(environment) } else { Vec::new() };
         Ok(Self { agent, level, path, how_to_get: String::new(), moved_dirs })

@@ -46,7 +46,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         project::enter_project(&environment)?;
     }
     let file = if args.user {
-        search::user_file(&environment).context("there is no home folder")?
+        search::user_file(&environment).context("there is no home directory")?
     } else {
         environment.project().join(PROJECT_FILE)
     };

@@ -33,13 +33,17 @@ impl<'a> Changes<'a> {
     pub fn plan(place: &'a Place, groups: &[Group]) -> anyhow::Result<Self> {
         let mut changes = Self { place, files: Vec::new(), added_setting: None };
         let setting = place.managed().and_then(|managed| managed.setting);
-        if let Some(setting) = setting.filter(|_| groups.is_empty()) {
+        if groups.is_empty()
+            && let Some(setting) = setting
+        {
             changes.remove_setting(&setting)?;
         }
         for (part, groups) in place.files(groups) {
             changes.edit(&part.path, |text| file::with_entry(text, &place.format(), groups))?;
         }
-        if let Some(setting) = setting.filter(|_| !groups.is_empty()) {
+        if !groups.is_empty()
+            && let Some(setting) = setting
+        {
             changes.add_setting(&setting)?;
         }
         changes.files.retain(|change| change.new != change.old);
@@ -123,7 +127,7 @@ fn read(path: &Path) -> anyhow::Result<Option<String>> {
     match path.metadata() {
         Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(None),
         Ok(found) if !found.is_file() || found.len() > limits::CONFIG as u64 => {
-            anyhow::bail!("it is no file of at most {} MiB", limits::CONFIG >> 20)
+            anyhow::bail!("it is not a file of at most {} MiB", limits::CONFIG >> 20)
         }
         // Not decoded leniently, since writing that back would change bytes that are not ours.
         _ => Ok(Some(std::fs::read_to_string(path)?)),

@@ -17,7 +17,7 @@ use crate::log::replay::Replay;
 use crate::log::stats::Stats;
 use crate::log::table::Columns;
 use crate::log::{self, html, otlp, table};
-use crate::ui::terminal::{self, FAINT, visible};
+use crate::ui::terminal::{self, note};
 
 const ROWS_ON_A_TERMINAL: usize = 50;
 const ROWS_BEFORE_FOLLOWING: usize = 10;
@@ -116,7 +116,7 @@ impl Args {
         if !log.is_enabled() {
             note("The audit log is switched off in your log.json, so nothing is added to it.");
         }
-        Ok(Folders::one(log.folder().context("there is no home folder, and so no log; name one with --dir")?))
+        Ok(Folders::one(log.folder().context("there is no home directory, and so no log; name one with --dir")?))
     }
 
     fn open_calls(&self) -> OpenCalls {
@@ -252,8 +252,4 @@ fn pop_beyond<T>(queue: &mut VecDeque<T>, count: usize) -> Option<T> {
 
 fn records(count: u64) -> String {
     format!("{count} record{}", if count == 1 { "" } else { "s" })
-}
-
-pub(super) fn note(text: &str) {
-    anstream::eprintln!("{FAINT}{}{FAINT:#}", visible(text));
 }

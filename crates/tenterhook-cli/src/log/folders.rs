@@ -29,7 +29,7 @@ impl Folders {
     pub fn named(named: &[PathBuf]) -> anyhow::Result<Self> {
         let mut folders = Vec::new();
         for folder in named {
-            ensure!(folder.is_dir(), "{} is no folder", folder.display());
+            ensure!(folder.is_dir(), "{} is not a directory", folder.display());
             let logs = logs_in(folder, DEEPEST)?;
             // An empty directory may be followed until its first line comes.
             folders.extend(if logs.is_empty() { vec![folder.clone()] } else { logs });
@@ -52,7 +52,7 @@ impl std::fmt::Display for Folders {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self.all() {
             [only] => only.display().fmt(formatter),
-            several => write!(formatter, "these {} folders", several.len()),
+            several => write!(formatter, "these {} directories", several.len()),
         }
     }
 }
@@ -68,7 +68,7 @@ fn logs_in(folder: &Path, depth: usize) -> anyhow::Result<Vec<PathBuf>> {
         if depth > 0 && inner.is_dir() {
             match logs_in(&inner, depth - 1) {
                 Ok(found) => logs.extend(found),
-                Err(error) => super::warn(&format!("{error:#}")),
+                Err(error) => crate::ui::terminal::warn(&format!("{error:#}")),
             }
         }
     }

@@ -24,7 +24,6 @@ use anyhow::bail;
 use self::detail::Detail;
 use self::filter::{Filter, names};
 use self::folders::Folders;
-use crate::ui::terminal::{CAUTION, visible};
 
 /// How often `--follow` looks for more.
 pub const POLL: Duration = Duration::from_millis(250);
@@ -52,8 +51,4 @@ fn find_call(folders: &Folders, id: &str, filter: &Filter) -> anyhow::Result<Det
             bail!("`{id}` names several calls, such as {each}; narrow it down with --session or --since")
         }
     }
-}
-
-fn warn(message: &str) {
-    anstream::eprintln!("{CAUTION}warning:{CAUTION:#} {}", visible(message));
 }

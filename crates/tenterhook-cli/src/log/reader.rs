@@ -15,7 +15,7 @@ use super::files::{Files, FirstLine, Found, read_at};
 use super::pairing::{LONGEST_CALL, Pairing};
 use super::parse::{self, Unreadable};
 use super::record::{Place, Record};
-use super::warn;
+use crate::ui::terminal::warn;
 
 const MOST_WARNINGS: u64 = 10;
 /// The bytes that a thread parses in one go.

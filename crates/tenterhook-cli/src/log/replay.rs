@@ -15,7 +15,6 @@ use tenterhook_core::os::paths;
 use tenterhook_core::policy::repository::Checkout;
 use tenterhook_core::tools::ShellKind;
 
-use super::command::note;
 use super::detail::{Detail, Hook};
 use super::filter::Filter;
 use super::folders::Folders;
@@ -23,6 +22,7 @@ use super::reader::OpenCalls;
 use super::record::Record;
 use super::table::Columns;
 use crate::agents;
+use crate::ui::terminal::note;
 
 /// What rules decide. Where they disagree, the later in this list wins.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]

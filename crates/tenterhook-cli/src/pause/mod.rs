@@ -10,7 +10,7 @@ use tenterhook_core::config::search::{self, Location};
 use tenterhook_core::event::IdOrigin;
 
 use crate::project;
-use crate::ui::terminal::{CAUTION, visible};
+use crate::ui::terminal::{visible, warn};
 use tenterhook_core::trust::pause;
 
 #[derive(clap::Args)]
@@ -62,6 +62,6 @@ pub fn log(event: Event, environment: &Environment) {
         result_is_unclear: false,
     };
     if let Err(warning) = AuditLog::new(environment).record(judged) {
-        anstream::eprintln!("{CAUTION}warning:{CAUTION:#} {}", visible(&warning.message));
+        warn(&warning.message);
     }
 }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 use tenterhook::{Environment, Event};
+use tenterhook_core::base::json::object;
 use tenterhook_core::event::table;
 use tenterhook_core::os::paths;
 use tenterhook_core::os::system::System;
@@ -32,20 +33,7 @@ pub struct Shorthand {
 impl Shorthand {
     /// The event, as Claude Code would send it; none if no shorthand was given.
     pub fn event(&self, environment: &Environment) -> anyhow::Result<Option<Event>> {
-        let path = |path: &String| {
-            let in_home =
-                Path::new(path).strip_prefix("~").ok().zip(environment.home()).map(|(rest, home)| home.join(rest));
-            in_home
-                .unwrap_or_else(|| environment.working_dir().join(paths::ordinary(System::HERE, Path::new(path))))
-                .components()
-                .collect::<PathBuf>()
-        };
-        let call = (self.bash.as_ref().map(|command| ("Bash", json!({"command": command}))))
-            .or(self.read.as_ref().map(|file| ("Read", json!({"file_path": path(file).to_string_lossy()}))))
-            .or(self
-                .write
-                .as_ref()
-                .map(|file| ("Write", json!({"file_path": path(file).to_string_lossy(), "content": ""}))));
+        let call = self.call(environment);
         let implied = call.as_ref().map(|_| "PreToolUse").or(self.prompt.as_ref().map(|_| "UserPromptSubmit"));
         let Some(name) = self.event.as_deref().or(implied) else { return Ok(None) };
         let is_about_a_tool = table::spec(name).is_about_a_tool();
@@ -65,7 +53,27 @@ impl Shorthand {
                 event = event.with("tool_use_id", pairing::new_id());
             }
         }
-        let usual = match name {
+        for (key, value) in object(self.usual_fields(name)) {
+            event = event.with(&key, value);
+        }
+        Ok(Some(event))
+    }
+
+    /// The tool's name and its input.
+    fn call(&self, environment: &Environment) -> Option<(&'static str, Value)> {
+        if let Some(command) = &self.bash {
+            Some(("Bash", json!({"command": command})))
+        } else if let Some(file) = &self.read {
+            Some(("Read", json!({"file_path": absolute(file, environment)})))
+        } else {
+            let file = self.write.as_ref()?;
+            Some(("Write", json!({"file_path": absolute(file, environment), "content": ""})))
+        }
+    }
+
+    /// What else Claude Code sends with an event of this name.
+    fn usual_fields(&self, name: &str) -> Value {
+        match name {
             "PostToolUse" if self.bash.is_some() => {
                 json!({"tool_response": {"stdout": "", "stderr": "", "interrupted": false}})
             }
@@ -76,10 +84,15 @@ impl Shorthand {
             "SessionStart" => json!({"source": "startup"}),
             "SessionEnd" => json!({"reason": "other"}),
             "PreCompact" | "PostCompact" => json!({"trigger": "manual"}),
-            _ => Value::Null,
-        };
-        Ok(Some(
-            usual.as_object().into_iter().flatten().fold(event, |event, (key, value)| event.with(key, value.clone())),
-        ))
+            _ => json!({}),
+        }
     }
+}
+
+fn absolute(path: &str, environment: &Environment) -> String {
+    let path = match (Path::new(path).strip_prefix("~"), environment.home()) {
+        (Ok(in_home), Some(home)) => home.join(in_home),
+        _ => environment.working_dir().join(paths::ordinary(System::HERE, Path::new(path))),
+    };
+    path.components().collect::<PathBuf>().to_string_lossy().into_owned()
 }

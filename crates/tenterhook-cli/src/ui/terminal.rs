@@ -23,6 +23,16 @@ pub fn visible(text: &str) -> Cow<'_, str> {
     text.chars().map(shown).collect::<String>().into()
 }
 
+/// Prints a warning on stderr.
+pub fn warn(message: &str) {
+    anstream::eprintln!("{CAUTION}warning:{CAUTION:#} {}", visible(message));
+}
+
+/// Prints a remark on stderr, where it stays out of what a pipe gets.
+pub fn note(text: &str) {
+    anstream::eprintln!("{FAINT}{}{FAINT:#}", visible(text));
+}
+
 /// Writes `text` under a label, indented, and cut short if it is long.
 pub fn excerpt(out: &mut impl Write, indent: usize, label: &str, text: &str) -> std::io::Result<()> {
     const LINES: usize = 12;

@@ -45,3 +45,11 @@ fn a_rule_that_says_block_is_told_of_deny() {
     let done = stage.hook_file("PreToolUse", rule).run(&["check"]);
     assert!(done.code == 1 && done.stdout.contains("did you mean `deny`?"), "{}", done.stdout);
 }
+
+#[test]
+fn doctor_fails_on_a_problem_even_if_nobody_reads_its_report() {
+    let stage = Stage::new();
+    let mut doctor = crate::support::spawn(&mut stage.command(&["doctor", "--host", "codex"]));
+    drop(doctor.stdout.take());
+    assert_eq!(doctor.wait().unwrap().code(), Some(1));
+}

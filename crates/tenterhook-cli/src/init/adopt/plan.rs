@@ -50,7 +50,7 @@ pub struct Addition {
 impl Plan {
     pub fn new(file: &Path, level: Level, environment: &Environment) -> anyhow::Result<Self> {
         let file_of =
-            |dialect| agents::of_dialect(dialect).entry_file(level, environment).context("there is no home folder");
+            |dialect| agents::of_dialect(dialect).entry_file(level, environment).context("there is no home directory");
         let settings = file_of(Dialect::ClaudeCode)?;
         let is_new = file.symlink_metadata().is_err();
         let mut present = Loader::new(environment);

@@ -8,7 +8,7 @@ use super::bookmark::Hold;
 use super::receiver::{Failure, Receiver};
 use super::spans::Exported;
 use super::{Tally, settings};
-use crate::log::warn;
+use crate::ui::terminal::warn;
 
 const FIRST_BACKOFF: Duration = Duration::from_millis(100);
 const LONGEST_BACKOFF: Duration = Duration::from_secs(60);

@@ -17,7 +17,7 @@ use super::proto::{
 };
 use super::settings;
 use super::spans::Exported;
-use crate::log::warn;
+use crate::ui::terminal::warn;
 
 /// A longer pause is taken for a receiver's mistake.
 const LONGEST_ASKED_PAUSE: Duration = Duration::from_secs(24 * 3600);
