@@ -1,6 +1,7 @@
 //! The way of one event: select, run, judge, fold.
 
 mod managed;
+mod rewrite;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -8,6 +9,7 @@ use std::time::{Duration, Instant};
 use futures_util::future::BoxFuture;
 use futures_util::{FutureExt, StreamExt};
 
+use self::rewrite::last_rewrite;
 use super::progress::Watch;
 use super::{AgentTools, Engine, context_file, turn};
 use crate::base::limits;
@@ -19,10 +21,11 @@ use crate::event::Event;
 use crate::event::table::{BlockBy, EVENTS, Spec};
 use crate::handler::{self, Context, Failure, Notes, Output};
 use crate::judge::fold::fold;
-use crate::judge::{Judgement, Ladder, runs_without_bash};
+use crate::judge::{Judgement, Ladder, is_claude_codes_shell_line, runs_without_bash};
 use crate::select::{self, Fault, Job, Subject, Views};
-use crate::tools::openhands::TOOLS;
-use crate::verdict::{Decision, OnFailure, Outcome, Verdict, Warning};
+use crate::verdict::{OnFailure, Outcome, Verdict, Warning};
+
+type Judgements = Vec<(Dialect, Judgement)>;
 
 /// What a session adds to a run.
 #[derive(Clone, Copy, Default)]
@@ -64,17 +67,10 @@ impl Engine {
             } else {
                 Box::pin(run.all(&jobs)).await
             };
-            // What runs is the rewritten call, so the rules must pass that too.
             if let Some(input) = last_rewrite(&judgements) {
-                let rewritten = event.rewritten(input);
-                let views = Views::of(&rewritten, hooks());
-                let subjects = views.subjects(&rewritten, environment);
-                let rules = select::select(hooks().filter(|hook| hook.is_rule()), &subjects, &mut verdict.warnings);
-                let again = Box::pin(run.all(&rules)).await;
-                judgements.extend(again.into_iter().filter(|(_, it)| it.report.matched.is_some()));
-                if !rules.is_empty() {
-                    fault_of_rewrite = views.fault.clone();
-                }
+                let (objections, fault) = Box::pin(run.rules_on_rewrite(input, hooks(), &mut verdict.warnings)).await;
+                judgements.extend(objections);
+                fault_of_rewrite = fault;
             }
             fold(event, judgements, &mut verdict);
         }
@@ -118,10 +114,6 @@ impl Engine {
     }
 }
 
-fn last_rewrite(judgements: &[(Dialect, Judgement)]) -> Option<&serde_json::Value> {
-    judgements.iter().rev().find_map(|(_, it)| it.reply.updated_input.as_ref())
-}
-
 fn unknown_event(event: &Event) -> Option<Warning> {
     if !event.spec().name.is_empty() {
         return None;
@@ -143,7 +135,7 @@ struct Run<'a> {
 
 impl Run<'_> {
     /// Runs Claude Code's hooks side by side, and OpenHands' as one chain beside them.
-    async fn all(self, jobs: &[Job<'_, '_>]) -> Vec<(Dialect, Judgement)> {
+    async fn all(self, jobs: &[Job<'_, '_>]) -> Judgements {
         let of = |dialect| jobs.iter().copied().enumerate().filter(move |(_, job)| job.hook.dialect() == dialect);
         let mut each = Vec::new();
         for (place, job) in of(Dialect::ClaudeCode) {
@@ -264,36 +256,6 @@ impl Run<'_> {
             _ => timeout,
         }
     }
-
-    /// Puts a rewrite into the shape in which the caller gave the input.
-    fn map_rewrite_back(self, job: Job, judgement: &mut Judgement) -> Result<(), String> {
-        let is_moot = judgement.blocks();
-        let Some(input) = judgement.reply.updated_input.take() else { return Ok(()) };
-        if is_moot {
-            return Ok(());
-        }
-        judgement.reply.updated_input = match &self.event.openhands {
-            _ if job.subject.is_part && input == *job.subject.event.tool_input() => None,
-            _ if job.subject.is_part => return Err("one file of a patch cannot be rewritten".to_owned()),
-            _ if let Some(own) = &self.event.own => Some(own.call.rewrite(&input)?),
-            // The hook has seen a `Monitor` as `Bash`. Claude Code drops such a rewrite, which a strict hook must not lose.
-            _ if job.subject.event.tool_name() == Some("Bash") && self.event.tool_name() == Some("Monitor") => {
-                if !job.hook.strict {
-                    judgement.reply.decision.take_if(|decision| *decision == Decision::Allow);
-                    return Ok(());
-                }
-                let mut whole = self.event.tool_input().clone();
-                whole["command"] = input["command"].clone();
-                Some(whole)
-            }
-            Some(payload) => {
-                let get = |key| payload.get(key).unwrap_or(&serde_json::Value::Null);
-                Some(TOOLS.rewrite(get("tool_name").as_str().unwrap_or_default(), get("tool_input"), &input)?)
-            }
-            None => Some(input),
-        };
-        Ok(())
-    }
 }
 
 impl Engine {
@@ -307,14 +269,12 @@ impl Engine {
         started: Instant,
     ) -> Judgement {
         let (environment, options) = (&self.0.environment, &self.0.options);
-        let is_shell_form = matches!(&hook.handler, Handler::Command(command) if command.args.is_none());
-        let is_claude_code = hook.dialect() == Dialect::ClaudeCode;
         let is_for_the_desktop = options.desktop_defaults && spec.block_by == BlockBy::Behavior;
         let fails_closed = spec.gate
-            && (is_claude_code && is_shell_form && is_for_the_desktop || runs_without_bash(hook, environment));
+            && (is_for_the_desktop && is_claude_codes_shell_line(hook) || runs_without_bash(hook, environment));
         let on_a_gate = if fails_closed { OnFailure::Block } else { OnFailure::Continue };
         let mut judgement = Ladder { hook, spec, on_a_gate }.judge(output);
-        if is_claude_code {
+        if hook.dialect() == Dialect::ClaudeCode {
             context_file::shorten(&mut judgement.reply, &environment.temp_dir);
         }
         judgement.reply.extras.extend(notes.exports.map(|exports| ("envExports".to_owned(), exports.into())));

@@ -181,8 +181,12 @@ impl Ladder<'_> {
 /// Whether it is a shell line in Claude Code's dialect, on a machine without the bash that it was likely written for.
 /// Such a hook's `on_a_gate` is to block.
 pub fn runs_without_bash(hook: &Hook, machine: &impl Machine) -> bool {
+    is_claude_codes_shell_line(hook) && shell::lacks_bash(machine)
+}
+
+pub(crate) fn is_claude_codes_shell_line(hook: &Hook) -> bool {
     let is_shell_form = matches!(&hook.handler, Handler::Command(command) if command.args.is_none());
-    is_shell_form && hook.dialect() == Dialect::ClaudeCode && shell::lacks_bash(machine)
+    is_shell_form && hook.dialect() == Dialect::ClaudeCode
 }
 
 fn rule_reply(hit: Hit, rule: &RuleHandler, report: &mut HookReport) -> Reply {

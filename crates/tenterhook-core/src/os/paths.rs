@@ -4,9 +4,12 @@
 //! is asked which name is the file's own. Folding case would instead join two directories on a volume that keeps them apart.
 
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use super::system::System;
+
+/// Linux opens no longer path.
+pub(crate) const MAX_PATH: usize = 4096;
 
 /// The path with every symlink resolved. Use this in place of `canonicalize`, whose result on Windows starts with
 /// `\\?\`: that equals no other path, and many programs cannot open it.
@@ -28,6 +31,27 @@ pub fn same(one: &Path, other: &Path) -> bool {
 /// Whether the absolute path is the directory or lies in it, however the two are spelt.
 pub fn is_inside(path: &Path, directory: &Path) -> bool {
     path.starts_with(directory) || one_spelling(path).starts_with(one_spelling(directory))
+}
+
+/// The path without `.` and `..`. The disk is not asked.
+pub(crate) fn without_dots(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for component in path.components() {
+        if component == Component::ParentDir {
+            plain.pop();
+        } else {
+            plain.push(component);
+        }
+    }
+    plain
+}
+
+/// The `/c` of `/c/x`, which is how Git Bash writes `C:\x`.
+pub(crate) fn drive_of(path: &str) -> Option<&str> {
+    match path.as_bytes() {
+        [b'/', letter] | [b'/', letter, b'/', ..] if letter.is_ascii_alphabetic() => Some(&path[.."/c".len()]),
+        _ => None,
+    }
 }
 
 fn spelling_on(system: System, path: &Path, real: impl Fn(&Path) -> Option<PathBuf>) -> PathBuf {
@@ -57,14 +81,13 @@ fn ordinary_on_windows(path: &str) -> String {
     if let Some(share) = path.strip_prefix(r"\\?\UNC\") {
         return format!(r"\\{share}");
     }
-    match path.as_bytes() {
-        [b'\\', b'\\', b'?', b'\\', _, b':', ..] => path[r"\\?\".len()..].to_owned(),
-        [b'/', drive] | [b'/', drive, b'/', ..] if drive.is_ascii_alphabetic() => {
-            let rest = path.get("/c/".len()..).unwrap_or_default();
-            format!(r"{}:\{}", char::from(drive.to_ascii_uppercase()), rest.replace('/', r"\"))
-        }
-        _ => path.to_owned(),
+    if let Some(drive) = drive_of(path) {
+        let letter = drive.trim_start_matches('/').to_ascii_uppercase();
+        let rest = path.get("/c/".len()..).unwrap_or_default();
+        return format!(r"{letter}:\{}", rest.replace('/', r"\"));
     }
+    let with_drive = path.strip_prefix(r"\\?\").filter(|rest| rest.get(1..2) == Some(":"));
+    with_drive.unwrap_or(path).to_owned()
 }
 
 #[cfg(test)]

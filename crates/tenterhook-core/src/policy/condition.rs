@@ -110,7 +110,10 @@ fn line_matches(pattern: &str, line: &Line, tool: &str) -> bool {
     let reads_arguments = program.contains([' ', '*']);
     let is_unknown =
         |word: &Word| word.is_computed() && word.after_variable("HOME").is_none_or(|rest| rest.contains(UNKNOWN));
-    let matches = |text: String| text_matches(pattern, &if tool != "PowerShell" { text } else { text.to_lowercase() });
+    let matches = |text: String| {
+        let text = if tool == "PowerShell" { text.to_lowercase() } else { text };
+        text_matches(pattern, &text)
+    };
     line.intricate
         || !line.doubts.is_empty()
         || line.commands.iter().any(|command| {

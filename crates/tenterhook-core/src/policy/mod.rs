@@ -2,11 +2,11 @@
 
 pub mod call;
 pub mod condition;
-pub mod patch;
+pub(crate) mod patch;
 mod path_form;
 pub mod path_pattern;
-pub mod programs;
+pub(crate) mod programs;
 pub mod repository;
 pub mod rule;
 pub mod shell;
-pub mod wildcard;
+pub(crate) mod wildcard;

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use unicode_normalization::UnicodeNormalization;
 
-use crate::os::paths;
+use crate::os::paths::{self, drive_of};
 use crate::os::system::System;
 
 /// macOS keeps `/tmp`, `/var` and `/etc` in this directory, and has symlinks to them in the root.
@@ -68,14 +68,6 @@ pub fn without_private(path: &str) -> &str {
 
 fn is_linked_to_private(path: &str) -> bool {
     ["/tmp", "/var", "/etc"].iter().any(|link| below(link, path).is_some())
-}
-
-/// The `/c` of `/c/x`.
-pub fn drive_of(path: &str) -> Option<&str> {
-    match path.as_bytes() {
-        [b'/', letter] | [b'/', letter, b'/', ..] if letter.is_ascii_alphabetic() => Some(&path[.."/c".len()]),
-        _ => None,
-    }
 }
 
 /// The `C` and the `/x` of `C:/x`.

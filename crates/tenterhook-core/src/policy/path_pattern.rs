@@ -90,7 +90,7 @@ impl Folders {
         match self.system {
             System::Linux => None,
             System::MacOs => Some(path_form::PRIVATE),
-            System::Windows => path_form::drive_of(&self.project),
+            System::Windows => paths::drive_of(&self.project),
         }
     }
 

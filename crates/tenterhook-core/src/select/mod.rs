@@ -86,15 +86,14 @@ fn applies(hook: &Hook, subject: &Subject, warnings: &mut Vec<Warning>) -> bool 
         None => is_claude_code || hook.matcher.matches_everything(),
     };
     let needs = hook.handler.needs();
-    matched
-        && (!is_claude_code || needs <= subject.spec.takes || subject.spec.is_blocked_by_kind(needs))
-        && hook.condition.as_ref().is_none_or(|condition| {
-            subject.spec.is_about_a_tool()
-                && condition
-                    .parsed
-                    .as_ref()
-                    .is_some_and(|it| subject.with_calls(hook, |calls| calls.iter().any(|call| it.holds(call))))
-        })
+    let is_taken = !is_claude_code || needs <= subject.spec.takes || subject.spec.is_blocked_by_kind(needs);
+    matched && is_taken && meets_its_if(hook, subject)
+}
+
+fn meets_its_if(hook: &Hook, subject: &Subject) -> bool {
+    let Some(written) = &hook.condition else { return true };
+    let Some(condition) = &written.parsed else { return false };
+    subject.spec.is_about_a_tool() && subject.with_calls(hook, |calls| calls.iter().any(|call| condition.holds(call)))
 }
 
 /// Equal hooks run once, in the first one's place and with the last one's values. A strict guard is never disarmed so.

@@ -113,6 +113,16 @@ pub fn also_known_as(name: &str) -> Option<&'static str> {
     find(name)?.also_known_as
 }
 
+/// The key that holds the text which the tool writes, if that is one text.
+pub(crate) fn written_key(name: &str) -> Option<&'static str> {
+    match name {
+        "Write" => Some("content"),
+        "Edit" => Some("new_string"),
+        "NotebookEdit" => Some("new_source"),
+        _ => None,
+    }
+}
+
 /// The other name that a matcher may use. A `Monitor` has none: see [`as_shell_call`].
 pub fn also_matched_as(name: &str) -> Option<&'static str> {
     also_known_as(name).filter(|other| *other != "Bash")

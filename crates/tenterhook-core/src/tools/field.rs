@@ -14,7 +14,7 @@ pub struct Field {
 /// What the tool does with the field's text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Role {
-    /// It is a line for a POSIX shell.
+    /// It is a line for a shell.
     Runs,
     /// It names the directory that the command runs in.
     RunsIn,

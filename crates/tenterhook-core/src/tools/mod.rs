@@ -2,12 +2,13 @@
 
 pub mod claude_code;
 mod field;
-pub mod implied;
+pub(crate) mod implied;
 mod map;
 pub mod mcp;
 pub mod openhands;
 pub mod own;
 mod path;
+mod quoting;
 pub mod result;
 mod shell_kind;
 mod unknown;
@@ -16,4 +17,5 @@ mod written;
 pub use self::field::{Field, Role};
 pub use self::map::{Tool, ToolMap};
 pub use self::path::literal_tilde;
+pub use self::quoting::single_quoted;
 pub use self::shell_kind::ShellKind;

@@ -3,9 +3,10 @@
 use serde_json::Value;
 
 use super::implied::Use;
-use super::{Role, mcp};
+use super::{Role, mcp, single_quoted};
 use crate::base::json::{self, Object};
 use crate::base::limits;
+use crate::os::paths::MAX_PATH;
 
 const COMMANDS: &[&str] = &["command", "commands", "cmd", "cmds", "cmdline", "commandline"];
 const URLS: &[&str] = &["url", "urls", "uri", "uris", "href"];
@@ -39,9 +40,6 @@ const WRITING: &[&str] = &[
     "copy", "download", "modify", "make", "fix", "run", "exec", "execute",
 ];
 const REMOVING: &[&str] = &["delete", "remove", "rm", "move", "mv", "rename", "trash"];
-
-/// Linux opens no longer path.
-const LONGEST_PATH: usize = 4096;
 
 pub(super) fn uses(tool_name: &str, input: &Value) -> Vec<Use> {
     let mut search = Search { path_role: path_role(tool_name), found: Vec::new() };
@@ -157,7 +155,7 @@ impl Search {
     fn path(&mut self, text: &str) {
         if ["http://", "https://", "file://"].iter().any(|scheme| text.starts_with(scheme)) {
             self.address(text);
-        } else if text.len() <= LONGEST_PATH && !text.trim_end().contains('\n') {
+        } else if text.len() <= MAX_PATH && !text.trim_end().contains('\n') {
             self.add(self.path_role, text.trim_end());
         }
     }
@@ -181,5 +179,5 @@ fn texts(value: &Value) -> Vec<&str> {
 
 /// Each word in a shell's single quotes, after a space.
 fn quoted(words: &[&str]) -> String {
-    words.iter().map(|word| format!(" '{}'", word.replace('\'', r"'\''"))).collect()
+    words.iter().map(|word| format!(" {}", single_quoted(word))).collect()
 }

@@ -3,14 +3,11 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use super::{Run, last_rewrite};
+use super::{Judgements, Run, last_rewrite};
 use crate::config::hook::Hook;
-use crate::dialect::{ByDialect, Dialect};
-use crate::judge::Judgement;
+use crate::dialect::ByDialect;
 use crate::select::{self, Job, Views};
 use crate::verdict::{Decision, Warning};
-
-type Judgements = Vec<(Dialect, Judgement)>;
 
 impl Run<'_> {
     /// Runs the jobs of the other levels, and then the managed ones among `hooks` on what those have made of the call.

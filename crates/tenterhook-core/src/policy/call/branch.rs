@@ -1,12 +1,11 @@
 //! The git branch that is checked out when each command of a call runs.
 
 use std::collections::HashMap;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use crate::os::paths;
 use crate::os::system::System;
 use crate::policy::call::Call;
-use crate::policy::path_form;
 use crate::policy::path_pattern::Places;
 use crate::policy::repository::{Checkout, Head};
 use crate::policy::shell::{Command, Line, Options, Origin, SOME_NAME, Word, is_wild};
@@ -63,21 +62,13 @@ fn resolve(places: Places, from: Option<&Path>, shape: &str) -> Option<PathBuf> 
     }
     let joined = match shape.strip_prefix('~').filter(|rest| rest.is_empty() || rest.starts_with('/')) {
         Some(rest) => places.home?.join(rest.trim_start_matches('/')),
-        // Git Bash writes `C:\x` as `/c/x`.
-        None if places.system == System::Windows && path_form::drive_of(shape).is_some() => {
+        None if places.system == System::Windows && paths::drive_of(shape).is_some() => {
             paths::ordinary(places.system, Path::new(shape))
         }
         None if Path::new(shape).is_absolute() => PathBuf::from(shape),
         None => from?.join(shape),
     };
-    let mut path = PathBuf::new();
-    for component in joined.components() {
-        if component == Component::ParentDir {
-            path.pop();
-        } else {
-            path.push(component);
-        }
-    }
+    let path = paths::without_dots(&joined);
     (path.as_os_str().len() <= MAX_FOLDER).then_some(path)
 }
 

@@ -138,7 +138,7 @@ impl<'a> Call<'a> {
     }
 
     pub(crate) fn line(&self) -> Option<&Line> {
-        self.line.get_or_init(|| self.read_line(shell::read_for_rules_as)).as_ref()
+        self.line.get_or_init(|| self.read_line(shell::read_for_rules)).as_ref()
     }
 
     pub(crate) fn commands(&self) -> &[Command] {

@@ -1,6 +1,7 @@
 //! Which arguments of a shell command are files, and what it does to them.
 
 use super::windows_programs;
+use crate::os::paths::MAX_PATH;
 use crate::policy::programs::Row;
 use crate::policy::shell::{Command, Options, SOME_NAME, Word, cmdlet, find, is_among};
 use crate::policy::{patch, path_form};
@@ -180,7 +181,7 @@ fn copied<'a>(command: &'a Command, options: &Options, mut sources: Vec<&'a Word
     let is_tree = row.has("moves") || options.has("r R a recursive archive");
     let mut operands = each(sources.iter().copied(), if row.has("moves") { Effect::WriteTree } else { Effect::Read });
     // No path is this long, and it would be copied once for each source.
-    if target.len() <= super::touch::MAX_PATH {
+    if target.len() <= MAX_PATH {
         for source in sources.iter() {
             let name = source.shape().trim_end_matches('/').rsplit('/').next().unwrap_or_default();
             let effect = if is_tree && !matches!(name, "" | "." | "..") { Effect::WriteTree } else { Effect::Write };
@@ -277,7 +278,7 @@ fn git(command: &Command, all: &[Word]) -> Vec<Operand> {
         _ => by_row(command, arguments),
     };
     let global = Options::leading(all, Row::of("git").words("values")).0;
-    if let Some(folder) = global.value("C").filter(|folder| folder.len() <= super::touch::MAX_PATH) {
+    if let Some(folder) = global.value("C").filter(|folder| folder.len() <= MAX_PATH) {
         let folder = value_as_path(folder, all);
         let is_absolute = |shape: &str| shape.starts_with(['/', '~']) || path_form::split_drive(shape).is_some();
         for operand in operands.iter_mut().filter(|operand| !is_absolute(&operand.shape)) {

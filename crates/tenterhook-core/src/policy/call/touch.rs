@@ -10,9 +10,6 @@ use crate::policy::shell::{
     ANY_CHARACTER, ANY_NAME, Command, Direction, Line, Origin, SOME_NAME, UNKNOWN, find, is_among,
 };
 
-/// Linux opens no longer path.
-pub const MAX_PATH: usize = 4096;
-
 #[derive(Debug)]
 pub struct Touch {
     /// Resolved, and still with the marks of a word's shape. An unknown directory is `/` and [`UNKNOWN`].

@@ -1,6 +1,7 @@
 //! The files of Windows' own programs, whose options start with a slash in every shell.
 
 use super::operands::{Effect, Operand};
+use crate::os::paths::MAX_PATH;
 use crate::policy::shell::Word;
 
 /// The name in lower case and the value of an option such as `/s`, `/MIR` or `/c:text`.
@@ -38,7 +39,7 @@ pub fn of_robocopy(arguments: &[Word]) -> Vec<Operand> {
     let (source, destination) = (source.as_path(), destination.as_path());
     let mut operands = vec![Operand::new(&source, Effect::Read), Operand::new(&destination, Effect::Fill)];
     // No path is this long, and it would be copied once for each name.
-    if source.len() <= super::touch::MAX_PATH {
+    if source.len() <= MAX_PATH {
         operands.extend(names.iter().map(|name| Operand::new(format!("{source}/{}", name.shape()), Effect::Read)));
     }
     operands

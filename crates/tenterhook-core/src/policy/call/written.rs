@@ -7,7 +7,7 @@ use super::touch;
 use crate::policy::call::Call;
 use crate::policy::patch::{self, FileChange};
 use crate::policy::shell::{Command, Direction, Line, Origin, Word};
-use crate::tools::ShellKind;
+use crate::tools::{ShellKind, claude_code};
 
 #[derive(Debug, Default)]
 pub struct Written {
@@ -29,13 +29,10 @@ fn of_tool(call: &Call) -> Vec<String> {
     let texts = match (call.whole.added, call.tool_name) {
         (Some(added), _) => vec![Some(added)],
         (_, "apply_patch") => return added_by(&call.patch()),
-        (_, "Write") => vec![call.field("content")],
-        (_, "Edit") => vec![call.field("new_string")],
-        (_, "NotebookEdit") => vec![call.field("new_source")],
         (_, "MultiEdit") => {
             call.input["edits"].as_array().into_iter().flatten().map(|edit| edit["new_string"].as_str()).collect()
         }
-        _ => Vec::new(),
+        (_, tool) => vec![claude_code::written_key(tool).and_then(|key| call.field(key))],
     };
     texts.into_iter().flatten().map(str::to_owned).collect()
 }

@@ -117,11 +117,8 @@ impl Trial<'_> {
         let other_names = if command.usage.is_cmdlet { command.usage.program.words("cmdlet") } else { "" };
         if std::iter::once(program).chain(other_names.split_ascii_whitespace()).any(|name| pattern.names(name)) {
             let is_sure = !first.is_computed() || pattern.names(&program_name(first.shape()));
-            return self.on_arguments(command.arguments(), command.usage).min(if is_sure {
-                Truth::Yes
-            } else {
-                Truth::Maybe
-            });
+            let at_most = if is_sure { Truth::Yes } else { Truth::Maybe };
+            return self.on_arguments(command.arguments(), command.usage).min(at_most);
         }
         let name = if first.is_literal() || command.usage.program.exists() {
             String::new()

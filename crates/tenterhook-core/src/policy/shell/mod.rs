@@ -2,18 +2,19 @@
 //!
 //! `list` and `quoting` read simple commands and their words, as tree-sitter misreads those in silence. `outline`
 //! asks tree-sitter for the grammar of compound commands, so a line without one never starts it. `word` and `braces`
-//! expand words, `flow` and `variables` follow pipes and values, and `wrapper`, `runner` and `find` look behind
-//! programs that start other programs. `windows` restates the lines of PowerShell and `cmd.exe` for all of those.
+//! expand words, `flow` and `variables` follow pipes and values, and `wrapper`, `inner`, `runner` and `find` look
+//! behind programs that start other programs. `windows` restates the lines of PowerShell and `cmd.exe` for all of those.
 
 mod braces;
-pub mod find;
+pub(crate) mod find;
 mod flow;
 mod here_document;
+mod inner;
 mod list;
 mod options;
 mod outline;
 mod quoting;
-pub mod runner;
+pub(crate) mod runner;
 #[cfg(test)]
 mod tests;
 mod usage;
@@ -199,11 +200,7 @@ pub fn read_as(shell: ShellKind, line: &str) -> Line {
 }
 
 /// Also lists what launchers and unknown programs may start, and fills in the values that the line gives.
-pub fn read_for_rules(line: &str) -> Line {
-    read_for_rules_as(ShellKind::Posix, line)
-}
-
-pub fn read_for_rules_as(shell: ShellKind, line: &str) -> Line {
+pub(super) fn read_for_rules(shell: ShellKind, line: &str) -> Line {
     read_with(Reader { shell, is_for_rules: true, ..Reader::default() }, line)
 }
 

@@ -1,13 +1,14 @@
 //! One call of the program's tool as hooks see it, and their rewrite in the program's terms.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde_json::Value;
 
 use super::Row;
 use crate::base::json::{self, Object};
-use crate::tools::{Field, Role, claude_code, literal_tilde, unknown};
+use crate::os::paths;
+use crate::tools::{Field, Role, claude_code, literal_tilde, single_quoted, unknown};
 
 /// Keys that a shell tool may be mapped to beside `command`: lines that run one by one, the words of one command, and
 /// the directory that it runs in.
@@ -17,8 +18,6 @@ const DIRECTORY: &str = "cwd";
 
 /// The keys of Claude Code's tools that hold a path.
 const PATHS: [&str; 3] = ["file_path", "notebook_path", "path"];
-/// The key that holds the text which each of Claude Code's tools writes.
-const WRITTEN: [(&str, &str); 3] = [("Write", "content"), ("Edit", "new_string"), ("NotebookEdit", "new_source")];
 /// Claude Code's optional keys. A hook that leaves one of these out of its rewrite means to; others it may not know.
 const OPTIONAL: [&str; 6] =
     ["timeout", "run_in_background", "dangerouslyDisableSandbox", "replace_all", "offset", "limit"];
@@ -72,7 +71,7 @@ impl OwnCall {
 
     /// The key in which hooks look for the text that this call writes, if the input that they see lacks it.
     pub fn missing_text(&self, seen: &Value) -> Option<&'static str> {
-        let (_, key) = WRITTEN.iter().find(|(tool, _)| *tool == self.row.tool.canonical)?;
+        let key = claude_code::written_key(&self.row.tool.canonical)?;
         seen.get(key).is_none().then_some(key)
     }
 
@@ -125,15 +124,7 @@ impl OwnCall {
             (Ok(in_home), Some(home)) => home.join(in_home),
             _ => start.join(path),
         };
-        let mut plain = PathBuf::new();
-        for part in joined.components() {
-            if part == Component::ParentDir {
-                plain.pop();
-            } else {
-                plain.push(part);
-            }
-        }
-        plain
+        paths::without_dots(&joined)
     }
 
     /// The program's input once a hook has rewritten what it saw, or why there is no such input.
@@ -194,9 +185,5 @@ fn texts(value: &Value) -> Option<Vec<&str>> {
 /// One word for a shell. Hooks grep for `git push`, so a plain word stays bare.
 fn quoted(word: &str) -> String {
     let is_plain = |letter: char| letter.is_ascii_alphanumeric() || "-_./:,@%+=".contains(letter);
-    if !word.is_empty() && word.chars().all(is_plain) {
-        word.to_owned()
-    } else {
-        format!("'{}'", word.replace('\'', r"'\''"))
-    }
+    if !word.is_empty() && word.chars().all(is_plain) { word.to_owned() } else { single_quoted(word) }
 }

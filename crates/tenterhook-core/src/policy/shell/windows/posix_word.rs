@@ -1,12 +1,14 @@
 //! Writes text and variables as parts of a POSIX word.
 
+use crate::tools::single_quoted;
+
 /// Text as a part of a POSIX word, in quotes only where it needs them.
 pub(super) fn literal(text: &str) -> String {
     let is_plain = |next: char| next.is_alphanumeric() || "-_./:,=@%+~".contains(next);
     if !text.is_empty() && text.chars().all(is_plain) {
         return text.to_owned();
     }
-    format!("'{}'", text.replace('\'', r"'\''"))
+    single_quoted(text)
 }
 
 /// The same for text without quotes, whose wildcards stay wildcards.

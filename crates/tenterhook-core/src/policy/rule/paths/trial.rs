@@ -1,150 +1,22 @@
-//! The `paths` of a rule, with its `except` and `access`.
+//! Whether one path, which may have wildcards and unknown parts, reaches what one pattern matches.
 
-use super::conditions::each;
-use super::path_spelling::patterns;
-use super::{Access, Match, Mistake, Scope, Truth, quoted};
+use super::{covers, is_temporary, known_start};
+use crate::os::paths::MAX_PATH;
 use crate::policy::call::operands::{Basis, Effect};
 use crate::policy::call::touch::{self, Touch};
 use crate::policy::call::{Call, candidates};
 use crate::policy::path_pattern::{Anchor, Folders, PathPattern};
-use crate::policy::shell::{ANY_CHARACTER, ANY_DEPTH, ANY_NAME, SOME_NAME, TEMPORARY, UNKNOWN, Word, is_wild};
+use crate::policy::rule::{Match, Scope, Truth, quoted};
+use crate::policy::shell::{ANY_CHARACTER, ANY_DEPTH, ANY_NAME, SOME_NAME, UNKNOWN, Word, is_wild};
 use crate::policy::wildcard::could_become;
 use crate::policy::{patch, path_form};
 
 /// With more pairs than this of a computed path and a value to try in it, the rule asks.
 const MAX_TRIES: usize = 4096;
 
-#[derive(Debug)]
-pub(super) struct Paths {
-    patterns: Vec<PathPattern>,
-    except: Vec<PathPattern>,
-    access: Access,
-}
-
-impl Paths {
-    pub(super) fn new(paths: &[String], except: &[String], access: Access) -> Result<Paths, Mistake> {
-        let all = |key, texts| each(key, texts, patterns).map(|each| each.into_iter().flatten().collect());
-        Ok(Paths { patterns: all("paths", paths)?, except: all("except", except)?, access })
-    }
-
-    pub(super) fn is_empty(&self) -> bool {
-        self.patterns.is_empty()
-    }
-
-    pub(super) fn matches(&self, call: &Call) -> Vec<Match> {
-        let mut matches = Vec::new();
-        for pattern in &self.patterns {
-            let counts = |touch: &&Touch| touch.effect > Effect::List && self.counts(touch, pattern);
-            let touches: Vec<&Touch> = touch::all(call).iter().filter(counts).collect();
-            for folders in folders_for(pattern, &touches, call) {
-                let trial = Trial { pattern, except: &self.except, folders, call };
-                let mut unknown = Vec::new();
-                for touch in &touches {
-                    match trial.touch(touch) {
-                        Some(reach) => matches.extend(trial.matches(reach, touch)),
-                        None if touch.path.contains(UNKNOWN) => unknown.push(*touch),
-                        None => {}
-                    }
-                }
-                matches.extend(trial.computed(&unknown).into_iter().flat_map(|it| trial.matches(Reach::Computed, it)));
-                matches.extend(trial.unreadable());
-            }
-        }
-        matches
-    }
-
-    /// For a `when`.
-    pub(super) fn match_any(&self, touches: &[&Touch], call: &Call) -> Truth {
-        let mut truth = Truth::No;
-        for pattern in &self.patterns {
-            for folders in folders_for(pattern, touches, call) {
-                let trial = Trial { pattern, except: &self.except, folders, call };
-                for touch in touches.iter().filter(|touch| touch.basis != Basis::Program && self.counts(touch, pattern))
-                {
-                    let may_match = known_start(&touch.path).is_some_and(|start| pattern.may_follow(start, folders));
-                    let otherwise = if may_match { Truth::Maybe } else { Truth::No };
-                    // A guessed command's own match is in doubt already.
-                    truth = truth.max(trial.path(&touch.path, touch.effect).map_or(otherwise, Reach::truth));
-                }
-            }
-        }
-        truth
-    }
-
-    /// For an `unless`.
-    pub(super) fn cover_all(&self, touches: &[&Touch], call: &Call) -> Truth {
-        let is_named = |touch: &&&Touch| {
-            matches!(touch.basis, Basis::Given | Basis::Guess) && !touch.is_device() && self.has_access(touch)
-        };
-        let is_covered = |touch: &&Touch| {
-            let path = &touch.path;
-            let start = known_start(path);
-            let in_folders = |folders: &Folders| match start {
-                Some(start) if self.patterns.iter().any(|it| it.may_follow(start, folders)) => Truth::Maybe,
-                Some(_) => Truth::No,
-                None => {
-                    let is_in =
-                        |patterns: &[PathPattern]| patterns.iter().any(|it| covers(it, path, Effect::Read, folders));
-                    let truth = Truth::of(is_in(&self.patterns) && !is_in(&self.except));
-                    // Where temporary files go depends on the environment.
-                    if is_temporary(path) { truth.max(Truth::Maybe) } else { truth }
-                }
-            };
-            match in_folders(call.folders()) {
-                Truth::No => Truth::any(call.all_folders().skip(1).map(in_folders)),
-                truth => truth,
-            }
-        };
-        Truth::all_of_some(touches.iter().filter(is_named).map(is_covered))
-    }
-
-    fn has_access(&self, touch: &Touch) -> bool {
-        self.access == Access::Any || touch.effect >= Effect::Write
-    }
-
-    fn counts(&self, touch: &Touch, pattern: &PathPattern) -> bool {
-        // `cp .env backup` is not taken to write a `backup/.env`.
-        let is_bare_name = pattern.anchor == Anchor::Anywhere && !pattern.glob.contains('/');
-        self.has_access(touch)
-            && !(touch.basis == Basis::IfFolder && is_bare_name)
-            && !(touch.is_device() && pattern.literals().next().is_none())
-    }
-}
-
-/// The places to try a pattern from. Their other names are only looked up if a path could match under those.
-fn folders_for<'a>(
-    pattern: &PathPattern,
-    touches: &[&Touch],
-    call: &'a Call,
-) -> impl Iterator<Item = &'a Folders> + use<'a> {
-    let is_promising = |touch: &&Touch| {
-        touch.effect > Effect::Write
-            || touch.path.contains(|next| is_wild(next) || next == SOME_NAME)
-            || pattern.literals().all(|text| touch.path.contains(text))
-    };
-    let has_other_names = call.folders().may_have_aliases(pattern.anchor) && touches.iter().any(is_promising);
-    call.all_folders().take(if has_other_names { usize::MAX } else { 1 })
-}
-
-fn is_temporary(path: &str) -> bool {
-    path_form::without_private(path).starts_with(TEMPORARY)
-}
-
-/// What comes before the first unknown part of a path, if it has one.
-fn known_start(path: &str) -> Option<&str> {
-    path.split_once(UNKNOWN).map(|(start, _)| start)
-}
-
-/// The pattern matches the path, or all that it holds if it is a directory.
-fn covers(pattern: &PathPattern, path: &str, effect: Effect, folders: &Folders) -> bool {
-    pattern.literals().all(|text| path.contains(text))
-        && (pattern.matches(path, folders)
-            || effect != Effect::Name && pattern.matches(&format!("{path}/{ANY_DEPTH}"), folders))
-}
-
 /// How a path comes to match.
 #[derive(Clone, Copy)]
-enum Reach {
+pub(super) enum Reach {
     Itself,
     FolderAbove,
     FolderFilled,
@@ -155,7 +27,7 @@ enum Reach {
 }
 
 impl Reach {
-    fn truth(self) -> Truth {
+    pub fn truth(self) -> Truth {
         match self {
             Reach::Itself | Reach::FolderAbove | Reach::FolderFilled => Truth::Yes,
             Reach::Glob | Reach::ComputedFolder | Reach::Computed | Reach::Guess => Truth::Maybe,
@@ -177,16 +49,16 @@ impl Reach {
 }
 
 /// One pattern, tried on one call.
-struct Trial<'a> {
-    pattern: &'a PathPattern,
-    except: &'a [PathPattern],
-    folders: &'a Folders,
-    call: &'a Call<'a>,
+pub(super) struct Trial<'a> {
+    pub pattern: &'a PathPattern,
+    pub except: &'a [PathPattern],
+    pub folders: &'a Folders,
+    pub call: &'a Call<'a>,
 }
 
 impl Trial<'_> {
     /// One for each command that touches the path.
-    fn matches(&self, reach: Reach, touch: &Touch) -> Vec<Match> {
+    pub fn matches(&self, reach: Reach, touch: &Touch) -> Vec<Match> {
         let written = &self.pattern.written;
         let part = format!("the path {}", quoted(&touch.as_written()));
         let matched =
@@ -197,12 +69,12 @@ impl Trial<'_> {
         touch.commands.iter().map(|index| matched(Scope::of(Some(*index)))).collect()
     }
 
-    fn touch(&self, touch: &Touch) -> Option<Reach> {
+    pub fn touch(&self, touch: &Touch) -> Option<Reach> {
         let reach = self.path(&touch.path, touch.effect)?;
         Some(if touch.basis == Basis::Guess { Reach::Guess } else { reach })
     }
 
-    fn path(&self, path: &str, effect: Effect) -> Option<Reach> {
+    pub fn path(&self, path: &str, effect: Effect) -> Option<Reach> {
         let reach = if self.covers(path, effect) {
             if self.may_be_excepted(path) { Reach::Computed } else { Reach::Itself }
         } else if let Some(reach) = self.searched(path, effect) {
@@ -313,7 +185,7 @@ impl Trial<'_> {
     }
 
     /// Tries the line's own values in the place of what is unknown.
-    fn computed<'t>(&self, touches: &[&'t Touch]) -> Vec<&'t Touch> {
+    pub fn computed<'t>(&self, touches: &[&'t Touch]) -> Vec<&'t Touch> {
         if touches.is_empty() {
             return Vec::new();
         }
@@ -331,7 +203,7 @@ impl Trial<'_> {
         touches.iter().copied().filter(|touch| are_too_many || values.iter().any(|value| fills(touch, value))).collect()
     }
 
-    fn unreadable(&self) -> Option<Match> {
+    pub fn unreadable(&self) -> Option<Match> {
         let call = self.call;
         let doubt = match call.line() {
             Some(line) => line.doubts.first()?.to_string(),
@@ -352,7 +224,7 @@ impl Trial<'_> {
     /// The word shares some text with the pattern, or is a glob that may.
     fn is_relevant(&self, word: &str) -> bool {
         let word = path_form::fold(word);
-        word.len() <= touch::MAX_PATH
+        word.len() <= MAX_PATH
             && (word.contains([ANY_NAME, ANY_CHARACTER]) && word.contains(|next| !is_wild(next))
                 || self.pattern.literals().any(|text| word.contains(text)))
     }
