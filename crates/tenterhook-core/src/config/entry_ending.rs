@@ -13,7 +13,7 @@ pub enum Shells {
     ShAndCmd,
 }
 
-/// PowerShell hands this word to the program, where sh sees nothing. See [`SPELLINGS`].
+/// PowerShell hands this word to the program, where sh sees nothing. See `SPELLINGS`.
 pub const STRAY_ARGUMENT: &str = "#";
 
 /// One of sh's endings for other shells too: `start` takes the place of `in_sh`, and `end` follows its argument.

@@ -17,5 +17,5 @@ mod written;
 pub use self::field::{Field, Role};
 pub use self::map::{Tool, ToolMap};
 pub use self::path::literal_tilde;
-pub use self::quoting::single_quoted;
+pub(crate) use self::quoting::single_quoted;
 pub use self::shell_kind::ShellKind;
