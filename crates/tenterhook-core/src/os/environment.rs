@@ -17,7 +17,8 @@ pub struct Environment {
     /// Whether tenterhook's own managed level applies. Its place is fixed.
     pub(crate) has_managed_level: bool,
     pub(crate) temp_dir: PathBuf,
-    vars: BTreeMap<OsString, OsString>,
+    /// Each name and value, under [`canonical_name`]. Windows ignores the case of a name, but Git Bash does not.
+    vars: BTreeMap<OsString, (OsString, OsString)>,
     /// Where set, no variable moves these.
     config_dir: Option<PathBuf>,
     state_dir: Option<PathBuf>,
@@ -72,7 +73,7 @@ impl Environment {
     #[must_use]
     pub fn with_home(mut self, home: impl Into<PathBuf>) -> Self {
         let home = home.into();
-        self.vars.insert("HOME".into(), home.clone().into());
+        self.vars.insert("HOME".into(), ("HOME".into(), home.clone().into()));
         self.home = Some(home);
         self
     }
@@ -94,7 +95,10 @@ impl Environment {
     /// Adds variables for hooks to inherit.
     #[must_use]
     pub fn with_vars(mut self, vars: impl IntoIterator<Item = (impl Into<OsString>, impl Into<OsString>)>) -> Self {
-        self.vars.extend(vars.into_iter().map(|(name, value)| (canonical_name(name.into()), value.into())));
+        for (name, value) in vars {
+            let name: OsString = name.into();
+            self.vars.insert(canonical_name(name.clone()), (name, value.into()));
+        }
         self
     }
 
@@ -126,12 +130,15 @@ impl Environment {
 
     /// A variable's value. An empty one counts as unset.
     pub fn var(&self, name: &str) -> Option<&OsStr> {
-        self.vars.get(&canonical_name(name.into())).map(OsString::as_os_str).filter(|value| !value.is_empty())
+        self.vars
+            .get(&canonical_name(name.into()))
+            .map(|(_, value)| value.as_os_str())
+            .filter(|value| !value.is_empty())
     }
 
     /// Every variable.
     pub fn vars(&self) -> impl Iterator<Item = (&OsStr, &OsStr)> {
-        self.vars.iter().map(|(name, value)| (name.as_os_str(), value.as_os_str()))
+        self.vars.values().map(|(name, value)| (name.as_os_str(), value.as_os_str()))
     }
 
     /// The directory of the user's hook file.
@@ -209,6 +216,13 @@ fn find_project(start: &Path, home: Option<&Path>) -> PathBuf {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_variable_keeps_its_spelling_and_on_windows_is_found_by_any() {
+        let environment = Environment::new(".").with_vars([("http_proxy", "proxy")]);
+        assert_eq!(environment.vars().next().unwrap().0, "http_proxy");
+        assert_eq!(environment.var("HTTP_PROXY").is_some(), cfg!(windows));
+    }
 
     #[test]
     fn the_project_is_the_nearest_folder_with_hooks_then_the_git_root_and_never_home() {

@@ -11,6 +11,7 @@ use serde_json::Value;
 use crate::event::Event;
 use crate::event::table::{Boundary, CallStep};
 use crate::policy::shell;
+use crate::tools::{ShellKind, single_quoted};
 use crate::verdict::Verdict;
 
 /// Of more routes than this, the shortest are kept, and the one on which every `cd` succeeds.
@@ -20,6 +21,8 @@ const MOST_CHANGES: usize = 64;
 const LONGEST_ROUTE: usize = 4096;
 /// Stands for a route that is too long to keep.
 const TO_ANYWHERE: &str = "cd \"$UNKNOWN\"\n";
+
+const SHELL: ShellKind = if cfg!(windows) { ShellKind::PowerShell } else { ShellKind::Posix };
 
 /// The terminal of the agent, and of each subagent by its id.
 #[derive(Default, Serialize, Deserialize)]
@@ -98,7 +101,7 @@ impl Terminals {
         if call.resets {
             terminal.may_run(&change_to(call.workspace));
         }
-        terminal.expect(rewritten.unwrap_or(call.command), call.workspace);
+        terminal.expect(SHELL, rewritten.unwrap_or(call.command), call.workspace);
     }
 }
 
@@ -110,7 +113,7 @@ impl Terminal {
         let Some(reported) = result.reported else {
             // A shell that has died is replaced without a word.
             self.may_run(&change_to(result.workspace));
-            return self.expect(result.command, result.workspace);
+            return self.expect(SHELL, result.command, result.workspace);
         };
         self.routes.clear();
         let last = self.directory.replace(reported.to_owned()).unwrap_or_else(|| result.workspace.to_owned());
@@ -124,19 +127,22 @@ impl Terminal {
         if let (Some(previous), Some(directory)) = (&self.previous, &self.directory)
             && (command.contains("cd -") || command.contains("popd"))
         {
-            routes.push(format!("{}pushd {}\n", change_to(previous), quoted(directory)));
+            routes.push(format!("{}pushd {}\n", change_to(previous), single_quoted(directory)));
         }
         routes
     }
 
-    fn expect(&mut self, command: &str, workspace: &str) {
+    fn expect(&mut self, shell: ShellKind, command: &str, workspace: &str) {
         let mut changes = Vec::new();
-        for command in shell::read(command).commands {
-            match (command.program().as_str(), command.arguments().last()) {
+        for command in shell::read_as(shell, command).commands {
+            match (as_sh_calls_it(&command.program()), command.arguments().last()) {
                 ("exit" | "logout", _) => changes.push(change_to(workspace)),
                 ("popd", _) => changes.extend(self.previous.as_deref().map(change_to)),
                 ("cd" | "pushd", Some(to)) if to.text == "-" => changes.extend(self.previous.as_deref().map(change_to)),
                 ("cd" | "pushd", Some(to)) if command.source.is_empty() => changes.push(change_to(&to.text)),
+                ("cd" | "pushd", Some(to)) if shell != ShellKind::Posix => {
+                    changes.push(to.known().map_or(TO_ANYWHERE.to_owned(), change_to));
+                }
                 ("cd" | "pushd", _) => changes.push(format!("{}\n", command.source)),
                 _ => {}
             }
@@ -167,10 +173,29 @@ impl Terminal {
     }
 }
 
-fn change_to(directory: &str) -> String {
-    format!("cd {}\n", quoted(directory))
+fn as_sh_calls_it(program: &str) -> &str {
+    match program {
+        "chdir" | "set-location" | "sl" => "cd",
+        "push-location" => "pushd",
+        "pop-location" => "popd",
+        other => other,
+    }
 }
 
-fn quoted(text: &str) -> String {
-    format!("'{}'", text.replace('\'', r"'\''"))
+fn change_to(directory: &str) -> String {
+    format!("cd {}\n", single_quoted(directory))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn powershells_own_ways_to_change_directory_are_followed() {
+        for line in [r"Set-Location app\secrets", r"sl -Path app\secrets", r"Push-Location 'app\secrets'; ls"] {
+            let mut terminal = Terminal::default();
+            terminal.expect(ShellKind::PowerShell, line, "C:/project");
+            assert_eq!(terminal.routes, ["cd 'app/secrets'\n"], "{line}");
+        }
+    }
 }

@@ -97,7 +97,7 @@ impl Held {
         let session = event.text("session_id").filter(|id| !id.is_empty());
         let (Some(session), Ok(folder)) = (session, state::folder(environment)) else { return Self::default() };
         let name = state::file_name(format!("{agent} {session}").as_bytes());
-        let file = folder.join("sessions").join(name).with_extension("held");
+        let file = folder.join(state::SESSIONS).join(name).with_extension("held");
         let as_read: Option<State> = fs::read(&file).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
 
         let boundary = event.spec().boundary;

@@ -160,7 +160,7 @@ fn quoted(path: &str) -> String {
         // The one form that Git Bash, PowerShell and cmd all read.
         return format!("\"{}\"", path.replace('\\', "/"));
     }
-    format!("'{}'", path.replace('\'', r"'\''"))
+    crate::tools::single_quoted(path)
 }
 
 #[cfg(all(test, unix))]
