@@ -48,8 +48,8 @@ impl Hooks {
         let run_by_agent = agent.hooks_it_runs(project, None, tool_name, environment);
         by_entry.hooks.retain(|hook| !is_left_to_the_agent(hook, &run_by_agent));
         if let Some(sabotage) = sabotage {
-            sabotage.apply(&mut by_agent.hooks);
-            sabotage.apply(&mut by_entry.hooks);
+            sabotage.apply(&mut by_agent.hooks, environment);
+            sabotage.apply(&mut by_entry.hooks, environment);
         }
         let mut by_agent = by_agent.finish(Mode::Faithful);
         (running.imitate)(&mut by_agent, tool_name, environment);

@@ -2,9 +2,11 @@
 
 use std::time::Duration;
 
+use tenterhook::Environment;
 use tenterhook_core::config::grammar::CommandFields;
 use tenterhook_core::config::hook::{Handler, Hook};
 use tenterhook_core::config::identity::Identity;
+use tenterhook_core::handler::shell::Interpreter;
 
 /// The timeout of a hook that is made to hang, in place of its own.
 const HANG: Duration = Duration::from_millis(100);
@@ -31,7 +33,7 @@ impl Sabotage {
     }
 
     /// Breaks the hook, and its copies in other files, which start the same script.
-    pub fn apply(&self, hooks: &mut [Hook]) {
+    pub fn apply(&self, hooks: &mut [Hook], environment: &Environment) {
         let copies: Vec<Identity> =
             hooks.iter().filter(|hook| self.is_aimed_at(hook)).filter_map(Identity::of).collect();
         let is_copy =
@@ -40,7 +42,12 @@ impl Sabotage {
             (0..hooks.len()).filter(|at| self.is_aimed_at(&hooks[*at]) || is_copy(&hooks[*at])).collect();
         for at in hit {
             let hook = &mut hooks[at];
+            let is_in_cmd = Interpreter::of_hook(None, hook.dialect(), environment) == Interpreter::Cmd;
             let stand_in = match self.mishap {
+                Mishap::Crash if is_in_cmd => "cmd /d /c exit 1",
+                // cmd.exe has no `sleep`, and its `echo` prints quotes.
+                Mishap::Hang if is_in_cmd => "for /l %i in (0,0,1) do @cd .",
+                Mishap::Rubbish if is_in_cmd => "echo {rubbish}",
                 Mishap::Missing => "/nonexistent/hook",
                 Mishap::Crash => "{ echo 'the hook has crashed' >&2; false; }",
                 Mishap::Hang => "sleep 60",

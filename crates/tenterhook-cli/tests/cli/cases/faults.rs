@@ -45,6 +45,19 @@ fn each_agent_fails_in_its_own_way() {
 }
 
 #[test]
+#[cfg(windows)]
+fn faults_are_played_in_cmd_too() {
+    let stage = Stage::new();
+    stage.write(".openhands/hooks.json", hooks("PreToolUse", command("exit 2")));
+    stage.write(CASES, "bash: ls\nexpect: {decision: block}");
+    let faults = results(&stage, &["--faults"])[0]["faults"].clone();
+    for (fault, failure) in [("crash", "exit_code"), ("hang", "timeout"), ("rubbish", "invalid_output")] {
+        let tried = faults.as_array().unwrap().iter().find(|it| it["fault"] == fault).unwrap();
+        assert_eq!(tried["hooks"][0]["failure"], failure, "{tried}");
+    }
+}
+
+#[test]
 #[cfg_attr(windows, ignore = "under Wine, bash cannot start a child")]
 fn a_place_or_an_input_that_gets_past_a_guard_is_found() {
     let refuse = "&& exit 2; exit 0";
