@@ -116,8 +116,11 @@ impl<'a> Target<'a> {
         target.nested = line.commands.iter().filter_map(|command| target.nested_script(command)).collect();
         target.launches = Folders { hook, environment }.launches(line);
         // Windows tries several endings for a program that is named without one.
-        let is_whole_name = |launch: &Launch| launch.path.extension().is_some() || launch.path.exists();
-        target.launches.retain(|launch| !loaded.system.is_windows || is_whole_name(launch));
+        let is_a_program = |launch: &Launch| {
+            let endings = ["exe", "cmd", "bat", "ps1"];
+            launch.path.extension().is_none() && endings.iter().any(|it| launch.path.with_extension(it).exists())
+        };
+        target.launches.retain(|launch| !(loaded.system.is_windows && is_a_program(launch)));
         target.scripts.push(Rc::new(inline));
         for launch in &target.launches {
             let key = (launch.path.clone(), launch.interpreter.clone(), language);

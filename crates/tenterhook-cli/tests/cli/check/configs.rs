@@ -19,7 +19,12 @@ fn an_unquoted_folder() {
     twins("unquoted-path", "$CLAUDE_PROJECT_DIR", inline("cd $CLAUDE_PROJECT_DIR && sh ./guard"), mend);
     assert_sound(inline(r#"ROOT=$CLAUDE_PROJECT_DIR; "$ROOT/guard""#));
     let exec_form = json!({"type": "command", "command": "${CLAUDE_PROJECT_DIR}/guard", "args": []});
-    assert_sound(vec![(SETTINGS, config("PreToolUse", "", exec_form)), ("guard", SOUND_GUARD.into())]);
+    let files = vec![(SETTINGS, config("PreToolUse", "", exec_form)), ("guard", SOUND_GUARD.into())];
+    if cfg!(windows) {
+        assert_fault(&stage(&files), "cannot-start", "\"");
+    } else {
+        assert_sound(files);
+    }
 }
 
 #[test]

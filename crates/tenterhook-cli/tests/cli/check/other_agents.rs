@@ -19,6 +19,7 @@ fn replying(file: &'static str, event: &str, reply: &str) -> Files {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "its hooks are written for sh, which these agents do not use on Windows")]
 fn another_agents_reply() {
     twins("foreign-reply", "permissionDecision", replying(OPENHANDS, "pre_tool_use", CLAUDES), (CLAUDES, PLAIN));
     twins("foreign-reply", "decision", replying(OPENHANDS, "stop", r#"{"decision": "block"}"#), ("block", "deny"));
@@ -52,6 +53,7 @@ fn claude_codes_tool_names() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "its hooks are written for sh, which these agents do not use on Windows")]
 fn claude_codes_events_keys_and_variables() {
     let help =
         twins("unknown-event", "\"PreToolUse", project(GEMINI, "PreToolUse", "", ":"), ("PreToolUse", "BeforeTool"));
@@ -68,6 +70,7 @@ fn claude_codes_events_keys_and_variables() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "its hooks are written for sh, which these agents do not use on Windows")]
 fn what_codex_and_copilot_drop() {
     twins(
         "unknown-key",
@@ -83,6 +86,7 @@ fn what_codex_and_copilot_drop() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "its hooks are written for sh, which these agents do not use on Windows")]
 fn what_is_a_fault_only_under_claude_code_is_sound_elsewhere() {
     assert_sound(vec![(OPENHANDS, config("PreToolUse", "", handler("./guard"))), ("guard", SOUND_GUARD.into())]);
     assert_sound(project(COPILOT, "preToolUse", "bash", "grep -q force && exit 1"));

@@ -143,6 +143,7 @@ fn the_event_through_echo() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "Git Bash does not have these faults of /bin/sh")]
 fn bash_syntax_in_a_script_that_sh_runs() {
     twins("bashism", "[[", sh("if [[ -n $1 ]]; then exit 2; fi"), ("/bin/sh", "/usr/bin/env bash"));
 }
