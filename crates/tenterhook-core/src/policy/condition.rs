@@ -1,5 +1,6 @@
 //! A hook's `if`: one of Claude Code's permission rules. It only saves a process, so what cannot be decided holds.
 
+use crate::os::system::System;
 use crate::policy::call::Call;
 use crate::policy::path_form::below;
 use crate::policy::path_pattern::{Anchor, Folders, PathPattern};
@@ -82,9 +83,12 @@ fn path_matches(pattern: &PathPattern, written: &str, call: &Call) -> bool {
         let in_reach = pattern.anchor != Anchor::Anywhere || below(&folders.project, &path).is_some();
         in_reach && pattern.matches(&path, folders)
     };
+    let is_on_windows = call.folders().system == System::Windows;
+    let matches_as_text = |text: &str| wildcard::matches(&pattern.written, text);
     // Claude Code also tries the pattern as plain text on the whole path, which is all that reaches outside the project.
     !matches!(pattern.written.as_str(), "/" | ".") && call.all_folders().any(matches)
-        || pattern.written != "/**" && wildcard::matches(&pattern.written, written)
+        || pattern.written != "/**"
+            && (matches_as_text(written) || is_on_windows && matches_as_text(&written.replace('\\', "/")))
 }
 
 /// What stands before a final ` *` or `:*`.
@@ -150,7 +154,6 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::os::system::System;
     use crate::policy::path_pattern::Places;
 
     #[test]

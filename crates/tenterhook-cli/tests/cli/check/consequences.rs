@@ -3,6 +3,7 @@
 use super::*;
 
 const OWN: &str = ".tenterhook/hooks.json";
+#[cfg(target_os = "linux")]
 const REGEX_TEST: &str = r#"f=a.js; if [[ "$f" =~ \.(js|ts)$ ]]; then :; fi"#;
 
 /// `check` finds this fault, and says that it blocks just if `run` then blocks.

@@ -111,12 +111,14 @@ fn observe(case: &Value) -> Value {
         ("@BIG@", "x".repeat(140_000)),
     ];
     // On Windows an event has paths with backslashes, and a bash hook has them with forward slashes.
-    let for_bash = places.clone().map(|(name, real)| (name, real.replace(r"\\", "/")));
+    let mut for_bash = places.clone().map(|(name, real)| (name, real.replace(r"\\", "/"))).to_vec();
+    // There, an absolute pattern names the drive as `//C/`.
+    for_bash.insert(0, ("/@PROJECT@", format!("/{}", windows::from_the_root(&for_bash[0].1))));
     let fill = |value: &Value, places: &[(&str, String)]| {
         places.iter().fold(value.to_string(), |text, (name, real)| text.replace(name, real))
     };
     let unfill = |text: &str| {
-        places.iter().chain(&for_bash).fold(text.to_owned(), |text, (name, real)| text.replace(real, name))
+        for_bash.iter().chain(&places).fold(text.to_owned(), |text, (name, real)| text.replace(real, name))
     };
 
     for (name, content) in serde_json::from_str::<Value>(&fill(&case["files"], &for_bash)).unwrap().as_object().unwrap()

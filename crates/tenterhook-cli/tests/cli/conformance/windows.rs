@@ -8,9 +8,9 @@ use serde_json::Value;
 use crate::support::{files_in, repository};
 
 const FOR_SH: &str = "OpenHands' hooks run in `cmd.exe` there, and these are written for sh";
-const ABOUT_UNIX: &str =
-    "They are about Unix: signals, sessions, file modes, `/bin/sh`, `#!` without a shell, or having no PowerShell";
+const ABOUT_UNIX: &str = "They are about Unix: signals, sessions, file modes, `/bin/sh`, `$PWD`, `#!` without a shell, or having no PowerShell";
 const STARTS_A_CHILD: &str = "Their hooks have bash start a child, which hangs under Wine";
+const IN_SEVERAL_SHELLS: &str = "`run` also reads their line as PowerShell or cmd, so more hooks' `if` holds";
 
 /// Why this case is left out on Windows, if it is.
 pub fn reason_to_leave_out(case: &Value) -> Option<&'static str> {
@@ -23,17 +23,25 @@ pub fn reason_to_leave_out(case: &Value) -> Option<&'static str> {
     if files.keys().any(|name| name.contains(".openhands")) && !handlers.is_empty() {
         return Some(FOR_SH);
     }
+    if ["if/Bash/env-wrapper", "if/Bash/special-characters", "if/Bash/subshell"].iter().any(|id| case["id"] == *id) {
+        return Some(IN_SEVERAL_SHELLS);
+    }
     let starts_a_script = |it: &&Value| it["args"].is_array() && it["command"].as_str().unwrap().ends_with(".sh");
     if case.get("not_executable").is_some()
         || case["id"].as_str().unwrap().contains("powershell-missing")
         || handlers.iter().any(starts_a_script)
-        || code.iter().any(|code| has(&["kill -", "/proc/", "\"$0\"", "#!/bin/sh\r"], code))
+        || code.iter().any(|code| has(&["kill -", "/proc/", "$PWD", "\"$0\"", "#!/bin/sh\r"], code))
     {
         return Some(ABOUT_UNIX);
     }
     static QUOTED: std::sync::LazyLock<Regex> = std::sync::LazyLock::new(|| Regex::new("'[^']*'").unwrap());
     let forks = |code: &&str| has(&[" | ", "$(", " &\n", "mkdir ", "rmdir "], &QUOTED.replace_all(code, ""));
     code.iter().any(forks).then_some(STARTS_A_CHILD)
+}
+
+/// `C:/x` as `/C/x`.
+pub fn from_the_root(path: &str) -> String {
+    if cfg!(windows) { format!("/{}", path.replacen(':', "", 1)) } else { path.to_owned() }
 }
 
 fn command_handlers(value: &Value) -> Vec<&Value> {
