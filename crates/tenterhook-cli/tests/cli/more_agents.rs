@@ -179,11 +179,12 @@ fn calls_are_refused_when_a_hook_fails_and_when_tenterhook_is_missing() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "under Wine, bash cannot start a child")]
 fn cursors_entry_takes_a_here_document_and_never_answers_with_silence() {
     let stage = starter();
     let line = handler(&stage, ".cursor/hooks.json", "PreToolUse")["command"].as_str().unwrap().to_owned();
     let script = format!("{line} <<'END'\n{}\nEND", about_a_command(&stage, "cursor", "PreToolUse", "cat .env"));
-    assert_denied("cursor", &feed(&mut stage.entry_in_sh(&script), ""), "secrets");
+    assert_denied("cursor", &feed(&mut stage.sh(&script), ""), "secrets");
     assert_eq!(feed(&mut Stage::new().command(&["hook", "--host", "cursor"]), "{").stdout, "{}\n");
 }
 

@@ -10,6 +10,7 @@ use crate::support::{files_in, repository};
 const FOR_SH: &str = "OpenHands' hooks run in `cmd.exe` there, and these are written for sh";
 const ABOUT_UNIX: &str = "They are about Unix: signals, sessions, file modes, `/bin/sh`, `$PWD`, `#!` without a shell, or having no PowerShell";
 const STARTS_A_CHILD: &str = "Their hooks have bash start a child, which hangs under Wine";
+const IN_A_HURRY: &str = "Their hooks have under 2 s, which bash may need to start under Wine";
 const IN_SEVERAL_SHELLS: &str = "`run` also reads their line as PowerShell or cmd, so more hooks' `if` holds";
 
 /// Why this case is left out on Windows, if it is.
@@ -33,6 +34,11 @@ pub fn reason_to_leave_out(case: &Value) -> Option<&'static str> {
         || code.iter().any(|code| has(&["kill -", "/proc/", "$PWD", "\"$0\"", "#!/bin/sh\r"], code))
     {
         return Some(ABOUT_UNIX);
+    }
+    let is_short = |it: &&Value| it["timeout"].as_f64().is_some_and(|seconds| seconds < 2.0);
+    let must_have_run = case["expect"]["ran"].as_array().is_some_and(|lines| !lines.is_empty());
+    if must_have_run && (case["on"] == "SessionEnd" || handlers.iter().any(is_short)) {
+        return Some(IN_A_HURRY);
     }
     static QUOTED: std::sync::LazyLock<Regex> = std::sync::LazyLock::new(|| Regex::new("'[^']*'").unwrap());
     let forks = |code: &&str| has(&[" | ", "$(", " &\n", "mkdir ", "rmdir "], &QUOTED.replace_all(code, ""));

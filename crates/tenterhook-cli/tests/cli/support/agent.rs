@@ -88,10 +88,13 @@ impl Stage {
         self.entry_in_sh(groups.last().unwrap()["hooks"][0]["command"].as_str().unwrap())
     }
 
-    /// An entry's line is `tenterhook hook ... || fallback`. Under Wine, bash cannot wait for the command, so it
-    /// becomes the command, and the fallback is never reached.
+    /// An entry's line is `tenterhook hook ... || fallback`, with text for PowerShell in backticks. Bash starts a
+    /// child for each of these, which hangs under Wine, so there the line is cut down to the command.
     pub fn entry_in_sh(&self, line: &str) -> std::process::Command {
-        self.sh(&format!("{}{line}", if super::system::is_wine() { "exec " } else { "" }))
+        if !super::system::is_wine() {
+            return self.sh(line);
+        }
+        self.sh(&line[..[" `", " ||"].iter().filter_map(|end| line.find(end)).min().unwrap_or(line.len())])
     }
 }
 
