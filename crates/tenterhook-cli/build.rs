@@ -1,7 +1,7 @@
 //! Keeps the function that starts hooks in a statically linked command.
 //!
 //! The standard library declares it weak. Link-time optimization merges that declaration with ours, and a weak name
-//! takes nothing from `libc.a`, so the function would be null.
+//! takes nothing from `libc.a`, so the function would be null, and hooks would be started by forking.
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
