@@ -20,7 +20,7 @@ from pathlib import Path
 import npm
 import platforms
 from command import build_command
-from modules import build_addon, build_wheel
+from modules import build_addon, build_wheel, prepare_wheel
 from platforms import Platform
 from toolchain import REPOSITORY, WORK, host_target, version
 
@@ -58,6 +58,7 @@ def main() -> None:
     with ThreadPoolExecutor() as pool:
         building = pool.submit(build_command, platform)
         addon = build_addon(platform)
+        prepare_wheel(platform)
         command = building.result()
     build_wheel(platform, command, out)
     npm.pack_native(platform, command, addon, out)

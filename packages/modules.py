@@ -2,6 +2,7 @@
 
 import shlex
 import sys
+import tempfile
 from pathlib import Path
 
 from platforms import Platform
@@ -18,13 +19,23 @@ def build_addon(platform: Platform) -> Path:
     return release_build("tenterhook-node", platform.target, _variables(platform))
 
 
+def prepare_wheel(platform: Platform) -> None:
+    """Compiles the module, which does not have to wait for the command. The wheel without it is thrown away."""
+    with tempfile.TemporaryDirectory() as unused:
+        _maturin(platform, Path(unused))
+
+
 def build_wheel(platform: Platform, command: Path, out: Path) -> None:
+    with command_in_wheel(command):
+        _maturin(platform, out)
+
+
+def _maturin(platform: Platform, out: Path) -> None:
     flags = ["--release", "--target", platform.target]
     if platform.libc:
         # maturin refuses a module that needs more than the tag promises.
         flags += ["--compatibility", OLDEST_LIBC[platform.libc][1], "--auditwheel", "check"]
-    with command_in_wheel(command):
-        run("maturin", "build", *flags, "--out", out, cwd=REPOSITORY / "bindings/python", env=_variables(platform))
+    run("maturin", "build", *flags, "--out", out, cwd=REPOSITORY / "bindings/python", env=_variables(platform))
 
 
 def _variables(platform: Platform) -> dict[str, str]:

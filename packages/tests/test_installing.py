@@ -90,8 +90,9 @@ def test_the_command_runs_in_a_root_without_any_library(machine: Machine) -> Non
     machine.run("tar", "-xzf", ARCHIVE, "-C", root, "tenterhook")
     machine.variables["HOME"] = "/home"
     (root / "dev").mkdir()
-    (root / "dev/urandom").touch()
-    script = 'mount --bind /dev/urandom "$0/dev/urandom" && exec unshare --root="$0" --wd=/project /tenterhook "$@"'
+    script = """for device in /dev/random /dev/urandom; do : > "$0$device" && mount --bind $device "$0$device"; done
+        exec unshare --root="$0" --wd=/project /tenterhook "$@"
+    """
     chroot = ["unshare", "--map-root-user", "--mount", "sh", "-c", script, str(root)]
     machine.assert_guards(*chroot, project=Path("/project"))
 
