@@ -13,6 +13,8 @@ const GUARD: &str =
     "#!/bin/sh\nread -r event\ncase $event in *'push --force'*) echo 'No force pushes.' >&2; exit 2;; esac\n";
 static TENTERHOOK: LazyLock<String> =
     LazyLock::new(|| std::env::var("TENTERHOOK").expect("benches/run names the packaged command"));
+/// A copy that the kernel has had to read back from the disk.
+static REREAD: LazyLock<String> = LazyLock::new(|| format!("{}-reread", *TENTERHOOK));
 static HOOK: LazyLock<[&str; 8]> =
     LazyLock::new(|| [&TENTERHOOK, "hook", "--host", "claude-code", "--event", "PreToolUse", "--timeout", "610"]);
 /// The argument that has this program call [`print_peak`] on the rest.
@@ -87,6 +89,15 @@ impl Project {
     fn hook<'a>(&'a self, name: &'a str, event: String, blocks: bool) -> Contender<'a> {
         self.contender(name, HOOK.to_vec(), event, blocks)
     }
+
+    fn reread_hook(&self, event: String) -> Contender<'_> {
+        self.contender(
+            "the denial, program read back from the disk",
+            [&[REREAD.as_str()], &HOOK[1..]].concat(),
+            event,
+            true,
+        )
+    }
 }
 
 /// Runs a program, and prints its peak memory.
@@ -141,7 +152,12 @@ pub fn measure() {
     compare(
         &format!("hook, 20 rules, trust check and audit log on; target {RULES_TARGET:.1} times"),
         1000,
-        vec![floor(), project.hook("tenterhook, a denial", event.clone(), true), harmless],
+        vec![
+            floor(),
+            project.hook("tenterhook, a denial", event.clone(), true),
+            harmless,
+            project.reread_hook(event.clone()),
+        ],
     );
     println!("  peak memory: {} MiB", project.peak(&event));
     let cooked = Project::new(recipes());
@@ -163,7 +179,8 @@ pub fn measure() {
     let guarded = Project::new(vec![json!({"type": "command", "command": "./guard.sh"})]);
     let event = guarded.event(FORCE_PUSH, "");
     let direct = guarded.contender("sh -c of the guard", vec!["/bin/sh", "-c", "./guard.sh"], event.clone(), true);
-    let mut contenders = vec![direct, guarded.hook("tenterhook", event.clone(), true)];
+    let mut contenders =
+        vec![direct, guarded.hook("tenterhook", event.clone(), true), guarded.reread_hook(event.clone())];
     if let Some(peer) = &adapter {
         contenders.push(guarded.contender(
             "agent-harness-adapter",
