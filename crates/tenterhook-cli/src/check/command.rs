@@ -25,10 +25,10 @@ Examples:
   tenterhook check
   tenterhook check .claude/settings.json --deny-warnings")]
 pub struct Args {
-    /// Hook files, skills, subagents or plugin folders; without any, all that apply in this project
+    /// Hook files, skills, subagents or plugin directories; without any, all that apply in this project
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
-    /// Also check the Claude Code plugin in this folder; repeatable
+    /// Also check the Claude Code plugin in this directory; repeatable
     #[arg(long, value_name = "DIR")]
     plugin: Vec<PathBuf>,
     /// Fail unless the project has an entry for this agent; repeatable

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use serde_json::{Value, json};
-use tenterhook_core::config::document::Document;
+use tenterhook_core::config::document::{Document, Syntax};
 use tenterhook_core::config::flaw::{Cost, Flaw};
 
 use super::codes::{self, Code, Severity};
@@ -56,12 +56,13 @@ impl From<&Flaw> for Finding {
     fn from(flaw: &Flaw) -> Self {
         let code = codes::find(flaw.code).unwrap_or(&codes::MALFORMED_ENTRY);
         let help = flaw.help.as_deref().unwrap_or(match flaw.code {
+            "invalid-syntax" if matches!(flaw.document.syntax, Syntax::Jsonc) => "fix the syntax here",
             "invalid-syntax" => "fix the syntax here; an agent's JSON takes no comments and no trailing commas",
             "unreadable-config" => "make it a readable file, or stop naming it",
-            "unknown-event" => "use one of the agent's events, or remove the entry",
+            "unknown-event" => "use one of the agent's events, or remove these hooks",
             "unknown-key" => "remove it, unless it is a note for people",
             "hooks-disabled" => "remove the setting to let hooks run",
-            _ => "fix the entry or remove it",
+            _ => "fix this or remove it",
         });
         let severity = match flaw.cost {
             Cost::Hooks => Severity::Error,

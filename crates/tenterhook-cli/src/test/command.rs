@@ -32,13 +32,12 @@ pub struct Args {
     /// Run only the cases whose name or file holds one of these texts
     #[arg(value_name = "FILTER")]
     filters: Vec<String>,
-    /// Judge under this agent; repeatable [default: those that the project uses, or else the first five]
-    #[arg(long = "host", value_name = "NAME", value_delimiter = ',', value_parser = agents::parser())]
+    #[arg(long = "host", value_name = "NAME", value_delimiter = ',', value_parser = agents::parser(), help = host_help())]
     agents: Vec<&'static Agent>,
-    /// Also test the Claude Code plugin in this folder; repeatable. A project that is a plugin needs no flag
+    /// Also test the Claude Code plugin in this directory; repeatable. A project that is a plugin needs no flag
     #[arg(long, value_name = "DIR")]
     plugin: Vec<PathBuf>,
-    /// Attack each case that expects a block, and report the ways in which the call gets through
+    /// Repeat each blocked case with broken hooks, and report the ways in which the call gets through
     #[arg(long)]
     faults: bool,
     /// How many cases run at once
@@ -50,6 +49,11 @@ pub struct Args {
     /// Also write the results to this file, as JUnit XML
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
+}
+
+fn host_help() -> String {
+    let names: Vec<&str> = agents::TESTED_BY_DEFAULT.iter().map(|agent| agent.name).collect();
+    format!("Test as this agent; repeatable [default: those that the project uses, or else {}]", names.join(", "))
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {

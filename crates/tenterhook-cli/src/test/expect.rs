@@ -49,7 +49,9 @@ fn texts<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Vec<String
 
 fn decisions<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Vec<Decision>>, D::Error> {
     let decision = |word: String| {
-        let unknown = format!("`{word}` is no decision; use block, proceed, allow, ask or defer");
+        // `deny` is what a rule says.
+        let help = if word == "deny" { "did you mean `block`?" } else { "use block, proceed, allow, ask or defer" };
+        let unknown = format!("`{word}` is not a decision; {help}");
         serde_json::from_value(word.into()).map_err(|_| de::Error::custom(unknown))
     };
     texts(deserializer)?.map(|words| words.into_iter().map(decision).collect()).transpose()

@@ -124,7 +124,7 @@ fn parse<T: DeserializeOwned>(label: &str, text: &str) -> anyhow::Result<T> {
 fn in_plain_words(cause: &str) -> String {
     let plain = [
         ("multiple YAML documents", "a second `---` document begins; put the cases in one list"),
-        ("mapping values are not allowed", "a `: ` stands where no key can; quote the text, or mend the indent"),
+        ("mapping values are not allowed", "a `: ` stands where no key can; quote the text, or fix the indent"),
         ("while scanning a plain scalar", "YAML cannot read what follows; indent with spaces, and not with tabs"),
         ("expected mapping start", "expected keys with values, such as {decision: block}"),
     ];

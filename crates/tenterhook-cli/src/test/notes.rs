@@ -64,10 +64,7 @@ fn not_in_force(suite: &Suite) -> Vec<String> {
         }
     }
     if !lacking.is_empty() {
-        notes.push(format!(
-            "tenterhook's entry is missing under {}, so its own hooks are not in force there yet; run `tenterhook install`",
-            lacking.join(", ")
-        ));
+        notes.push(format!("the hook file is not in force yet under {}; run `tenterhook install`", lacking.join(", ")));
     }
     if !has_entry {
         return notes;

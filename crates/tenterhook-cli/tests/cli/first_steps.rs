@@ -47,6 +47,13 @@ fn a_rule_that_says_block_is_told_of_deny() {
 }
 
 #[test]
+fn a_hook_file_that_does_not_parse_is_not_blamed_for_its_comments() {
+    let stage = Stage::new();
+    let done = stage.write(".tenterhook/hooks.json", "// Ours.\n{\"hooks\": [}").run(&["check"]);
+    assert!(done.stdout.contains("help: fix the syntax here\n"), "{}", done.stdout);
+}
+
+#[test]
 fn doctor_fails_on_a_problem_even_if_nobody_reads_its_report() {
     let stage = Stage::new();
     let mut doctor = crate::support::spawn(&mut stage.command(&["doctor", "--host", "codex"]));

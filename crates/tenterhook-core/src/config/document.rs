@@ -42,7 +42,7 @@ pub struct Document {
     /// The path as people know it.
     pub label: String,
     pub text: String,
-    syntax: Syntax,
+    pub syntax: Syntax,
     spans: OnceLock<Spans>,
     shadowed: OnceLock<Vec<Shadowed>>,
 }

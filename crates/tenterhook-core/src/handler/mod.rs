@@ -124,7 +124,7 @@ pub async fn run(context: Context<'_, '_>, notes: &mut Notes) -> Result<Output, 
     let subject = context.job.subject;
     let work = match &context.job.hook.handler {
         Handler::Rule(it) => return Ok(Output::Rule(subject.try_rule(context.job.hook, &it.rule))),
-        Handler::Withheld(cause) => return Err(Failure::not_started(cause)),
+        Handler::Withheld(cause) => return Err(Failure::new(FailureKind::NotStarted, format!("was not run: {cause}"))),
         handler if subject.spec.is_blocked_by_kind(handler.needs()) => {
             return Err(Failure::not_started(format!("{} takes no {} hook", subject.spec.name, handler.kind())));
         }

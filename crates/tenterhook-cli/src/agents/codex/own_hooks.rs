@@ -43,7 +43,6 @@ pub const OWN_HOOKS: OwnHooks = OwnHooks {
     }),
     conventions: Conventions {
         shell: HookShell::Bash,
-        windows_key: Some("commandWindows"),
         takes_if: false,
         tool_names: ToolNames::Canonical { and: &["apply_patch"] },
         lacks_tools: &["Read", "Grep", "Glob"],

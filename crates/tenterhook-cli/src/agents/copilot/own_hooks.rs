@@ -71,7 +71,6 @@ pub const OWN_HOOKS: OwnHooks = OwnHooks {
     }),
     conventions: Conventions {
         shell: HookShell::Bash,
-        windows_key: Some("powershell"),
         failure_on_a_gate: OnFailure::Block,
         takes_on_failure: false,
         takes_if: false,

@@ -117,8 +117,6 @@ pub fn matcher_as(text: &str, pattern: &str, dialect: Dialect, spec: &Spec) -> R
 /// What a hook that is written for this agent can count on.
 pub struct Conventions {
     pub shell: HookShell,
-    /// The handler's key for the command that it runs on Windows.
-    pub windows_key: Option<&'static str>,
     /// What a failure on a gate does, unless the hook says.
     pub failure_on_a_gate: OnFailure,
     pub takes_on_failure: bool,
@@ -153,7 +151,6 @@ impl Conventions {
     /// Those of the grammar that tenterhook's hook file has.
     pub const USUAL: Self = Self {
         shell: HookShell::Sh,
-        windows_key: None,
         failure_on_a_gate: OnFailure::Continue,
         takes_on_failure: true,
         takes_if: true,

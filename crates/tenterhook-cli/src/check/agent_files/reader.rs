@@ -134,7 +134,7 @@ impl Reader<'_> {
 
     fn handler(&mut self, event: EventName, matcher: &Arc<Matcher>, handler: &Value, pointer: String) {
         let conventions = self.agent.conventions();
-        let own_key = if self.loaded.system.is_windows { conventions.windows_key } else { Some("bash") };
+        let own_key = if self.loaded.system.is_windows { self.agent.entry.on_windows.key } else { Some("bash") };
         let Some(command_key) = own_key.into_iter().chain(["command", "exec"]).find(|key| handler[key].is_string())
         else {
             if let (Some(key), true) = (own_key, handler["bash"].is_string()) {

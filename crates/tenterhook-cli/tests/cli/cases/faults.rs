@@ -20,7 +20,7 @@ fn the_starter_passes_check_and_every_fault() {
     assert_eq!(checked.code, 0, "{}", checked.stdout);
     let done = test(&stage, &["--faults"]);
     assert_eq!(done.code, 0, "{}", done.stdout);
-    assert_holds(&done.stdout, &["under 5 agents, with ", "tenterhook's entry is missing under claude-code, codex"]);
+    assert_holds(&done.stdout, &["under 5 agents, with ", "not in force yet under claude-code, codex"]);
 }
 
 #[test]

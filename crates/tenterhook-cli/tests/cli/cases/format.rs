@@ -6,7 +6,7 @@ fn an_error_names_file_line_and_cause() {
     for (text, place, cause) in [
         ("- bash: ls\n  expcet: {decision: block}", 2, "unknown key `expcet`; did you mean `expect`?"),
         ("bash: ls\nexpect:\n  decison: block", 3, "did you mean `decision`?"),
-        ("bash: ls\nexpect:\n  decision: deny", 3, "`deny` is no decision"),
+        ("bash: ls\nexpect:\n  decision: deny", 3, "`deny` is not a decision; did you mean `block`?"),
         ("bash: ls\nexpect:\n  for_model: ''", 3, "not empty"),
         ("- bash: ls\n  expect: {ran: []}\n- bash: ls", 3, "the case expects nothing"),
         ("bash: ls\nexpect: {}", 2, "expects nothing"),

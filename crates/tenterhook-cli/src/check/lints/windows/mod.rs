@@ -105,7 +105,7 @@ fn written_for_sh(target: &Target, shell: &str) -> Option<Finding> {
     };
     let text = script.code.get(span.clone())?.trim_matches([' ', ';', '&', '|']);
     let message = format!("`{text}` is written for sh, and on this machine {shell} runs the hook, so {consequence}");
-    let help = match target.conventions.windows_key {
+    let help = match target.agent.entry.on_windows.key {
         Some(key) => format!("give the hook a `{key}` in PowerShell"),
         None if target.is_canonical() => "install Git for Windows, or start a program with `args`".to_owned(),
         None => format!("write it for {shell}, or start a script through its interpreter"),
