@@ -9,8 +9,8 @@ const GEMINI: &str = ".gemini/settings.json";
 const OPENHANDS: &str = ".openhands/hooks.json";
 
 /// The ways from the command to its denial.
-const FOR_POWERSHELL: &str = "; if ($?) { exit }; echo ";
-const FOR_SH_AND_POWERSHELL: &str = " `#; if ($?) { exit }; <#` || `#>` echo ";
+const FOR_POWERSHELL: &str = "; if ($?) { exit }; trap {}; echo ";
+const FOR_SH_AND_POWERSHELL: &str = " `#; if ($?) { exit }; trap {}; <#` || `#>` echo ";
 
 /// A project with a sound entry, in whose gate one text is then replaced under `key`.
 fn edited(host: &str, file: &str, key: &str, changes: &[(&str, &str)]) -> Stage {

@@ -117,6 +117,23 @@ fn a_projects_entry_holds_in_powershell() {
 }
 
 #[test]
+#[cfg_attr(not(windows), ignore = "needs pwsh")]
+fn an_entry_refuses_behind_npms_script_when_the_program_is_gone() {
+    let stage = Stage::new();
+    stage.write("npm/tenterhook.ps1", "& \"$PSScriptRoot/gone.exe\" $args\nexit $LASTEXITCODE\n");
+    let path = std::env::join_paths([stage.path("npm"), "/usr/bin".into()]).unwrap();
+    for (host, file, _, key, kind) in &ENTRIES[..2] {
+        stage.succeeds(&["install", "--host", host]);
+        for shell in Shell::all(*kind, &stage) {
+            let line = gate(&stage, file)[key].as_str().unwrap().to_owned();
+            let done = feed(shell.command(&stage, &line).env("PATH", &path), "{}");
+            assert!(done.stderr.contains("gone.exe"), "{}", done.stderr);
+            assert_refuses_for_want_of_the_program(&done, &shell, "is missing", host);
+        }
+    }
+}
+
+#[test]
 #[cfg(windows)]
 fn a_projects_entry_holds_in_cmd() {
     a_projects_entry_holds_in(Interpreter::Cmd);
@@ -186,7 +203,9 @@ fn a_line_for_windows_that_is_weakened_fails_on_every_system() {
     stage.succeeds(&["install", "--host", "codex"]);
     stage.succeeds(&["check"]);
     let whole = stage.read(".codex/hooks.json");
-    for (sound, weak) in [("if ($?) { exit }; echo", "exit; echo"), ("Windows\": \"tenterhook", "Windows\": \"echo")] {
+    for (sound, weak) in
+        [("if ($?) { exit }; trap {}; echo", "exit; echo"), ("Windows\": \"tenterhook", "Windows\": \"echo")]
+    {
         assert!(whole.contains(sound));
         let done = stage.write(".codex/hooks.json", whole.replace(sound, weak)).run(&["check"]);
         assert!(done.code == 1 && (done.stdout + &done.stderr).contains("PreToolUse"), "{weak}");

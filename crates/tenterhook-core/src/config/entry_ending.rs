@@ -31,16 +31,22 @@ const fn spelling(shells: Shells, in_sh: &'static str, start: &'static str, end:
 /// To sh, backticks around a comment are nothing at all, so they hold what only the other shell is to see.
 ///
 /// PowerShell reads `` `# `` as the word `#`, a backtick before a space as a space, and `<# … #>` as a comment, which
-/// hides sh's part. Such a line never ends in a comment, since some agents add to it.
+/// hides sh's part. Such a line never ends in a comment, since some agents add to it. The `trap` is for the script
+/// that npm puts on the `PATH`: without one, that goes on past a program that is gone, and exits 0.
 ///
 /// cmd.exe knows no comments and prints the quotes too, so there the text is the reason of an exit 2. Its `&&` binds
 /// more tightly than its `||`.
 const SPELLINGS: &[Spelling] = &[
-    spelling(Shells::ShAndPowerShell, " || echo ", " `#; if ($?) { exit }; <#` || `#>` echo ", ""),
-    spelling(Shells::ShAndPowerShell, " || printf %s ", " `#; if ($?) { exit }; echo <#` || printf %s `#>` ", ""),
-    spelling(Shells::ShAndPowerShell, " || exit ", " `#; if ($?) { exit }; <#` || `#>` exit ", ""),
-    spelling(Shells::PowerShell, " || echo ", "; if ($?) { exit }; echo ", ""),
-    spelling(Shells::PowerShell, " || printf %s ", "; if ($?) { exit }; echo ", ""),
+    spelling(Shells::ShAndPowerShell, " || echo ", " `#; if ($?) { exit }; trap {}; <#` || `#>` echo ", ""),
+    spelling(
+        Shells::ShAndPowerShell,
+        " || printf %s ",
+        " `#; if ($?) { exit }; trap {}; echo <#` || printf %s `#>` ",
+        "",
+    ),
+    spelling(Shells::ShAndPowerShell, " || exit ", " `#; if ($?) { exit }; trap {}; <#` || `#>` exit ", ""),
+    spelling(Shells::PowerShell, " || echo ", "; if ($?) { exit }; trap {}; echo ", ""),
+    spelling(Shells::PowerShell, " || printf %s ", "; if ($?) { exit }; trap {}; echo ", ""),
     spelling(Shells::ShAndCmd, " || printf %s ", " || `# 2>nul || echo ` printf %s ", " #>&2 && exit 2"),
     spelling(Shells::ShAndCmd, " || echo ", " || echo ", " #>&2 && exit 2"),
 ];
