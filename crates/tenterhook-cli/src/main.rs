@@ -42,30 +42,30 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Run the hooks for one event and show the verdict
-    Run(run::Args),
     /// Write a commented starter hook file, with its tests
     Init(init::Args),
-    /// Put the hook file under your agents, and approve it
+    /// Connect your agents to the hook file, and approve it
     Install(install::Args),
-    /// Take tenterhook out of your agents' settings
-    Uninstall(install::UninstallArgs),
+    /// Check that each agent is connected and guarded
+    Doctor(doctor::Args),
+    /// Run the hooks for one event and show the verdict
+    Run(run::Args),
+    /// Find faults in hooks and their scripts without running them
+    Check(check::command::Args),
+    /// Run the cases in .tenterhook/tests as each agent would, without a model
+    Test(test::command::Args),
+    /// Show what agents did, what was stopped, and by which hook
+    Log(log::command::Args),
     /// Review and approve the hook files
     Trust(trust::Args),
-    /// Switch the hooks off in this project for some minutes
+    /// Switch the hooks off in this project for a while
     Pause(pause::Args),
-    /// Say for each agent whether its entry is there, trusted and able to start
-    Doctor(doctor::Args),
+    /// Take tenterhook out of your agents' settings
+    Uninstall(install::UninstallArgs),
     /// Answer one event in an agent's own protocol; agents start this
     Hook(hook::command::Args),
     /// Print a completion script for a shell
     Completions(completions::Args),
-    /// Find faults in hooks and their scripts without running them
-    Check(check::command::Args),
-    /// Judge the cases in .tenterhook/tests under each agent, without a model
-    Test(test::command::Args),
-    /// Read the audit log: what was called, what was stopped, and what came of it
-    Log(log::command::Args),
 }
 
 fn parse() -> Result<Command, clap::Error> {

@@ -3,25 +3,20 @@
 use std::io;
 
 use serde_json::Value;
-use tenterhook::{Decision, Engine, Environment, Event, HookReport, Outcome, Verdict, Warning};
+use tenterhook::{Decision, Engine, Environment, Event, Verdict, Warning};
 use tenterhook_core::audit::mask::Secrets;
 use tenterhook_core::audit::{self, Judged};
-use tenterhook_core::config::HookSet;
 use tenterhook_core::event::{IdOrigin, read_payload};
 use tenterhook_core::session::conversation::{Recalled, StopCap};
-use tenterhook_core::session::transcript::Transcript;
 
 use super::claims::{Claimed, EntryId, Fingerprint, Ruling, Ticket};
 use super::memory::Memory;
-use super::notices;
+use super::surroundings::{Hooks, Surroundings};
+use super::{failure, notices};
 use crate::agents::profile::answer::{Answer, Reply};
 use crate::agents::profile::entry::Level;
 use crate::agents::profile::wire::Request;
 use crate::agents::{self, Agent};
-
-const WAY_BACK: &str = "If this keeps good work from being done, the user can run `tenterhook pause` in a terminal.";
-
-const NO_WAY_BACK: &str = "That is in the managed hook file, which only an administrator can mend.";
 
 /// The entry that was started.
 #[derive(Clone, Debug)]
@@ -30,28 +25,6 @@ pub struct Entry {
     pub level: Level,
     /// The event that it was installed for, under the agent's own name.
     pub event: Option<String>,
-}
-
-/// Where an answer gets its hooks and its memory from.
-pub trait Surroundings {
-    /// Whether any hook could be in force. If not, a payload that cannot be read is let through.
-    fn is_guarded(&self) -> bool;
-    fn hooks(&self, event: &Event) -> Hooks;
-    async fn run(&self, engine: &Engine, event: &Event) -> Verdict;
-    /// Changes the memory of the event's conversation. Where that cannot be kept, the error says why.
-    fn update<T>(&mut self, event: &Event, change: impl FnOnce(&mut Memory) -> T) -> (T, Option<io::Error>);
-    /// Waits a moment if another entry is still judging an event of this conversation, and tells whether one was.
-    fn wait_for_another(&mut self) -> bool;
-    fn log(&self, judged: Judged) -> Result<(), Warning>;
-    fn transcript(&self, _engine: &Engine, _event: &Event) -> Option<Transcript> {
-        None
-    }
-}
-
-pub struct Hooks {
-    pub engine: Engine,
-    /// What the user must be told about them.
-    pub notices: Vec<Warning>,
 }
 
 pub struct Answered {
@@ -96,7 +69,7 @@ impl Answered {
 impl Entry {
     /// The reply when there is no verdict to be had.
     pub fn failure(&self, cause: &str) -> Reply {
-        self.installed_for.reply_to(&without_hooks(&self.expected_event(), cause))
+        self.installed_for.reply_to(&failure::without_hooks(&self.expected_event(), cause))
     }
 
     fn expected_event(&self) -> Event {
@@ -106,33 +79,6 @@ impl Entry {
     fn id(&self) -> EntryId {
         EntryId { level: self.level, installed_for: self.installed_for.name.to_owned() }
     }
-}
-
-/// A gate blocks, and any other event tells the user.
-fn without_hooks(event: &Event, cause: &str) -> Verdict {
-    let mut verdict = Verdict::proceed(event);
-    if event.spec().gate {
-        verdict.refuse(format!("tenterhook could not check this call, so it is blocked: {cause}. {WAY_BACK}"));
-    } else {
-        verdict.for_user.push(format!("tenterhook could not run the hooks for {}: {cause}.", event.name()));
-    }
-    verdict
-}
-
-/// What can be done about a block that comes of a failure or a flaw, and not of a decision.
-fn way_back(verdict: &Verdict, set: &HookSet) -> Option<&'static str> {
-    let failed: Vec<&HookReport> = verdict.hooks.iter().filter(|hook| blocks_by_failing(hook)).collect();
-    if !verdict.is_blocked() || failed.is_empty() && set.lockout.is_none() {
-        return None;
-    }
-    let mut managed = set.hooks.iter().filter(|hook| hook.is_managed());
-    let is_managed = set.flaws.iter().any(|flaw| flaw.is_managed && flaw.closes_gates())
-        || managed.any(|hook| failed.iter().any(|report| report.source == hook.source.document.label));
-    Some(if is_managed { NO_WAY_BACK } else { WAY_BACK })
-}
-
-fn blocks_by_failing(hook: &HookReport) -> bool {
-    hook.outcome == Outcome::Failed && hook.decision == Some(Decision::Block)
 }
 
 struct Exchange<'a, S> {
@@ -173,8 +119,8 @@ impl<S: Surroundings> Exchange<'_, S> {
         let mut verdict = self.run(event, hooks).await;
         let input = self.agent.adapt(&request, &mut verdict);
         let has_context = !verdict.for_model.is_empty();
-        if let Some(error) = self.remember(event, ticket, origin, input.as_ref(), stop_cap, &mut verdict).or(unrecalled)
-        {
+        let unremembered = self.remember(event, ticket, origin, input.as_ref(), stop_cap, &mut verdict);
+        if let Some(error) = unremembered.or(unrecalled) {
             self.do_without_memory(event, &error, &mut verdict);
         }
         let unwritten = unwritten.or_else(|| transcript?.after_hooks(event, &verdict).err());
@@ -245,11 +191,11 @@ impl<S: Surroundings> Exchange<'_, S> {
 
     async fn run(&self, event: &Event, Hooks { engine, notices }: Hooks) -> Verdict {
         let mut verdict = self.run_each_part(&engine, event).await;
-        if let Some(way_back) = way_back(&verdict, engine.hook_set()) {
+        if let Some(advice) = failure::advice(&verdict, engine.hook_set()) {
             if event.spec().gate {
-                verdict.refuse(way_back.to_owned());
+                verdict.refuse(advice.to_owned());
             } else {
-                verdict.for_user.push(way_back.to_owned());
+                verdict.for_user.push(advice.to_owned());
             }
         }
         verdict.warnings.extend(notices);
@@ -326,7 +272,8 @@ impl<S: Surroundings> Exchange<'_, S> {
             verdict.decision = Decision::Proceed;
             verdict.for_model.clear();
         }
-        let message = format!("the state folder cannot be written ({error}), so calls may not pair with their results");
+        let message =
+            format!("the state directory cannot be written ({error}), so calls may not pair with their results");
         verdict.warnings.push(Warning::new("state-unwritable", message));
     }
 
@@ -340,7 +287,7 @@ impl<S: Surroundings> Exchange<'_, S> {
             // Some agents take silence for a failure.
             return Answered { reply: self.agent.reply_to(&Verdict::proceed(&event)), ..Answered::silently(event) };
         }
-        let mut verdict = without_hooks(&event, cause);
+        let mut verdict = failure::without_hooks(&event, cause);
         verdict.warnings.push(Warning::new("unreadable-event", cause));
         let host = self.agent.name;
         let judged =

@@ -40,10 +40,10 @@ pub struct Args {
     /// This is the user's entry. With the project's beside it, each event still runs once
     #[arg(long)]
     user: bool,
-    /// This is the managed entry, likewise
+    /// This is the managed entry. With others beside it, each event still runs once
     #[arg(long, conflicts_with = "user")]
     managed: bool,
-    /// Words for whoever sees this command in an agent's report that it failed; they are not read
+    /// Ignored. It carries a message for agents that show the command of a hook that failed
     #[arg(long, value_name = "TEXT", num_args = 1.., allow_hyphen_values = true)]
     if_missing: Vec<String>,
     #[arg(hide = true, value_parser = [STRAY_ARGUMENT])]

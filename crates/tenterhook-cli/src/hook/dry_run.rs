@@ -5,8 +5,9 @@ use std::io;
 use tenterhook::{Engine, Event, Verdict, Warning};
 use tenterhook_core::audit::Judged;
 
-use super::answer::{self, Answered, Entry, Hooks, Surroundings};
+use super::answer::{self, Answered, Entry};
 use super::memory::Memory;
+use super::surroundings::{Hooks, Surroundings};
 use crate::agents::Agent;
 use crate::agents::profile::entry::Level;
 

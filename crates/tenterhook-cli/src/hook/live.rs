@@ -20,9 +20,9 @@ use tenterhook_core::trust::in_force::{self, InForce};
 use tenterhook_core::trust::pause;
 use tenterhook_core::trust::start::Start;
 
-use super::answer::{Hooks, Surroundings};
 use super::kept_entry;
 use super::memory::{Memory, Store};
+use super::surroundings::{Hooks, Surroundings};
 use super::way_back;
 use crate::agents::Agent;
 use crate::agents::profile::entry::Level;

@@ -7,10 +7,10 @@ use tenterhook::Environment;
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct OwnDirs {
-    /// The folder of the user's hook file, where `install --user` found it
+    /// The directory of the user's hook file, where `install --user` found it
     #[arg(long, value_name = "DIR")]
     config_dir: Option<PathBuf>,
-    /// The folder of the approvals and the log, likewise
+    /// The directory of the approvals and the log, where `install --user` found it
     #[arg(long, value_name = "DIR")]
     state_dir: Option<PathBuf>,
 }

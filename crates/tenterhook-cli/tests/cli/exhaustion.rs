@@ -97,7 +97,7 @@ fn where_no_file_may_grow_the_verdicts_stand_and_the_user_is_told() {
     let stage = guarded();
     for host in HOSTS {
         let reply = assert_verdicts_stand(&stage, host, &mut limited(hook(&stage, host), libc::RLIMIT_FSIZE as _, 0));
-        let is_told = reply.contains("not in the audit log") && reply.contains("state folder cannot be written");
+        let is_told = reply.contains("not in the audit log") && reply.contains("state directory cannot be written");
         assert!(host != HOST || is_told, "{reply}");
     }
 }
