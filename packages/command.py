@@ -48,7 +48,9 @@ def _for_every_crate(platform: Platform, flag: str) -> list[str]:
     for name in ["RUSTFLAGS", "CARGO_ENCODED_RUSTFLAGS"]:
         if name in os.environ:
             raise SystemExit(f"error: unset {name}, which would replace the flags that link the command statically")
-    return ["--config", f"target.{platform.target}.rustflags={json.dumps([flag], ensure_ascii=False)}"]
+    rustflags = f"target.{platform.target}.rustflags={json.dumps([flag], ensure_ascii=False)}"
+    # With a profile, only the code that runs often is optimized for speed. The rest still stays small.
+    return ["--config", rustflags, "--config", "profile.release.opt-level=2"]
 
 
 def _find_profdata() -> str:
