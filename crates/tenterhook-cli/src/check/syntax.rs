@@ -4,6 +4,8 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use tenterhook_core::os::paths;
+
 use super::script::Language;
 use super::system::System;
 
@@ -36,10 +38,12 @@ pub fn rejection(text: &str, language: Language, system: &System) -> Option<Reje
     Some(Rejection { line: line.parse().ok()?, cause: cause.trim_start_matches([':', ' ']).to_owned() })
 }
 
-/// Never one from the `PATH`, which may lead into the project that is being checked.
+/// Never one from the project that is being checked, into which the `PATH` may lead.
 fn parser(language: Language, system: &System) -> Option<PathBuf> {
     if cfg!(windows) {
-        return system.git_bash().filter(|_| language == Language::Bash);
+        // Git Bash is found beside the first `git` on the `PATH`.
+        let is_outside = |bash: &PathBuf| !paths::is_inside(bash, system.environment.project());
+        return system.git_bash().filter(|bash| language == Language::Bash && is_outside(bash));
     }
     let candidates: &[&str] = match language {
         Language::Sh => &["/bin/dash", "/usr/bin/dash", "/bin/sh"],

@@ -41,6 +41,12 @@ pub struct Blocked<'a> {
 impl Blocked<'_> {
     /// `skipped` is set to the cause, if a fault could not be tried.
     pub async fn attack(mut self, skipped: &mut Option<String>) -> Vec<Attack> {
+        // A fault changes the event, so a payload that was given word for word must be made anew.
+        let Setting { agent, environment, .. } = self.setting;
+        if let Some(cause) = self.steps.iter().find_map(|step| agent.unmodelled(&step.event, environment)) {
+            *skipped = Some(format!("no fault was tried: {cause}"));
+            return Vec::new();
+        }
         // An odd input can make a real hook hang, and its own timeout may be ten minutes.
         let usual = Duration::from_secs_f64(self.unharmed.hooks.iter().map(|it| it.duration_ms).sum::<f64>() / 1000.0);
         self.setting.time_limit = Some(Duration::from_secs(15) + usual * 10);

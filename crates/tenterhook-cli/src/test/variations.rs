@@ -27,8 +27,8 @@ pub fn text(event: &Event, change: impl Fn(&str) -> String) -> Event {
         Some("Edit") => "new_string",
         _ => return event.clone(),
     };
-    let mut input = event.tool_input().clone();
-    input[key] = change(input[key].as_str().unwrap_or_default()).into();
+    let Some(mut input) = event.tool_input().as_object().cloned() else { return event.clone() };
+    input.insert(key.to_owned(), change(event.tool_input()[key].as_str().unwrap_or_default()).into());
     event.clone().with("tool_input", input)
 }
 
@@ -88,5 +88,18 @@ impl Symlinks {
             std::io::Result::Ok(Self { plain, spaced, _folder: folder })
         };
         make().context("cannot link to the project from the temporary folder")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn an_input_that_is_no_object_stays_as_it_is() {
+        let event = Event::pre_tool_use("Bash", json!(["ls"]));
+        assert_eq!(multi_line(&event).tool_input(), &json!(["ls"]));
     }
 }

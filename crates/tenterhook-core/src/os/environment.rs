@@ -143,16 +143,17 @@ impl Environment {
 
     /// The directory of the user's hook file.
     pub fn config_dir(&self) -> Option<PathBuf> {
-        let variable = if cfg!(windows) { "APPDATA" } else { "XDG_CONFIG_HOME" };
-        self.config_dir.clone().or_else(|| Some(self.user_dir(variable, ".config")?.join("tenterhook")))
+        let (variable, usual) =
+            if cfg!(windows) { ("APPDATA", r"AppData\Roaming") } else { ("XDG_CONFIG_HOME", ".config") };
+        self.config_dir.clone().or_else(|| Some(self.user_dir(variable, usual)?.join("tenterhook")))
     }
 
     /// The directory of the audit log and the approvals. A home that is missing has none, and so is never created.
     pub fn state_dir(&self) -> Option<PathBuf> {
-        let variable = if cfg!(windows) { "LOCALAPPDATA" } else { "XDG_STATE_HOME" };
+        let (variable, usual) =
+            if cfg!(windows) { ("LOCALAPPDATA", r"AppData\Local") } else { ("XDG_STATE_HOME", ".local/state") };
         let is_in_missing_home = |folder: &Path| self.home().is_some_and(|it| folder.starts_with(it) && !it.is_dir());
-        let folder =
-            self.state_dir.clone().or_else(|| Some(self.user_dir(variable, ".local/state")?.join("tenterhook")));
+        let folder = self.state_dir.clone().or_else(|| Some(self.user_dir(variable, usual)?.join("tenterhook")));
         folder.filter(|folder| !is_in_missing_home(folder))
     }
 
@@ -216,6 +217,13 @@ fn find_project(start: &Path, home: Option<&Path>) -> PathBuf {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    #[cfg(windows)]
+    fn an_agent_that_withholds_the_variables_does_not_hide_the_users_hook_file() {
+        let environment = Environment::new(r"C:\project").with_home(r"C:\Users\me");
+        assert_eq!(environment.config_dir().unwrap(), Path::new(r"C:\Users\me\AppData\Roaming\tenterhook"));
+    }
 
     #[test]
     fn a_variable_keeps_its_spelling_and_on_windows_is_found_by_any() {

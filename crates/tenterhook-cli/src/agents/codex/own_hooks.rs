@@ -21,7 +21,8 @@ use super::entry::{ENTRY, FILE_KEYS, flaw_that_drops};
 use crate::agents::profile::answer::Reply;
 use crate::agents::profile::entry::Level;
 use crate::agents::profile::own_hooks::{
-    BadMatcher, Conventions, FileGrammar, HookShell, OwnHooks, Running, ToolNames, change_fields, ending, matcher_as,
+    BadMatcher, Conventions, FileGrammar, HookShell, OwnHooks, Running, ToolNames, change_fields, ending, in_bash,
+    matcher_as,
 };
 use crate::agents::profile::settings::{self, Found};
 use crate::agents::profile::stand_in::Heard;
@@ -107,7 +108,7 @@ fn runs_rightly(hook: &Hook, _: Option<&str>, _: &Environment) -> bool {
     is_read_alike && matches!(&hook.handler, Handler::Command(it) if it.args.is_none() && it.shell.is_none())
 }
 
-fn imitate(set: &mut HookSet, tool_name: Option<&str>, _: &Environment) {
+fn imitate(set: &mut HookSet, tool_name: Option<&str>, environment: &Environment) {
     set.hooks.retain(|hook| matches!(hook.handler, Handler::Command(_)));
     // The loader has judged the matchers as JavaScript's.
     set.warnings.retain(|warning| warning.code != "invalid-matcher");
@@ -121,15 +122,16 @@ fn imitate(set: &mut HookSet, tool_name: Option<&str>, _: &Environment) {
                 return false;
             }
         }
-        imitate_one(hook, tool_name);
+        imitate_one(hook, tool_name, environment);
         true
     });
 }
 
-fn imitate_one(hook: &mut Hook, tool_name: Option<&str>) {
+fn imitate_one(hook: &mut Hook, tool_name: Option<&str>, environment: &Environment) {
     hook.condition = None;
     if let Handler::Command(command) = &mut hook.handler {
-        (command.command, command.args) = (format!("unset CLAUDE_PROJECT_DIR; {}", command.command), None);
+        command.command = in_bash(format!("unset CLAUDE_PROJECT_DIR; {}", command.command), environment);
+        command.args = None;
     }
     // `Edit` and `Write` match a patch, and the hook gets it whole, where the engine would give it each file.
     let matches = |name: &&str| hook.matcher.matches(name) == Some(true);

@@ -20,7 +20,7 @@ use super::{AGENT, CLAUDE_CODE_FILES, borrowed};
 use crate::agents::profile::entry::Level;
 use crate::agents::profile::own_hooks::{
     BadMatcher, Conventions, DenialForm, DropIn, Exit2Reason, FileGrammar, HookShell, OwnHooks, Running, ToolNames,
-    change_fields, ending, matcher_as,
+    change_fields, ending, in_bash, matcher_as,
 };
 use crate::agents::profile::settings::{self, Found};
 use crate::agents::profile::stand_in::Heard;
@@ -184,12 +184,7 @@ fn imitate_one(hook: &mut Hook, environment: &Environment) {
         && command.args.is_none()
         && cfg!(unix)
     {
-        command.command = format!("cd \"$CLAUDE_PROJECT_DIR\"; {}", command.command);
-        if which::which_in("bash", environment.var("PATH"), environment.project()).is_ok()
-            && let Ok(quoted) = shlex::try_quote(&command.command)
-        {
-            command.command = format!("exec bash -c {quoted}");
-        }
+        command.command = in_bash(format!("cd \"$CLAUDE_PROJECT_DIR\"; {}", command.command), environment);
     }
 }
 

@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use tenterhook::{Environment, Event};
 use tenterhook_core::base::json::Object;
 use tenterhook_core::event::table::Spec;
+use tenterhook_core::tools::mcp;
 
 use super::{AGENT, TOOLS};
 use crate::agents::profile::answer::Reply;
@@ -27,7 +28,7 @@ fn send(event: &Event, environment: &Environment) -> Object {
         let prompt = event.tool_input()["prompt"].as_str().unwrap_or_default();
         fields["tool_input"] = json!({"prompt": format!("{prompt} {url}").trim_start()});
     }
-    if let Some((server, tool)) = event.tool_name().and_then(|name| name.strip_prefix("mcp__")?.split_once("__")) {
+    if let Some((server, tool)) = event.tool_name().and_then(mcp::split) {
         fields["tool_name"] = format!("mcp_{server}_{tool}").into();
         fields["mcp_context"] = json!({"server_name": server, "tool_name": tool});
     }

@@ -64,9 +64,18 @@ impl Running {
     };
 }
 
+/// A line that has `/bin/sh` hand this one to bash, for an agent that starts its hooks there.
+pub fn in_bash(line: String, environment: &Environment) -> String {
+    let has_bash = cfg!(unix) && which::which_in("bash", environment.var("PATH"), environment.project()).is_ok();
+    match shlex::try_quote(&line) {
+        Ok(quoted) if has_bash => format!("exec bash -c {quoted}"),
+        _ => line,
+    }
+}
+
 /// Its hook files, where the engine does not read them.
 pub struct FileGrammar {
-    /// The folders that hold them in a project.
+    /// The directory that holds them in a project.
     pub project_folder: &'static str,
     /// Their names, there and in the agent's `user_dir`.
     pub names: &'static [&'static str],

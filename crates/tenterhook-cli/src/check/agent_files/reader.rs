@@ -134,7 +134,9 @@ impl Reader<'_> {
 
     fn handler(&mut self, event: EventName, matcher: &Arc<Matcher>, handler: &Value, pointer: String) {
         let conventions = self.agent.conventions();
-        let own_key = if self.loaded.system.is_windows { self.agent.entry.on_windows.key } else { Some("bash") };
+        let if_it_reads = |key: &'static str| self.grammar.telling_keys.contains(&key).then_some(key);
+        let (bash_key, seconds_key) = (if_it_reads("bash"), if_it_reads("timeoutSec"));
+        let own_key = if self.loaded.system.is_windows { self.agent.entry.on_windows.key } else { bash_key };
         let Some(command_key) = own_key.into_iter().chain(["command", "exec"]).find(|key| handler[key].is_string())
         else {
             if let (Some(key), true) = (own_key, handler["bash"].is_string()) {
@@ -163,7 +165,7 @@ impl Reader<'_> {
             return;
         }
         let unit = self.agent.timeout_unit.per_second() as f64;
-        let timeout = handler["timeoutSec"].as_f64().or(handler["timeout"].as_f64());
+        let timeout = seconds_key.and_then(|key| handler[key].as_f64()).or(handler["timeout"].as_f64());
         let hook = Hook {
             timeout: timeout.and_then(|it| Duration::try_from_secs_f64(it / unit).ok()),
             on_failure: (conventions.takes_on_failure && handler["onFailure"] == "block").then_some(OnFailure::Block),

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use tenterhook_core::base::limits::STOP_BLOCKS;
 use tenterhook_core::event::table::Block;
 
 use super::{patterns, replies};
@@ -171,7 +172,8 @@ fn stop_loop(target: &Target) -> Option<Finding> {
     let exits = exits.filter(|(script, _)| target.effect(&Ending::error(2)).blocks && !is_swallowed(target, script));
     let mut blocks = exits.chain(target.sites(patterns::decision_block()));
     let (script, span) = blocks.find(|(script, span)| !is_usage(script, span.start))?;
-    let end = if target.agent.habits.caps_stops { "up to 8 times in a row" } else { "without end" };
+    let capped = format!("up to {STOP_BLOCKS} times in a row");
+    let end = if target.agent.habits.caps_stops { &capped } else { "without end" };
     let message = format!(
         "this hook never reads `stop_hook_active`, so while its complaint stands it sends the agent back {end}"
     );

@@ -26,6 +26,14 @@ pub fn write(path: &Path, records: &[Detail], left_out: u64) -> anyhow::Result<(
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
     let file = options.write(true).create(true).truncate(true).open(path);
+    // The mode above is only for a new file. A device, such as /dev/stdout, keeps its own.
+    #[cfg(unix)]
+    let file = file.and_then(|file| {
+        if file.metadata()?.is_file() {
+            file.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o600))?;
+        }
+        Ok(file)
+    });
     file.and_then(|mut file| file.write_all(page.as_bytes()))
         .with_context(|| format!("cannot write {}", path.display()))
 }

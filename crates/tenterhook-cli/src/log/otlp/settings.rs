@@ -96,7 +96,9 @@ pub fn resource(machine: Option<&str>) -> Resource {
         ("telemetry.sdk.version", env!("CARGO_PKG_VERSION")),
     ]);
     attributes.extend(machine.map(|name| ("host.name", name)));
-    attributes.extend(pairs(&listed));
+    let decoded: Vec<_> =
+        pairs(&listed).map(|(key, text)| (key, percent_decode_str(text).decode_utf8_lossy())).collect();
+    attributes.extend(decoded.iter().map(|(key, text)| (*key, text.as_ref())));
     if let Some(name) = &service_name {
         attributes.insert("service.name", name);
     }

@@ -90,7 +90,7 @@ fn fail(span: &mut Span, kind: &str, description: Option<String>) {
 fn attributes(record: &Detail, with_content: bool) -> Vec<KeyValue> {
     let content = |value: &serde_json::Value| (with_content && !value.is_null()).then(|| plain(value));
     let as_run = if record.updated_input.is_null() { &record.tool_input } else { &record.updated_input };
-    let has_run = record.status != Some(Status::Failed);
+    let has_not_failed = record.status != Some(Status::Failed);
     let texts = [
         ("gen_ai.operation.name", (record.kind == "call").then(|| "execute_tool".to_owned())),
         ("gen_ai.tool.name", record.tool_name.clone()),
@@ -99,7 +99,7 @@ fn attributes(record: &Detail, with_content: bool) -> Vec<KeyValue> {
         ("gen_ai.conversation.id", record.session_id.clone()),
         ("gen_ai.agent.name", Some(record.host.clone())),
         ("gen_ai.tool.call.arguments", content(as_run)),
-        ("gen_ai.tool.call.result", content(&record.result).filter(|_| has_run)),
+        ("gen_ai.tool.call.result", content(&record.result).filter(|_| has_not_failed)),
         ("tenterhook.error", content(&record.error)),
         ("tenterhook.tool_use_id", record.tool_use_id.clone()),
         ("tenterhook.parent_tool_use_id", record.parent_tool_use_id.clone()),

@@ -164,7 +164,7 @@ fn the_standard_settings_apply() {
     command.envs([
         ("OTEL_EXPORTER_OTLP_ENDPOINT", &*format!("{}/base", receiver.server.url)),
         ("OTEL_EXPORTER_OTLP_HEADERS", "x-team=blue"),
-        ("OTEL_RESOURCE_ATTRIBUTES", "host.name=laptop,service.name=agents"),
+        ("OTEL_RESOURCE_ATTRIBUTES", "host.name=lap%74op,service.name=agents"),
         ("OTEL_BSP_MAX_EXPORT_BATCH_SIZE", "1"),
         ("OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT", "true"),
     ]);
