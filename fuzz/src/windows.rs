@@ -13,7 +13,7 @@ use crate::scene;
 static RULES: LazyLock<[Rule; 2]> = LazyLock::new(|| {
     let (commands, paths) = (&["git push -f".to_owned()], &[".env".to_owned(), r"~\.ssh\".to_owned()]);
     let patterns = [Patterns { commands, ..Patterns::default() }, Patterns { paths, ..Patterns::default() }];
-    patterns.map(|patterns| Rule::new(patterns, None, None).ok().expect("the patterns are sound"))
+    patterns.map(|patterns| Rule::new(patterns, None, None).expect("the patterns are sound"))
 });
 
 pub fn fuzz(input: &[u8]) {

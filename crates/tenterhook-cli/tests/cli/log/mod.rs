@@ -35,7 +35,7 @@ fn write_as(stage: &Stage, host: &str, event: &Event, fields: Value) {
     let mut verdict = json!(Verdict::proceed(event));
     verdict.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
     let verdict = &serde_json::from_value(verdict).unwrap();
-    let log = AuditLog::new(&Environment::new(&stage.project).with_home(&stage.home));
+    let log = AuditLog::new(&Environment::new(&stage.project).with_home(&stage.home).with_vars(stage.vars()));
     log.record(Judged { host, event, verdict, origin: IdOrigin::Given, result_is_unclear: host == "codex" }).unwrap();
 }
 
