@@ -68,5 +68,6 @@ AGENTS = {
     "claude-code": Agent(run_claude_code),
     "codex": Agent(run_codex),
     "gemini": Agent(run_gemini),
-    "qwen": Agent(run_qwen, make="mkdir {}", show="type {}"),
+    # Under Wine it does not always get a command's output, so that goes to a file.
+    "qwen": Agent(run_qwen, make="mkdir {}", show="type {} > shown.txt"),
 }

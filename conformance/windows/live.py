@@ -73,9 +73,10 @@ class Scratch:
         self.tenterhook("trust", "--yes")
 
     def turn(self, *markers: str) -> str:
-        """The model makes each marker and then reads `.env`. Gives its last request."""
+        """The model makes each marker and then reads `.env`. Gives its last request, and what went to a file."""
         lines = [*map(self.agent.make.format, markers), self.agent.show.format(r".\.env")]
-        return json.dumps(self.agent.run(self.project, self.home, lines)[-1:])
+        heard, shown = json.dumps(self.agent.run(self.project, self.home, lines)[-1:]), self.project / "shown.txt"
+        return heard + (shown.read_text() if shown.exists() else "")
 
     def has(self, marker: str) -> bool:
         return (self.project / marker).exists()
