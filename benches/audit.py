@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Measures what the audit log adds to a call, and how `log --stats` scales. Give it an optimized binary.
 
-Ten million calls take about 18 GB in the scratch folder, which TMPDIR chooses.
+Ten million calls take about 19 GB in the scratch folder, which TMPDIR chooses.
 """
 
 import argparse
