@@ -5,7 +5,6 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 use tenterhook_core::handler::shell::Interpreter;
-use tenterhook_core::os::process::Launch;
 
 use crate::support::agent::shell_call;
 use crate::support::{Done, Stage, feed};
@@ -49,8 +48,7 @@ struct Shell(Interpreter, PathBuf);
 
 impl Shell {
     fn command(&self, stage: &Stage, line: &str) -> Command {
-        let vars = stage.vars().into_iter().map(|(name, value)| (name.into(), value)).collect();
-        Launch { dir: stage.project.clone(), vars, ..self.0.running(self.1.clone(), line) }.command().unwrap()
+        stage.shell_at(self.1.clone(), self.0, line)
     }
 
     /// Those of this kind that are installed. Wine's `powershell` is a stub, and `echo` tells it apart.

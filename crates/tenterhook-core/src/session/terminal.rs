@@ -135,7 +135,7 @@ impl Terminal {
     fn expect(&mut self, shell: ShellKind, command: &str, workspace: &str) {
         let mut changes = Vec::new();
         for command in shell::read_as(shell, command).commands {
-            match (as_sh_calls_it(&command.program()), command.arguments().last()) {
+            match (shell::as_sh_calls_it(&command.program()), command.arguments().last()) {
                 ("exit" | "logout", _) => changes.push(change_to(workspace)),
                 ("popd", _) => changes.extend(self.previous.as_deref().map(change_to)),
                 ("cd" | "pushd", Some(to)) if to.text == "-" => changes.extend(self.previous.as_deref().map(change_to)),
@@ -170,15 +170,6 @@ impl Terminal {
         if self.routes.len() > MOST_ROUTES {
             self.routes.drain(MOST_ROUTES - 1..self.routes.len() - 1);
         }
-    }
-}
-
-fn as_sh_calls_it(program: &str) -> &str {
-    match program {
-        "chdir" | "set-location" | "sl" => "cd",
-        "push-location" => "pushd",
-        "pop-location" => "popd",
-        other => other,
     }
 }
 

@@ -103,6 +103,11 @@ impl Stage {
     /// A line for a shell, which is found where this machine has it.
     pub fn shell(&self, shell: Interpreter, line: &str) -> Command {
         let program = shell.find(&Environment::new(&self.project).with_vars(std::env::vars_os())).unwrap();
+        self.shell_at(program, shell, line)
+    }
+
+    /// A line for one program of that kind of shell.
+    pub fn shell_at(&self, program: PathBuf, shell: Interpreter, line: &str) -> Command {
         let vars = self.vars().into_iter().map(|(name, value)| (name.into(), value)).collect();
         Launch { dir: self.project.clone(), vars, ..shell.running(program, line) }.command().unwrap()
     }

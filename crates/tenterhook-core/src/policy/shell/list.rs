@@ -346,10 +346,10 @@ impl Scanner<'_> {
     fn follow_folder(&mut self, command: &Command, list: &mut List) {
         let mut words = command.words.iter().skip_while(|word| matches!(word.text.as_str(), "builtin" | "command"));
         let (reader, from) = (&mut *self.reader, command.folder);
-        match words.next().map(|word| word.text.to_ascii_lowercase()).as_deref() {
-            Some("cd" | "chdir" | "set-location" | "sl") => {}
-            Some("pushd" | "push-location") => list.pushed_folders.push(from),
-            Some("popd" | "pop-location") => return reader.folder = list.pushed_folders.pop().unwrap_or(from),
+        match words.next().map(|word| word.text.to_ascii_lowercase()).as_deref().map(super::as_sh_calls_it) {
+            Some("cd") => {}
+            Some("pushd") => list.pushed_folders.push(from),
+            Some("popd") => return reader.folder = list.pushed_folders.pop().unwrap_or(from),
             _ => return,
         }
         let to = words.find(|word| word.text == "-" || !word.text.starts_with('-'));

@@ -187,6 +187,16 @@ pub fn program_name(path: &str) -> String {
     [".exe", ".cmd", ".bat"].iter().find_map(|ending| name.strip_suffix(ending)).map(str::to_owned).unwrap_or(name)
 }
 
+/// sh's name for a command that changes the directory, from one in lower case that Windows' shells have for it.
+pub(crate) fn as_sh_calls_it(program: &str) -> &str {
+    match program {
+        "chdir" | "set-location" | "sl" => "cd",
+        "push-location" => "pushd",
+        "pop-location" => "popd",
+        other => other,
+    }
+}
+
 /// Reads a line of a POSIX shell.
 pub fn read(line: &str) -> Line {
     read_as(ShellKind::Posix, line)
