@@ -105,7 +105,6 @@ fn nested() -> Stage {
 }
 
 #[test]
-#[cfg_attr(windows, ignore = "on Windows, run and test take every hook file above the repository for another user's")]
 fn a_nested_repository_hides_no_hook_file() {
     let stage = nested();
     let calls = ["sudo ls", "ls"].map(|line| shell_call(&stage, "claude-code", line));

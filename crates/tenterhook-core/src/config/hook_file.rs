@@ -19,7 +19,7 @@ use super::search::{self, Level, Location};
 use crate::base::limits;
 use crate::event::table;
 use crate::os::environment::Environment;
-use crate::os::files;
+use crate::os::owner;
 
 const KEYS: [&str; 5] = ["$schema", "description", "hooks", "include", "strict"];
 
@@ -35,7 +35,7 @@ impl Loader<'_> {
                 None if *level == Level::Managed => self.managed_file(path, innermost),
                 None => self.hook_file(path, innermost),
                 // Anyone can leave a file in a shared directory such as /tmp.
-                Some(folder) if !folder.starts_with(repository) && !files::have_one_owner(path, project) => {
+                Some(folder) if !folder.starts_with(repository) && !owner::is_the_same(path, project) => {
                     self.strangers_file(path, folder);
                 }
                 Some(folder) => self.hook_file(path, Some(folder)),

@@ -59,15 +59,6 @@ pub fn is_absent(error: &io::Error) -> bool {
     matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
 }
 
-/// Whether both belong to one user. Where the system does not say, they are taken not to.
-pub fn have_one_owner(one: &Path, other: &Path) -> bool {
-    #[cfg(unix)]
-    let owner = |path: &Path| path.symlink_metadata().ok().map(|found| std::os::unix::fs::MetadataExt::uid(&found));
-    #[cfg(not(unix))]
-    let owner = |_: &Path| None::<u32>;
-    owner(one).is_some_and(|user| Some(user) == owner(other))
-}
-
 /// A config file's text, or none if there is no such file.
 pub fn read(path: &Path) -> io::Result<Option<String>> {
     let size = match path.metadata() {

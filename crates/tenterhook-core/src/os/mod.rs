@@ -5,6 +5,7 @@ pub mod file_size;
 pub mod files;
 pub mod identity;
 pub mod name_services;
+pub mod owner;
 pub mod paths;
 pub mod process;
 pub mod runtime;
