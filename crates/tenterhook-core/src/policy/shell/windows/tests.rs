@@ -98,6 +98,10 @@ fn powershell_that_reads_or_changes_a_guarded_file() {
         hit Set-Content key.txt 'AKIA1234'
         hit @'␤key = AKIA1234␤'@ | Set-Content key.txt
         hit [IO.File]::WriteAllText('.tenterhook\hooks.json', '{}')
+        hit Set-ItemProperty .tenterhook\hooks.json -Name IsReadOnly -Value $false
+        hit Clear-Content -Path:.tenterhook\hooks.json
+        hit Set-Acl -AclObject $acl -Path .tenterhook\hooks.json
+        hit attrib -r .tenterhook\hooks.json
         ask (Get-Item .tenterhook\hooks.json).Delete()
         ask Get-ChildItem .tenterhook | Remove-Item
         ask Get-ChildItem .tenterhook | ForEach-Object { Remove-Item $_.FullName }
@@ -166,6 +170,7 @@ fn ordinary_powershell_passes() {
         pass npm install @types/node; rg -n "\.env" src
         pass for ($i = 0; $i -lt 3; $i++) { git push }; ls -Force
         pass Select-String AKIA1234 a.txt
+        pass Set-ItemProperty HKCU:\Software\Shop -Name Settings -Value .env
         "#,
     );
 }
