@@ -110,3 +110,10 @@ fn a_tool_that_an_agent_lacks_is_not_called_ok() {
     assert_holds(&alone.stdout, &["1 case under 1 agent: 1 not judged."]);
     assert_holds(&stage.read("report.xml"), &["skipped=\"1\"", "<skipped message=\"there is no model of `Monitor`"]);
 }
+
+#[test]
+#[cfg_attr(windows, ignore = "Codex starts its hooks in PowerShell there")]
+fn codexs_own_hooks_run_in_bash() {
+    let stage = guarded(".codex/hooks.json", command("[[ -n $BASH_VERSION ]] && echo no >&2 && exit 2; exit 0"));
+    assert_passes(&stage, &["--host", "codex"]);
+}

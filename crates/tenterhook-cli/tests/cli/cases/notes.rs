@@ -60,3 +60,11 @@ fn a_file_that_copilot_drops() {
     assert_eq!(statuses(&stage, &["--host", "copilot"]), "copilot failed");
     assert_holds(&notes(&stage, &["--host", "copilot"]), &["Copilot CLI drops every hook of .claude/settings.json"]);
 }
+
+#[test]
+fn faults_that_cannot_be_played_on_a_payload() {
+    let stage = guarded(OWN, command("echo no >&2; exit 2"));
+    let payload = json!({"hook_event_name": "PreToolUse", "tool_name": "rare_tool", "tool_input": {}});
+    stage.write(CASES, json!({"hosts": ["codex"], "payload": payload, "expect": {"decision": "block"}}));
+    assert_holds(&notes(&stage, &["--faults", "--host", "codex"]), &["no fault was tried", "`rare_tool` under Codex"]);
+}

@@ -46,6 +46,17 @@ fn check_and_test_agree_on_codexs_matchers() {
 
 #[test]
 #[cfg_attr(windows, ignore = "its hooks are written for sh, which these agents do not use on Windows")]
+fn only_copilot_takes_a_hooks_line_from_bash() {
+    let both = json!({"type": "command", "command": REFUSES, "bash": "./gone.sh"});
+    let names_the_script = |file: &'static str| {
+        let found = faults(&stage(&vec![(file, config("PreToolUse", "Bash", both.clone()))]));
+        found.iter().any(|finding| finding["message"].to_string().contains("gone.sh"))
+    };
+    assert_eq!([COPILOT, CODEX].map(names_the_script), [true, false]);
+}
+
+#[test]
+#[cfg_attr(windows, ignore = "its hooks are written for sh, which these agents do not use on Windows")]
 fn check_and_test_agree_on_codexs_replies() {
     let denial = r#""permissionDecision": "deny", "permissionDecisionReason": "No.""#;
     for (command, is_taken) in [

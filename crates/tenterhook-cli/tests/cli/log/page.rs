@@ -31,6 +31,17 @@ fn the_page_holds_no_markup_from_events_and_names_no_other_file() {
     }
 }
 
+#[test]
+#[cfg(unix)]
+fn a_page_that_replaces_an_open_file_is_for_its_owner_alone() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let stage = stage_with_page();
+    std::fs::set_permissions(stage.path("page.html"), PermissionsExt::from_mode(0o644)).unwrap();
+    stage.succeeds(&["log", "--html", "page.html"]);
+    assert_eq!(stage.path("page.html").metadata().unwrap().permissions().mode() & 0o777, 0o600);
+}
+
 /// Uses the page in a frame as a person would, and leaves what it saw in its own body.
 const VISITOR: &str = r##"<!doctype html><meta charset="utf-8"><iframe src="page.html" width="1200"></iframe><script>
 onload = () => {
