@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Group, edit, plugin, script, toml};
+use super::{Group, edit, plugin, relay, script, toml};
 use crate::agents::profile::entry::{EntryFormat, FileKind};
 
 /// The file's hooks as a JSON settings file would hold them.
@@ -13,6 +13,7 @@ pub fn parse(text: &str, format: &EntryFormat) -> anyhow::Result<Value> {
         FileKind::Toml => toml::handlers(text)?,
         FileKind::Plugin(_) => plugin::handlers(text)?,
         FileKind::Scripts => script::handlers(text),
+        FileKind::Relay => Vec::new(),
     };
     let mut events = serde_json::Map::new();
     for handler in handlers {
@@ -31,6 +32,7 @@ pub fn with_entry(text: Option<&str>, format: &EntryFormat, groups: &[Group]) ->
         FileKind::Toml | FileKind::TomlByEvent => toml::with_entry(text, format.kind, groups),
         FileKind::Plugin(source) => plugin::with_entry(text, source, groups),
         FileKind::Scripts => script::with_entry(text, groups.first()),
+        FileKind::Relay => relay::with_entry(text, !groups.is_empty()),
     }
 }
 
@@ -39,6 +41,7 @@ pub fn damage(text: &str, format: &EntryFormat) -> Option<&'static str> {
     match format.kind {
         FileKind::Plugin(_) => plugin::damage(text),
         FileKind::Scripts => script::damage(text),
+        FileKind::Relay => relay::damage(text),
         FileKind::Json | FileKind::Toml | FileKind::TomlByEvent => None,
     }
 }

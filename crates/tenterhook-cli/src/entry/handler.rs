@@ -24,7 +24,7 @@ pub fn of(place: &Place, program: &str, event: AgentEvent) -> Value {
     };
     let timeout = seconds * agent.timeout_unit.per_second();
     let mut handler = json!({"type": "command", "command": line(shells_of(place))});
-    if may_run_on_windows(place)
+    if place.may_run_on_windows()
         && let Some(key) = agent.entry.on_windows.key
     {
         let for_windows = line(Shells::PowerShell);
@@ -77,18 +77,13 @@ fn ending(place: &Place, spec: &Spec, shells: Shells) -> String {
 /// The shells that may get the handler's `command`.
 fn shells_of(place: &Place) -> Shells {
     let on_windows = place.agent.entry.on_windows;
-    if !may_run_on_windows(place) || on_windows.key.is_some() || on_windows.shells.is_empty() {
+    if !place.may_run_on_windows() || on_windows.key.is_some() || on_windows.shells.is_empty() {
         Shells::Sh
     } else if on_windows.shells.contains(&Interpreter::Cmd) && !asks_for_powershell(place) {
         Shells::ShAndCmd
     } else {
         Shells::ShAndPowerShell
     }
-}
-
-/// A project's entry is shared with a team, and the others serve this machine alone.
-fn may_run_on_windows(place: &Place) -> bool {
-    cfg!(windows) || place.level == Level::Project
 }
 
 fn asks_for_powershell(place: &Place) -> bool {

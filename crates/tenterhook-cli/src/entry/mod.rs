@@ -4,7 +4,6 @@ pub mod access;
 pub mod borrowed;
 mod edit;
 pub mod file;
-mod generated;
 mod handler;
 pub mod health;
 mod json_text;
@@ -12,6 +11,7 @@ pub mod last_resort;
 mod line;
 mod plugin;
 mod quoting;
+mod relay;
 mod script;
 pub mod setting;
 mod shortfall;
@@ -33,6 +33,7 @@ use tenterhook_core::os::paths;
 pub use self::quoting::path_text;
 use crate::agents::Agent;
 use crate::agents::profile::entry::{EntryFormat, FileKind, Layout, Level};
+use crate::agents::profile::generated;
 use crate::agents::profile::managed::Managed;
 
 const GATE: &str = "PreToolUse";
@@ -77,8 +78,16 @@ impl Place {
     pub fn format(&self) -> EntryFormat {
         match self.managed() {
             Some(Managed { kind, layout, .. }) => EntryFormat { kind, layout, ..self.agent.entry },
+            None if self.path.extension().is_some_and(|it| it == relay::EXTENSION) => {
+                EntryFormat { kind: FileKind::Relay, ..self.agent.entry }
+            }
             None => self.agent.entry,
         }
+    }
+
+    /// A project's entry is shared with a team, and the others serve this machine alone.
+    fn may_run_on_windows(&self) -> bool {
+        cfg!(windows) || self.level == Level::Project
     }
 
     /// Another file in the folder of the managed settings.
@@ -98,12 +107,15 @@ impl Place {
         }
         let mut events: Vec<&str> = (self.agent.events)().iter().map(|event| event.own).collect();
         events.dedup();
-        let of_event = |event: &str| {
-            let path = self.path.with_file_name(event).with_extension(self.path.extension().unwrap_or_default());
-            let group = groups.iter().find(|group| group.event == event);
-            (Self { path, ..self.clone() }, group.map(std::slice::from_ref).unwrap_or_default())
-        };
-        events.into_iter().map(of_event).collect()
+        let mut files = Vec::new();
+        for extension in [script::EXTENSION].into_iter().chain(self.may_run_on_windows().then_some(relay::EXTENSION)) {
+            for event in &events {
+                let path = self.path.with_file_name(event).with_extension(extension);
+                let group = groups.iter().find(|group| group.event == *event);
+                files.push((Self { path, ..self.clone() }, group.map(std::slice::from_ref).unwrap_or_default()));
+            }
+        }
+        files
     }
 
     /// The entry's group for each event. `program` starts tenterhook.

@@ -4,6 +4,9 @@ use serde_json::{Value, json};
 
 use super::{Group, generated};
 
+/// It has the script run after other hooks of its name. The first line still chooses `sh`.
+pub const EXTENSION: &str = "zsh";
+
 /// It keeps a carriage return out of the command's last word.
 const LINE_END: &str = " #";
 
@@ -22,7 +25,7 @@ pub fn handlers(text: &str) -> Vec<Value> {
 pub fn damage(text: &str) -> Option<&'static str> {
     let commands = text.lines().filter(|line| !line.starts_with('#') && !line.trim().is_empty());
     let is_whole = text.lines().next() == Some("#!/bin/sh") && commands.count() == 1;
-    (!is_whole).then_some("it is not the script that `install` writes")
+    (!is_whole).then_some(generated::CHANGED_SCRIPT)
 }
 
 pub fn with_entry(text: Option<&str>, group: Option<&Group>) -> anyhow::Result<Option<String>> {

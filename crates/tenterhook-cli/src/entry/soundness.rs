@@ -5,12 +5,13 @@ use std::path::PathBuf;
 use serde_json::Value;
 use tenterhook::Environment;
 use tenterhook_core::config::HookSet;
+use tenterhook_core::config::entry_ending::Shells;
 use tenterhook_core::os::files;
 
 use super::file::{damage, parse, with_entry};
 use super::line::Line;
 use super::{GATE, Group, Place, last_resort, shortfall};
-use crate::agents::profile::entry::{EntryFile, Level, has_its_name};
+use crate::agents::profile::entry::{EntryFile, FileKind, Level, has_its_name};
 use crate::agents::profile::settings;
 
 /// An entry as its files have it.
@@ -73,7 +74,12 @@ impl Written {
             written.faults.push(Fault { path: place.path.clone(), event: None, message, cure: "fix it".into() });
         }
         let groups = written.place.groups(written.program.as_deref().unwrap_or_default(), hooks);
+        // An earlier release wrote its scripts for sh alone, and no relays.
+        let needs_relays = handlers.iter().any(|handler| Line::of(handler).shells == Shells::ShAndPowerShell);
         for (part, groups) in place.files(&groups) {
+            if part.format().kind == FileKind::Relay && !needs_relays {
+                continue;
+            }
             if let Err(error) = written.compare(&part, groups, environment) {
                 written.add_fault(&part, None, format!("{}: {error}", environment.label(&part.path)));
             }

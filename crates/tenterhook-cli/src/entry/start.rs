@@ -11,7 +11,7 @@ use tenterhook_core::os::process::Launch;
 
 use super::line::Line;
 use super::{Place, last_resort};
-use crate::agents::profile::entry::Level;
+use crate::agents::profile::entry::{FileKind, Level};
 
 /// A project's file may say anything, and must not get it run. So a trial takes only the form of its line from it.
 const IN_A_PROJECT: &str = "tenterhook";
@@ -40,12 +40,15 @@ pub fn through_its_shell(place: &Place, handler: &Value, environment: &Environme
 
 fn shell_for(place: &Place, handler: &Value, machine: &Environment) -> Result<(Interpreter, PathBuf), String> {
     let on_windows = place.agent.entry.on_windows;
+    if cfg!(windows)
+        && place.agent.entry.kind == FileKind::Scripts
+        && let Some(sh) = machine.find("sh")
+    {
+        return Ok((Interpreter::GitBash, sh));
+    }
     if cfg!(windows) && (on_windows.only_windows_powershell || handler["shell"] == "powershell") {
         let program = machine.find("powershell").ok_or("powershell.exe is not on the PATH")?;
         return Ok((Interpreter::PowerShell, program));
-    }
-    if cfg!(windows) && on_windows.shells.is_empty() {
-        return Ok((Interpreter::GitBash, machine.find("sh").ok_or("sh is not on the PATH")?));
     }
     let mut lack = "";
     for shell in if cfg!(windows) { on_windows.shells } else { &[Interpreter::Sh] } {

@@ -39,7 +39,7 @@ impl<'a> Changes<'a> {
             changes.remove_setting(&setting)?;
         }
         for (part, groups) in place.files(groups) {
-            changes.edit(&part.path, |text| file::with_entry(text, &place.format(), groups))?;
+            changes.edit(&part.path, |text| file::with_entry(text, &part.format(), groups))?;
         }
         if !groups.is_empty()
             && let Some(setting) = setting

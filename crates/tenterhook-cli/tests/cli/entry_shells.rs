@@ -34,7 +34,8 @@ const ENTRIES: [(&str, &str, &str, &str, Interpreter); 9] = [
     ("qwen", ".qwen/settings.json", "~/.qwen/settings.json", "command", Interpreter::Cmd),
 ];
 
-const WORDS: &str = "It's \"here\" & mkdir ran & $(mkdir ran) `mkdir ran` %PATH% #> ’ é \\ | <# https://a.example/*";
+pub const WORDS: &str =
+    "It's \"here\" & mkdir ran & $(mkdir ran) `mkdir ran` %PATH% #> ’ é \\ | <# https://a.example/*";
 
 fn gate(stage: &Stage, file: &str) -> Value {
     let root: Value = serde_json::from_str(&stage.read(file)).unwrap();
@@ -187,6 +188,8 @@ fn no_line_has_syntax_that_windows_powershell_lacks() {
             lines.push(format!("'payload' | & {{ $input | {line} }}"));
         }
     }
+    stage.succeeds(&["install", "--host", "cline"]);
+    lines.extend([".cline/hooks/PreToolUse.zsh", ".cline/hooks/PreToolUse.ps1"].map(|file| stage.read(file)));
     stage.write("lines.json", json!(lines));
     let printed = feed(&mut Shell::all(Interpreter::PowerShell, &stage)[0].command(&stage, NEWER_SYNTAX), "").stdout;
     let counts: Vec<&str> = printed.lines().collect();

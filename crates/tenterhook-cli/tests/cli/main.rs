@@ -11,6 +11,7 @@ mod conversations;
 mod doctor;
 mod doors;
 mod entry_edits;
+mod entry_relay;
 mod entry_shells;
 #[cfg(unix)] // Windows has no such limits on a process.
 mod exhaustion;

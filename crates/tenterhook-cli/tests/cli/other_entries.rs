@@ -48,7 +48,7 @@ fn each_is_installed_found_sound_tested_and_removed() {
 fn a_project_is_left_as_it_was_found() {
     let stage = Stage::new();
     stage.succeeds(&["install", "--host=opencode", "--host=kilo", "--host=pi", "--host=cline"]);
-    assert_eq!(files_in(&stage.project).len(), 3 + 4);
+    assert_eq!(files_in(&stage.project).len(), 3 + 8);
     stage.succeeds(&["uninstall"]);
     assert_eq!(stage.project.read_dir().unwrap().count(), 1);
 }
@@ -65,8 +65,22 @@ fn a_file_of_the_same_name_that_is_the_users_is_never_touched() {
 }
 
 #[test]
+fn a_users_own_powershell_hook_keeps_its_name_and_doctor_says_what_that_costs() {
+    let (stage, file) = (Stage::new(), ".cline/hooks/PreToolUse.ps1");
+    stage.write(file, "mine").succeeds(&["install", "--host", "cline"]);
+    let report = stage.succeeds(&["doctor", "--host", "cline"]);
+    assert!(report.contains("PreToolUse.ps1 is not tenterhook's"), "{report}");
+    stage.succeeds(&["uninstall"]);
+    assert_eq!((stage.read(file).as_str(), files_in(&stage.project).len()), ("mine", 1));
+}
+
+#[test]
 fn doctor_finds_a_damaged_file_but_not_other_line_endings() {
-    for (host, file) in [("opencode", ".opencode/plugins/tenterhook.js"), ("cline", ".cline/hooks/PostToolUse.zsh")] {
+    for (host, file) in [
+        ("opencode", ".opencode/plugins/tenterhook.js"),
+        ("cline", ".cline/hooks/PostToolUse.zsh"),
+        ("cline", ".cline/hooks/PostToolUse.ps1"),
+    ] {
         let stage = Stage::new();
         stage.succeeds(&["install", "--host", host]);
         let text = stage.read(file);

@@ -135,7 +135,7 @@ impl EntryFormat {
 /// How an agent starts a hook on Windows. What runs the model's commands there is [`Agent::shell_tool_on_windows`].
 #[derive(Clone, Copy)]
 pub struct OnWindows {
-    /// It takes the first of these that is installed. With none, the entry's own file chooses.
+    /// It takes the first of these that is installed. With none, the entry starts tenterhook itself.
     pub shells: &'static [Interpreter],
     /// It takes 5.1 even where PowerShell 7 is installed.
     pub only_windows_powershell: bool,
@@ -166,12 +166,14 @@ pub enum FileKind {
     Plugin(&'static str),
     /// A shell script of tenterhook's own for each event, named after it. The entry's file is the one for the gate.
     Scripts,
+    /// The PowerShell script beside one of those, for a Windows without `sh`.
+    Relay,
 }
 
 impl FileKind {
     /// Whether all of the file is tenterhook's.
     pub fn is_generated(self) -> bool {
-        matches!(self, Self::Plugin(_) | Self::Scripts)
+        matches!(self, Self::Plugin(_) | Self::Scripts | Self::Relay)
     }
 }
 

@@ -2,6 +2,7 @@
 
 pub mod answer;
 pub mod entry;
+pub mod generated;
 pub mod managed;
 pub mod nested_reply;
 pub mod own_hooks;

@@ -130,6 +130,20 @@ fn a_script_fails_when_it_is_gone_or_damaged_and_not_for_other_words() {
 }
 
 #[test]
+fn a_script_for_powershell_must_be_whole_unless_the_entry_is_for_sh_alone() {
+    let (stage, relay) = (installed("cline"), ".cline/hooks/PreToolUse.ps1");
+    let text = stage.read(relay);
+    for damaged in [text.replacen('\n', "\nexit\n", 1), format!("\n{text}"), String::new()] {
+        assert_fails(stage.write(relay, damaged), "damaged-entry", relay, "");
+    }
+    std::fs::remove_file(stage.path(relay)).unwrap();
+    assert_fails(&stage, "damaged-entry", relay, "missing");
+
+    let for_sh_alone = tenterhook_core::config::entry_ending::read(&stage.read(SCRIPT)).0.into_owned();
+    assert_eq!(check(stage.write(SCRIPT, for_sh_alone), &["--deny-warnings"]).code, 0);
+}
+
+#[test]
 fn the_entries_of_the_first_release_pass() {
     let stage = Stage::new();
     stage.succeeds(&["init"]);
