@@ -11,7 +11,7 @@ import codex
 import gemini
 from harness import Call, Configuration, Turn
 from messages_api import Json
-from toolsets import qwen
+from toolsets import cline, qwen
 
 TIMEOUT = 240
 PWSH = Path(r"C:\Program Files\PowerShell\7\pwsh.exe")
@@ -24,6 +24,8 @@ class Agent:
     """Takes the project, the home and the lines, and gives the model's requests."""
     make: str = "New-Item {}"
     show: str = "Get-Content {}"
+    passes_on_the_last_resort: bool = True
+    """Whether the model reads what the entry says when tenterhook is missing."""
 
 
 def run_claude_code(project: Path, home: Path, lines: Sequence[str]) -> list[Json]:
@@ -55,10 +57,21 @@ def run_gemini(project: Path, home: Path, lines: Sequence[str]) -> list[Json]:
     return gemini.run_calls(project, home, calls, r"C:\gemini\gemini.cmd", timeout=TIMEOUT).model_requests
 
 
-def run_qwen(project: Path, home: Path, lines: Sequence[str]) -> list[Json]:
-    # The user's entry has Qwen start `powershell`, which in Wine is a stub. PowerShell 7 stands in for it.
+def provide_windows_powershell() -> None:
+    """Wine's `powershell` is a stub, so PowerShell 7 stands in for it."""
     if not (stand_in := PWSH.with_name("powershell.exe")).exists():
         os.link(PWSH, stand_in)
+
+
+def run_cline(project: Path, home: Path, lines: Sequence[str]) -> list[Json]:
+    provide_windows_powershell()
+    calls = [Call("run_commands", {"commands": [line]}) for line in lines]
+    turn = Turn(Path(), r"C:\cline\cline.exe", project, home, Configuration("default"), calls, TIMEOUT)
+    return cline.run(turn).model_requests
+
+
+def run_qwen(project: Path, home: Path, lines: Sequence[str]) -> list[Json]:
+    provide_windows_powershell()
     calls = [Call("run_shell_command", {"command": line}) for line in lines]
     turn = Turn(Path(), r"C:\qwen\qwen.cmd", project, home, Configuration("default"), calls, TIMEOUT)
     return qwen.run(turn).model_requests
@@ -66,6 +79,7 @@ def run_qwen(project: Path, home: Path, lines: Sequence[str]) -> list[Json]:
 
 AGENTS = {
     "claude-code": Agent(run_claude_code),
+    "cline": Agent(run_cline, passes_on_the_last_resort=False),
     "codex": Agent(run_codex),
     "gemini": Agent(run_gemini),
     # Under Wine it does not always get a command's output, so that goes to a file.

@@ -122,10 +122,10 @@ def missing(scratch: Scratch, *flags: str) -> dict[str, bool]:
     scratch.guard(*flags)
     scratch.program.unlink()
     heard = scratch.turn("harmless")
-    return {
-        "no call runs": not scratch.has("harmless") and SECRET not in heard,
-        "the model hears why": "tenterhook is missing" in heard,
-    }
+    claims = {"no call runs": not scratch.has("harmless") and SECRET not in heard}
+    if scratch.agent.passes_on_the_last_resort:
+        claims["the model hears why"] = "tenterhook is missing" in heard
+    return claims
 
 
 TRIALS: dict[str, Callable[[Scratch], dict[str, bool]]] = {
