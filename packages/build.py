@@ -17,6 +17,7 @@ import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import notices
 import npm
 import platforms
 from command import build_command
@@ -25,8 +26,8 @@ from platforms import Platform
 from toolchain import REPOSITORY, WORK, host_target, version
 
 
-def pack_archive(platform: Platform, command: Path, out: Path) -> None:
-    name, files = f"tenterhook-{version()}-{platform.command_target}", [command, REPOSITORY / "LICENSE"]
+def pack_archive(platform: Platform, command: Path, notice: Path, out: Path) -> None:
+    name, files = f"tenterhook-{version()}-{platform.command_target}", [command, REPOSITORY / "LICENSE", notice]
     if platform.os == "win32":
         with zipfile.ZipFile(out / f"{name}.zip", "w", zipfile.ZIP_DEFLATED) as zipped:
             for file in files:
@@ -47,22 +48,27 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("target", nargs="?", choices=platforms.BY_TARGET, help="default: this machine's")
     parser.add_argument("--out", type=Path, default=REPOSITORY / "dist", help="default: dist")
+    parser.add_argument("--compile-only", action="store_true", help="pack nothing; a later run is then quick")
     arguments = parser.parse_args()
     target, out = arguments.target or host_target(), arguments.out.resolve()
     platform = platforms.BY_TARGET.get(target) or parser.error(f"there are no packages for {target}")
-    for folder in [WORK, out]:
-        folder.mkdir(parents=True, exist_ok=True)
+    WORK.mkdir(parents=True, exist_ok=True)
 
-    npm.pack_main(out)
     # Each build ends in link-time optimization on one core, so two go side by side.
     with ThreadPoolExecutor() as pool:
         building = pool.submit(build_command, platform)
         addon = build_addon(platform)
         prepare_wheel(platform)
         command = building.result()
-    build_wheel(platform, command, out)
-    npm.pack_native(platform, command, addon, out)
-    pack_archive(platform, command, out)
+    if arguments.compile_only:
+        return
+
+    out.mkdir(parents=True, exist_ok=True)
+    npm.pack_main(out)
+    notice = notices.write(platform)
+    build_wheel(platform, command, notice, out)
+    npm.pack_native(platform, command, addon, notice, out)
+    pack_archive(platform, command, notice, out)
     print(f"The packages for {target} are in {out}")
 
 

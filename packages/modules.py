@@ -1,6 +1,7 @@
 """Builds the native modules: Node's addon, and the wheel with Python's."""
 
 import shlex
+import shutil
 import sys
 import tempfile
 from pathlib import Path
@@ -9,7 +10,7 @@ from platforms import Platform
 from toolchain import REPOSITORY, WORK, release_build, run
 
 sys.path.append(str(REPOSITORY / "bindings/python/backend"))
-from with_command import command_in_wheel  # noqa: E402
+from with_command import PACKAGE, command_in_wheel  # noqa: E402
 
 # For each libc: how zig names it, and the wheel's tag.
 OLDEST_LIBC = {"glibc": ("gnu.2.17", "manylinux_2_17"), "musl": ("musl", "musllinux_1_2")}
@@ -25,9 +26,15 @@ def prepare_wheel(platform: Platform) -> None:
         _maturin(platform, Path(unused))
 
 
-def build_wheel(platform: Platform, command: Path, out: Path) -> None:
-    with command_in_wheel(command):
-        _maturin(platform, out)
+def build_wheel(platform: Platform, command: Path, notice: Path, out: Path) -> None:
+    # maturin takes the licence files that it finds beside pyproject.toml.
+    copies = [Path(shutil.copy(file, PACKAGE)) for file in (REPOSITORY / "LICENSE", notice)]
+    try:
+        with command_in_wheel(command):
+            _maturin(platform, out)
+    finally:
+        for copy in copies:
+            copy.unlink()
 
 
 def _maturin(platform: Platform, out: Path) -> None:
@@ -35,7 +42,7 @@ def _maturin(platform: Platform, out: Path) -> None:
     if platform.libc:
         # maturin refuses a module that needs more than the tag promises.
         flags += ["--compatibility", OLDEST_LIBC[platform.libc][1], "--auditwheel", "check"]
-    run("maturin", "build", *flags, "--out", out, cwd=REPOSITORY / "bindings/python", env=_variables(platform))
+    run("maturin", "build", *flags, "--out", out, cwd=PACKAGE, env=_variables(platform))
 
 
 def _variables(platform: Platform) -> dict[str, str]:

@@ -13,7 +13,7 @@ from toolchain import REPOSITORY, run
 SOURCE = REPOSITORY / "bindings/node"
 
 
-def pack_native(platform: Platform, command: Path, addon: Path, out: Path) -> None:
+def pack_native(platform: Platform, command: Path, addon: Path, notice: Path, out: Path) -> None:
     source = _source_manifest()
     manifest = {
         "name": platform.npm_package,
@@ -30,6 +30,7 @@ def pack_native(platform: Platform, command: Path, addon: Path, out: Path) -> No
     with tempfile.TemporaryDirectory() as folder:
         shutil.copy(command, Path(folder, platform.command_name))
         shutil.copy(addon, Path(folder, "tenterhook.node"))
+        shutil.copy(notice, folder)
         _pack(Path(folder), manifest, out)
 
 

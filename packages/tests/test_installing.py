@@ -5,12 +5,13 @@ import os
 import shlex
 import shutil
 import sys
+import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 
 import pytest
 from npm_registry import serving
-from user_machine import ARCHIVE, NPM_MAIN, NPM_NATIVE, WHEEL, Machine, packaged_command
+from user_machine import ARCHIVE, NPM_MAIN, NPM_NATIVE, WHEEL, Machine, file_in, packaged_command
 
 NATIVE_PACKAGE = "@tenterhook/linux-x64-gnu"
 
@@ -41,6 +42,16 @@ def test_the_file_on_the_path_is_the_native_command(machine: Machine, programs: 
     machine.have_only()
     assert (machine.bin / "tenterhook").read_bytes() == packaged_command()
     machine.assert_guards("tenterhook")
+
+
+def test_each_package_with_a_program_has_the_licences_of_what_is_in_it() -> None:
+    notice = file_in(ARCHIVE, "NOTICE")
+    assert file_in(NPM_NATIVE, "package/NOTICE") == notice
+    with zipfile.ZipFile(WHEEL) as wheel:
+        assert [wheel.read(name) for name in wheel.namelist() if name.endswith("/licenses/NOTICE")] == [notice]
+    for part in [b"\ntokio v", b"\npyo3 v", b"Tokio Contributors", b"GNU LESSER GENERAL PUBLIC LICENSE"]:
+        assert part in notice
+    assert b"\nproptest v" not in notice
 
 
 @pytest.mark.parametrize("words", [[NATIVE_PACKAGE], ["--allow-build=tenterhook", "tenterhook"]], ids=" ".join)

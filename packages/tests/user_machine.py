@@ -18,11 +18,15 @@ FORCE_PUSH = "git push --force"
 SHELL_TOOLS = ["sh", "dirname", "sed", "uname"]
 
 
-def packaged_command() -> bytes:
-    with tarfile.open(ARCHIVE) as archive:
-        file = archive.extractfile("tenterhook")
+def file_in(package: Path, name: str) -> bytes:
+    with tarfile.open(package) as archive:
+        file = archive.extractfile(name)
         assert file
         return file.read()
+
+
+def packaged_command() -> bytes:
+    return file_in(ARCHIVE, "tenterhook")
 
 
 def event(command: str, project: Path) -> str:
