@@ -53,10 +53,12 @@ fn decisions(stage: &Stage, host: &str, payloads: &[Value]) -> Vec<&'static str>
     stage.write(".tenterhook/tests/recorded.yaml", payloads.iter().map(case).collect::<Value>());
     let tested = stage.run(&["test", "--json", "--host", host]).json();
     let decide = |(number, payload): (usize, &Value)| {
-        let by_hook = decision_in(&stage.hook(host, payload));
+        let reply = stage.hook(host, payload);
+        let by_hook = decision_in(&reply);
         let by_run = feed(&mut stage.command(&["run", "--json", "--host", host]), payload.to_string()).json();
         let by_test = &tested["cases"][number]["results"][0]["steps"][0];
-        assert_eq!([&by_run["decision"], &by_test["decision"]], [by_hook; 2], "{host}: {payload}");
+        let seen = format!("{host}: {payload}\nhook: {}{}\nrun: {by_run}\ntest: {by_test}", reply.stdout, reply.stderr);
+        assert_eq!([&by_run["decision"], &by_test["decision"]], [by_hook; 2], "{seen}");
         by_hook
     };
     payloads.iter().enumerate().map(decide).collect()
